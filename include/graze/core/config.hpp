@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstdio>
+#include <cstdlib>
+
+// The one place that holds the version; CMake and the package recipes read it from here.
+#define GRAZE_VERSION_MAJOR 0
+#define GRAZE_VERSION_MINOR 1
+#define GRAZE_VERSION_PATCH 0
+
+#if defined(_MSC_VER) && !defined(__clang__)
+#define GRAZE_INLINE __forceinline
+#define GRAZE_NOINLINE __declspec(noinline)
+#define GRAZE_UNROLL
+#else
+// Forcing is for speed alone, and would bloat an unoptimised build.
+#ifdef __OPTIMIZE__
+#define GRAZE_INLINE inline __attribute__((always_inline))
+#else
+#define GRAZE_INLINE inline
+#endif
+#define GRAZE_NOINLINE __attribute__((noinline))
+#define GRAZE_UNROLL _Pragma("GCC unroll 8")
+#endif
+
+/// Checks a precondition. Define it before including graze to route failures to your own handler.
+#ifndef GRAZE_ASSERT
+#ifdef NDEBUG
+#define GRAZE_ASSERT(condition, message) static_cast<void>(sizeof(!(condition)))
+#else
+#define GRAZE_ASSERT(condition, message) ((condition) ? static_cast<void>(0) : ::graze::detail::fail(message))
+#endif
+#endif
+
+namespace graze::detail {
+
+[[noreturn]] inline void fail(const char* message) {
+    static_cast<void>(std::fprintf(stderr, "graze: %s\n", message));
+    std::abort();
+}
+
+}  // namespace graze::detail

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace graze {
+
+/// Why input was refused.
+enum class ErrorCode : std::uint8_t {
+    EmptyInput,        ///< There is nothing, or too little, to build from.
+    NotFinite,         ///< A NaN or an infinity.
+    OutOfRange,        ///< A coordinate or size that the scalar cannot work with.
+    BadIndex,          ///< An index that names no vertex.
+    BadCount,          ///< A list whose length does not fit the rest of the input.
+    SelfIntersection,  ///< An outline or hole that crosses itself or another.
+    BadHole,           ///< A hole that is not inside its outline.
+    TooLarge,          ///< More elements, or deeper nesting, than the stated limit.
+    BadArgument,       ///< Any other value that makes no sense, such as a negative radius.
+};
+
+/// The cause of a refusal and the place in the input. It allocates nothing until `message()` is called.
+class Error {
+public:
+    /// `text` must be a string literal. Its first `{}` stands for `index`, its second for `other`.
+    constexpr Error(ErrorCode code, const char* text, std::size_t index = no_index, std::size_t other = no_index)
+        : text_(text), index_(index), other_(other), code_(code) {}
+
+    [[nodiscard]] constexpr ErrorCode code() const { return code_; }
+
+    /// The offending element of the caller's input, counted from 0, if one element is to blame.
+    [[nodiscard]] constexpr std::optional<std::size_t> index() const {
+        return index_ == no_index ? std::nullopt : std::optional(index_);
+    }
+
+    [[nodiscard]] std::string message() const {
+        std::string result;
+        std::string_view rest = text_;
+        for (const std::size_t number : {index_, other_}) {
+            const std::size_t gap = rest.find("{}");
+            if (gap == std::string_view::npos) break;
+            result.append(rest.substr(0, gap)).append(std::to_string(number));
+            rest.remove_prefix(gap + 2);
+        }
+        return result.append(rest);
+    }
+
+private:
+    static constexpr std::size_t no_index = SIZE_MAX;
+
+    const char* text_;
+    std::size_t index_;
+    std::size_t other_;
+    ErrorCode code_;
+};
+
+}  // namespace graze

@@ -1,0 +1,10 @@
+#pragma once
+
+namespace graze::detail {
+
+/// The library's own way to the `data_` of a shape handle that befriends it, which keeps that out of the public API.
+struct Internals {
+    static const auto& of(const auto& handle) { return *handle.data_; }
+};
+
+}  // namespace graze::detail

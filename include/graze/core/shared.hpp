@@ -1,0 +1,57 @@
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <graze/core/config.hpp>
+#include <memory_resource>
+#include <new>
+#include <utility>
+
+namespace graze::detail {
+
+/// A share in an immutable value. It is never null: moving copies, so a moved-from shape still works.
+template <class T>
+class Shared {
+public:
+    Shared(T value, std::pmr::memory_resource* memory)
+        : block_(::new(memory->allocate(sizeof(Block), alignof(Block))) Block{std::move(value), memory}) {}
+
+    Shared(const Shared& other) noexcept : block_(other.block_) {
+        block_->shares.fetch_add(1, std::memory_order_relaxed);
+    }
+
+    Shared& operator=(Shared other) noexcept {
+        std::swap(block_, other.block_);
+        return *this;
+    }
+
+    ~Shared() {
+        if (block_->shares.fetch_sub(1, std::memory_order_acq_rel) == 1) destroy(block_);
+    }
+
+    const T& operator*() const { return block_->value; }
+    const T* operator->() const { return &block_->value; }
+
+    /// The value for editing. It is copied first if it has other owners, who see no change.
+    [[nodiscard]] T& unshared() {
+        if (block_->shares.load(std::memory_order_acquire) != 1) *this = Shared(block_->value, block_->memory);
+        return block_->value;
+    }
+
+private:
+    struct Block {
+        T value;
+        std::pmr::memory_resource* memory;
+        std::atomic<std::size_t> shares{1};
+    };
+
+    GRAZE_NOINLINE static void destroy(Block* block) {
+        std::pmr::memory_resource* memory = block->memory;
+        block->~Block();
+        memory->deallocate(block, sizeof(Block), alignof(Block));
+    }
+
+    Block* block_;
+};
+
+}  // namespace graze::detail
