@@ -1,0 +1,188 @@
+#pragma once
+
+#include <bit>
+#include <compare>
+#include <concepts>
+#include <cstdint>
+#include <graze/math/uint128.hpp>
+#include <limits>
+#include <type_traits>
+
+namespace graze {
+
+/// A Q32.32 number: steps of 2^-32, up to about 2.1e9 either way, and the same bits on every platform.
+///
+/// Results round to the nearest step, ties away from zero, so negating an operand negates the result. Whatever does
+/// not fit saturates at the largest value of its sign, and so does division by zero; 0 / 0 is 0.
+class Fixed {
+public:
+    static constexpr unsigned fraction_bits = 32;
+
+    /// Trivial, because GLM keeps scalars in unions. `Fixed{}` is zero.
+    Fixed() = default;
+
+    template <std::integral I>
+    constexpr explicit Fixed(I value) : raw_(raw_of_integer(value)) {}
+
+    /// NaN becomes the largest value, so that whatever refuses huge input refuses it too.
+    template <std::floating_point F>
+    constexpr explicit Fixed(F value) : raw_(raw_of_real(static_cast<double>(value))) {}
+
+    /// The number `raw` / 2^32.
+    [[nodiscard]] static constexpr Fixed from_raw(std::int64_t raw) {
+        return {RawTag{}, raw < -raw_limit ? -raw_limit : raw};
+    }
+
+    /// Rounds a two's complement Q64.64 value, such as a sum of exact products.
+    [[nodiscard]] static constexpr Fixed from_wide(detail::Uint128 wide) {
+        const bool negative = detail::is_negative(wide);
+        const detail::Uint128 rounded = wide + (raw_half - (negative ? 1U : 0U));
+        const auto raw = static_cast<std::int64_t>(detail::low_half(rounded >> fraction_bits));
+        const bool fits = static_cast<std::int64_t>(detail::high_half(rounded)) >> fraction_bits == raw >> 63U;
+        return fits ? from_raw(raw) : saturated(negative);
+    }
+
+    [[nodiscard]] constexpr std::int64_t raw() const { return raw_; }
+
+    /// Towards zero, as for floats, and clamped to the integer's range.
+    template <std::integral I>
+        requires(!std::same_as<I, bool>)
+    constexpr explicit operator I() const {
+        using Limits = std::numeric_limits<I>;
+        const std::int64_t whole = raw_ / raw_one;
+        if (whole < static_cast<std::int64_t>(Limits::lowest())) return Limits::lowest();
+        if (Limits::digits < 32 && whole > static_cast<std::int64_t>(Limits::max())) return Limits::max();
+        return static_cast<I>(whole);
+    }
+
+    template <std::floating_point F>
+    constexpr explicit operator F() const {
+        return static_cast<F>(raw_) / static_cast<F>(raw_one);
+    }
+
+    friend constexpr auto operator<=>(const Fixed&, const Fixed&) = default;
+
+    constexpr Fixed operator+() const { return *this; }
+    constexpr Fixed operator-() const { return {RawTag{}, -raw_}; }
+
+    friend constexpr Fixed operator+(Fixed a, Fixed b) {
+        const auto sum =
+            static_cast<std::int64_t>(static_cast<std::uint64_t>(a.raw_) + static_cast<std::uint64_t>(b.raw_));
+        if (((a.raw_ ^ sum) & (b.raw_ ^ sum)) < 0 || sum < -raw_limit) [[unlikely]] {
+            return saturated(a.raw_ < 0);
+        }
+        return {RawTag{}, sum};
+    }
+
+    friend constexpr Fixed operator-(Fixed a, Fixed b) { return a + -b; }
+    friend constexpr Fixed operator*(Fixed a, Fixed b) { return from_wide(detail::signed_product(a.raw_, b.raw_)); }
+
+    friend constexpr Fixed operator/(Fixed a, Fixed b) {
+        if (a.raw_ == 0) return a;
+        const bool negative = (a.raw_ < 0) != (b.raw_ < 0);
+        const std::uint64_t divisor = b.magnitude();
+        if (a.magnitude() >> (63U - fraction_bits) >= divisor) return saturated(negative);
+        const detail::Uint128 dividend = (detail::Uint128(a.magnitude()) << fraction_bits) + divisor / 2;
+        const auto quotient = static_cast<std::int64_t>(detail::low_half(dividend / divisor));
+        return {RawTag{}, negative ? -quotient : quotient};
+    }
+
+    constexpr Fixed& operator+=(Fixed other) { return *this = *this + other; }
+    constexpr Fixed& operator-=(Fixed other) { return *this = *this - other; }
+    constexpr Fixed& operator*=(Fixed other) { return *this = *this * other; }
+    constexpr Fixed& operator/=(Fixed other) { return *this = *this / other; }
+
+private:
+    struct RawTag {};
+
+    static constexpr std::int64_t raw_one = std::int64_t{1} << fraction_bits;
+    static constexpr std::uint64_t raw_half = std::uint64_t{1} << (fraction_bits - 1);
+    static constexpr std::int64_t raw_limit = INT64_MAX;  // The range is symmetric, so negation never overflows.
+
+    constexpr Fixed(RawTag /*unused*/, std::int64_t raw) : raw_(raw) {}
+
+    static constexpr Fixed saturated(bool negative) { return {RawTag{}, negative ? -raw_limit : raw_limit}; }
+
+    template <std::integral I>
+    static constexpr std::int64_t raw_of_integer(I value) {
+        if constexpr (std::is_signed_v<I>) {
+            if (static_cast<std::int64_t>(value) < -INT32_MAX) return -raw_limit;
+        }
+        if (value > I{} && static_cast<std::uint64_t>(value) > INT32_MAX) return raw_limit;
+        return static_cast<std::int64_t>(value) * raw_one;
+    }
+
+    // Works on the bits, so that neither the rounding mode nor fast-math flags can change it.
+    static constexpr std::int64_t raw_of_real(double value) {
+        constexpr std::uint64_t implicit_one = std::uint64_t{1} << 52U;
+        const auto bits = std::bit_cast<std::uint64_t>(value);
+        const std::uint64_t significand = (bits & (implicit_one - 1)) | implicit_one;
+        const int exponent = static_cast<int>(bits >> 52U & 0x7FFU) - 1023;
+        if (exponent == 1024 && significand != implicit_one) return raw_limit;
+        if (exponent < -33) return 0;
+
+        auto raw = static_cast<std::uint64_t>(raw_limit);
+        if (exponent < 20) raw = ((significand >> (19 - exponent)) + 1) >> 1U;
+        else if (exponent < 31) raw = significand << (exponent - 20);
+        return bits >> 63U != 0 ? -static_cast<std::int64_t>(raw) : static_cast<std::int64_t>(raw);
+    }
+
+    [[nodiscard]] constexpr std::uint64_t magnitude() const {
+        return static_cast<std::uint64_t>(raw_ < 0 ? -raw_ : raw_);
+    }
+
+    std::int64_t raw_;
+};
+
+inline namespace literals {
+
+consteval Fixed operator""_fx(long double value) { return Fixed(value); }
+consteval Fixed operator""_fx(unsigned long long value) { return Fixed(value); }
+
+}  // namespace literals
+
+namespace detail {
+
+/// The square root of a Q64.64 value, to the nearest step.
+constexpr Fixed root_of_wide(Uint128 square) {
+    if (square == Uint128(0)) return Fixed(0);
+    if (high_half(square) >> 62U != 0) return Fixed::from_raw(INT64_MAX);
+
+    // Newton's method on the leading 64 bits gives half of the digits with narrow divisions.
+    const auto dropped = (static_cast<unsigned>(std::bit_width(high_half(square))) + 1) / 2;
+    const std::uint64_t leading = low_half(square >> (2 * dropped));
+    std::uint64_t root = std::uint64_t{1} << (static_cast<unsigned>(std::bit_width(leading)) / 2);
+    for (int step = 0; step < 4; ++step) root = (root + leading / root) / 2;
+
+    root <<= dropped;
+    if (dropped > 0) root = low_half((square / root + root) >> 1U);
+    while (Uint128(root) * root > square) --root;
+    if (square - Uint128(root) * root > Uint128(root) && root < INT64_MAX) ++root;
+    return Fixed::from_raw(static_cast<std::int64_t>(root));
+}
+
+}  // namespace detail
+}  // namespace graze
+
+/// As for floats, `min()` is the least positive value and `lowest()` the most negative.
+template <>
+class std::numeric_limits<graze::Fixed> : public std::numeric_limits<std::int64_t> {
+    using Fixed = graze::Fixed;
+
+public:
+    static constexpr bool is_integer = false;
+    static constexpr bool is_modulo = false;
+    static constexpr bool traps = false;
+    static constexpr int max_digits10 = 20;
+    static constexpr std::float_round_style round_style = std::round_to_nearest;
+
+    static constexpr Fixed min() noexcept { return Fixed::from_raw(1); }
+    static constexpr Fixed max() noexcept { return Fixed::from_raw(INT64_MAX); }
+    static constexpr Fixed lowest() noexcept { return -max(); }
+    static constexpr Fixed epsilon() noexcept { return min(); }
+    static constexpr Fixed denorm_min() noexcept { return min(); }
+    static constexpr Fixed round_error() noexcept { return Fixed(0.5); }
+    static constexpr Fixed infinity() noexcept { return Fixed(0); }
+    static constexpr Fixed quiet_NaN() noexcept { return Fixed(0); }
+    static constexpr Fixed signaling_NaN() noexcept { return Fixed(0); }
+};

@@ -1,0 +1,92 @@
+#pragma once
+
+#include <bit>
+#include <cmath>
+#include <concepts>
+#include <cstdint>
+#include <graze/core/config.hpp>
+#include <graze/math/fixed.hpp>
+#include <limits>
+
+namespace graze {
+
+template <class T>
+concept Scalar = std::same_as<T, float> || std::same_as<T, double> || std::same_as<T, Fixed>;
+
+/// The largest finite value. It stands for "no limit", since `Fixed` has no infinity.
+template <Scalar T>
+inline constexpr T unbounded = std::numeric_limits<T>::max();
+
+namespace detail {
+
+/// `value` as a `T`, converted at compile time, so that no floating point runs on the fixed-point path.
+template <Scalar T>
+consteval T constant(double value) {
+    return static_cast<T>(value);
+}
+
+template <Scalar T>
+inline constexpr T half = constant<T>(0.5);
+
+}  // namespace detail
+
+namespace math {
+
+template <Scalar T>
+inline constexpr T pi = detail::constant<T>(0x1.921fb54442d18p+1);
+
+/// `b` if the two are equal or unordered, as the SIMD instructions have it.
+template <Scalar T>
+[[nodiscard]] GRAZE_INLINE constexpr T min(T a, T b) {
+    return a < b ? a : b;
+}
+
+template <Scalar T>
+[[nodiscard]] GRAZE_INLINE constexpr T max(T a, T b) {
+    return a > b ? a : b;
+}
+
+template <Scalar T>
+[[nodiscard]] GRAZE_INLINE constexpr T clamp(T value, T low, T high) {
+    return min(max(value, low), high);
+}
+
+[[nodiscard]] GRAZE_INLINE float abs(float value) { return std::fabs(value); }
+[[nodiscard]] GRAZE_INLINE double abs(double value) { return std::fabs(value); }
+[[nodiscard]] constexpr Fixed abs(Fixed value) { return value.raw() < 0 ? -value : value; }
+
+/// The size of `magnitude` with the sign of `sign`.
+[[nodiscard]] GRAZE_INLINE float copysign(float magnitude, float sign) { return std::copysign(magnitude, sign); }
+[[nodiscard]] GRAZE_INLINE double copysign(double magnitude, double sign) { return std::copysign(magnitude, sign); }
+[[nodiscard]] constexpr Fixed copysign(Fixed magnitude, Fixed sign) {
+    return sign.raw() < 0 ? -abs(magnitude) : abs(magnitude);
+}
+
+[[nodiscard]] GRAZE_INLINE float floor(float value) { return std::floor(value); }
+[[nodiscard]] GRAZE_INLINE double floor(double value) { return std::floor(value); }
+[[nodiscard]] constexpr Fixed floor(Fixed value) { return Fixed::from_raw(value.raw() & ~std::int64_t{UINT32_MAX}); }
+
+/// Correctly rounded. For `Fixed`, the root of a negative number is 0.
+[[nodiscard]] GRAZE_INLINE float sqrt(float value) { return std::sqrt(value); }
+[[nodiscard]] GRAZE_INLINE double sqrt(double value) { return std::sqrt(value); }
+[[nodiscard]] constexpr Fixed sqrt(Fixed value) {
+    if (value.raw() <= 0) return Fixed(0);
+    return detail::root_of_wide(detail::Uint128(static_cast<std::uint64_t>(value.raw())) << Fixed::fraction_bits);
+}
+
+/// Whether the size of `value` is at most `limit`. It reads the bits, so a NaN fails even under `-ffast-math`.
+[[nodiscard]] GRAZE_INLINE constexpr bool is_within(float value, float limit) {
+    return (std::bit_cast<std::uint32_t>(value) & UINT32_MAX >> 1U) <= std::bit_cast<std::uint32_t>(limit);
+}
+[[nodiscard]] GRAZE_INLINE constexpr bool is_within(double value, double limit) {
+    return (std::bit_cast<std::uint64_t>(value) & UINT64_MAX >> 1U) <= std::bit_cast<std::uint64_t>(limit);
+}
+[[nodiscard]] constexpr bool is_within(Fixed value, Fixed limit) { return abs(value) <= limit; }
+
+template <Scalar T>
+[[nodiscard]] GRAZE_INLINE constexpr bool is_finite(T value) {
+    return is_within(value, unbounded<T>);
+}
+
+}  // namespace math
+}  // namespace graze

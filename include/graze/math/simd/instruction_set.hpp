@@ -1,0 +1,33 @@
+#pragma once
+
+// The compiler's flags choose the instruction set; `GRAZE_NO_SIMD` asks for plain loops.
+#if defined(GRAZE_NO_SIMD)
+#define GRAZE_ISA plain
+#elif defined(__AVX2__)
+#define GRAZE_ISA avx2
+#define GRAZE_HAS_AVX2
+#define GRAZE_HAS_SSE2
+#elif defined(__SSE2__) || defined(_M_X64)
+#define GRAZE_ISA sse2
+#define GRAZE_HAS_SSE2
+#else
+#define GRAZE_ISA plain
+#endif
+
+// NOLINTNEXTLINE(modernize-concat-nested-namespaces): formatters mistake the macro for a name
+namespace graze {
+inline namespace GRAZE_ISA {
+
+/// The vector instructions that this translation unit uses.
+[[nodiscard]] constexpr const char* instruction_set() {
+#if defined(GRAZE_HAS_AVX2)
+    return "AVX2";
+#elif defined(GRAZE_HAS_SSE2)
+    return "SSE2";
+#else
+    return "plain";
+#endif
+}
+
+}  // namespace GRAZE_ISA
+}  // namespace graze
