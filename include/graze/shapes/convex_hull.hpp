@@ -1,0 +1,80 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <graze/core/internals.hpp>
+#include <graze/core/result.hpp>
+#include <graze/core/shared.hpp>
+#include <graze/geometry/hull_builder.hpp>
+#include <graze/geometry/point_input.hpp>
+#include <graze/math/aliases.hpp>
+#include <initializer_list>
+#include <span>
+
+namespace graze {
+
+/// The smallest convex solid around some points. It never changes, and copies share their data.
+template <int N, Scalar T>
+class ConvexHull {
+public:
+    static constexpr int dimension = N;
+    using scalar_type = T;
+
+    static constexpr std::size_t max_points = std::size_t{1} << 24U;
+
+    /// The points may repeat, and may all lie in a plane or on a line. Those that stick out by no more than rounding
+    /// are left out, and faces that are coplanar up to rounding become one.
+    /// Fails if there are none or more than `max_points`, or if one is NaN or beyond `max_coordinate`.
+    template <PointRange<N> Points>
+    static Result<ConvexHull> from_points(Points&& points,
+                                          std::pmr::memory_resource* memory = std::pmr::get_default_resource()) {
+        detail::Array<Vec<N, T>> copy(memory);
+        if (!detail::append_points<N, T>(copy, points, max_points)) {
+            return Error(ErrorCode::TooLarge, "point {} is past the limit of a convex hull, max_points", max_points);
+        }
+        return build(copy, memory);
+    }
+
+    static Result<ConvexHull> from_points(std::initializer_list<Vec<N, T>> points,
+                                          std::pmr::memory_resource* memory = std::pmr::get_default_resource()) {
+        return from_points(std::span(points.begin(), points.size()), memory);
+    }
+
+    /// Points of the input, unchanged. In 2D they run counterclockwise.
+    [[nodiscard]] std::span<const Vec<N, T>> vertices() const { return data_->vertices; }
+
+    /// In 2D, face i is the side from vertex i to the next. A flat hull has two faces, back to back; a point has none,
+    /// nor has a line segment in 3D.
+    [[nodiscard]] std::size_t face_count() const { return data_->face_count; }
+
+    /// Indices into `vertices()`, counterclockwise seen from outside.
+    [[nodiscard]] std::span<const std::uint32_t> face_corners(std::size_t face) const
+        requires(N == 3)
+    {
+        GRAZE_ASSERT(face < face_count(), "the hull has no such face");
+        return data_->corners(face);
+    }
+
+    /// Outward, and of unit length.
+    [[nodiscard]] Vec<N, T> face_normal(std::size_t face) const {
+        GRAZE_ASSERT(face < face_count(), "the hull has no such face");
+        return data_->normal(face);
+    }
+
+private:
+    friend struct detail::Internals;
+
+    ConvexHull(detail::Polytope<N, T> data, std::pmr::memory_resource* memory) : data_(std::move(data), memory) {}
+
+    static Result<ConvexHull> build(std::span<const Vec<N, T>> points, std::pmr::memory_resource* memory) {
+        if (points.empty()) return Error(ErrorCode::EmptyInput, "a convex hull needs at least one point");
+        if (const std::optional<Error> error = detail::find_bad_point<N, T>(points)) return *error;
+        return ConvexHull(detail::build_polytope<N, T>(points, memory), memory);
+    }
+
+    detail::Shared<detail::Polytope<N, T>> data_;
+};
+
+GRAZE_ALIASES(ConvexHull);
+
+}  // namespace graze
