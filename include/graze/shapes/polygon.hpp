@@ -1,0 +1,94 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <graze/core/internals.hpp>
+#include <graze/core/result.hpp>
+#include <graze/core/shared.hpp>
+#include <graze/geometry/point_input.hpp>
+#include <graze/math/aliases.hpp>
+#include <graze/shapes/polygon_data.hpp>
+#include <initializer_list>
+#include <iterator>
+#include <span>
+
+namespace graze {
+
+/// Any range of ranges of 2D GLM vectors.
+template <class R>
+concept RingRange = PointRange<decltype(*std::begin(std::declval<R&>())), 2>;
+
+/// A solid area that may be concave and have holes. It never changes, and copies share their data.
+template <int N, Scalar T>
+class Polygon {
+    static_assert(N == 2, "a Polygon is 2D; in 3D use a Mesh or a flat ConvexHull");
+    using Braced = std::initializer_list<Vec<2, T>>;
+
+public:
+    static constexpr int dimension = N;
+    using scalar_type = T;
+
+    /// In the outline and the holes together.
+    static constexpr std::size_t max_points = std::size_t{1} << 22U;
+
+    /// Rings may wind either way, repeat points, and touch or run along themselves and each other. What has no width,
+    /// such as a spike or the cut that leads to a hole, is left out.
+    ///
+    /// Points are counted through the outline and then the holes, and edge i starts at point i. Errors and `.part`
+    /// use those numbers. Fails if edges cross, a hole is outside the outline or overlaps another, or no area is left;
+    /// also past `max_points`, or if a point is NaN or beyond `max_coordinate`.
+    template <PointRange<2> Outline = Braced, RingRange Holes = std::initializer_list<Braced>>
+    static Result<Polygon> from_outline(Outline&& outline, Holes&& holes,
+                                        std::pmr::memory_resource* memory = std::pmr::get_default_resource()) {
+        detail::Array<Vec<2, T>> points(memory);
+        detail::Array<std::uint32_t> ring_ends(memory);
+        const auto add_ring = [&](auto& ring) {
+            const bool fits = detail::append_points<2, T>(points, ring, max_points);
+            ring_ends.push_back(static_cast<std::uint32_t>(points.size()));
+            return fits;
+        };
+        const Error too_large(ErrorCode::TooLarge, "point {} is past the limit of a polygon, max_points", max_points);
+        if (!add_ring(outline)) return too_large;
+        for (auto&& hole : holes) {
+            if (!add_ring(hole)) return too_large;
+        }
+        return build(points, ring_ends, memory);
+    }
+
+    template <PointRange<2> Outline = Braced>
+    static Result<Polygon> from_outline(Outline&& outline,
+                                        std::pmr::memory_resource* memory = std::pmr::get_default_resource()) {
+        return from_outline(outline, std::span<const Braced>(), memory);
+    }
+
+    /// Rings of the input that touch each other may be joined here, and one that touches itself may be split.
+    [[nodiscard]] std::size_t ring_count() const { return data_->boundary.ring_starts.size() - 1; }
+
+    /// A closed part of the boundary, with the solid on its left: counterclockwise around the solid, clockwise around a
+    /// hole. Ring 0 is an outer one. No point equals the next.
+    [[nodiscard]] std::span<const Vec<2, T>> ring(std::size_t index) const {
+        const detail::PolygonBoundary<T>& boundary = data_->boundary;
+        return {boundary.vertices.data() + boundary.ring_starts[index],
+                boundary.vertices.data() + boundary.ring_starts[index + 1]};
+    }
+
+private:
+    friend struct detail::Internals;
+
+    Polygon(detail::PolygonData<T> data, std::pmr::memory_resource* memory) : data_(std::move(data), memory) {}
+
+    static Result<Polygon> build(std::span<const Vec<2, T>> points, std::span<const std::uint32_t> ring_ends,
+                                 std::pmr::memory_resource* memory) {
+        if (const std::optional<Error> error = detail::find_bad_point<2, T>(points)) return *error;
+        if (ring_ends[0] < 3) return Error(ErrorCode::EmptyInput, "an outline needs at least three points");
+        Result<detail::PolygonBoundary<T>> boundary = detail::find_boundary<T>(points, ring_ends, memory);
+        if (!boundary) return boundary.error();
+        return Polygon(detail::PolygonData<T>(std::move(*boundary)), memory);
+    }
+
+    detail::Shared<detail::PolygonData<T>> data_;
+};
+
+GRAZE_ALIASES_IN(2, Polygon);
+
+}  // namespace graze
