@@ -1,0 +1,198 @@
+#pragma once
+
+// The tests that a mesh runs on eight boxes or triangles at once.
+
+#include <array>
+#include <cstddef>
+#include <graze/geometry/ray_triangle.hpp>
+#include <graze/math/vec_lanes.hpp>
+#include <graze/spatial/probes.hpp>
+
+namespace graze::detail {
+
+/// Up to eight triangles, as nine rows of `count` coordinates. Lanes past `count` read whatever follows.
+template <Scalar T>
+struct TriangleRows {
+    const T* rows;
+    std::size_t count;
+
+    [[nodiscard]] GRAZE_INLINE unsigned lanes() const { return (1U << count) - 1; }
+
+    [[nodiscard]] GRAZE_INLINE const T* row(std::size_t corner, std::size_t axis) const {
+        return rows + (corner * 3 + axis) * count;
+    }
+
+    [[nodiscard]] GRAZE_INLINE TriangleCorners<T> corners(std::size_t lane) const {
+        const auto corner = [&](std::size_t i) { return Vec<3, T>(row(i, 0)[lane], row(i, 1)[lane], row(i, 2)[lane]); };
+        return {corner(0), corner(1), corner(2)};
+    }
+};
+
+/// A capsule about the centre of a search's box that also holds everything sought, margins included.
+template <Scalar T>
+struct CapsuleHint {
+    Vec<3, T> half_axis{};
+    T radius{};
+};
+
+inline namespace GRAZE_ISA {
+
+/// The slab test for a ray that is `padding` thick. The padding covers all rounding, here and in the triangle test, so
+/// each plane takes one multiply-add.
+template <std::floating_point T>
+class ThickRayProbe {
+public:
+    GRAZE_INLINE ThickRayProbe(const Ray<3, T>& ray, T padding) {
+        // At this speed the ray strays by far less than the padding on its whole way.
+        const T slowest = math::max_abs(ray.direction) * (tolerance::epsilon<T> / 64);
+        GRAZE_UNROLL
+        for (std::size_t axis = 0; axis < 3; ++axis) {
+            const T speed = at(ray.direction, axis);
+            const T rate = T(1) / math::copysign(math::max(math::abs(speed), slowest), speed);
+            const T lead = math::copysign(padding, speed);
+            const std::size_t flip = std::signbit(speed) ? 3 : 0;
+            slabs_[axis] = {rate, (at(ray.origin, axis) + lead) * rate, (at(ray.origin, axis) - lead) * rate};
+            entry_planes_[axis] = axis + flip;
+            exit_planes_[axis] = axis + 3 - flip;
+        }
+    }
+
+    [[nodiscard]] GRAZE_INLINE unsigned operator()(const BoxBlock<3, T>& block, T limit, Lanes<T>& keys) const {
+        const auto entry = [&](std::size_t i) {
+            return block.row(entry_planes_[i]) * slabs_[i].rate - slabs_[i].front;
+        };
+        const auto exit = [&](std::size_t i) { return block.row(exit_planes_[i]) * slabs_[i].rate - slabs_[i].back; };
+        keys = max(max(entry(0), entry(1)), max(entry(2), T(0)));
+        return (keys <= min(min(exit(0), exit(1)), min(exit(2), limit))).bits();
+    }
+
+private:
+    struct Slab {
+        Lanes<T> rate;
+        Lanes<T> front;
+        Lanes<T> back;
+    };
+
+    std::array<Slab, 3> slabs_;
+    std::array<std::size_t, 3> entry_planes_;
+    std::array<std::size_t, 3> exit_planes_;
+};
+
+template <Scalar T>
+[[nodiscard]] GRAZE_INLINE auto thick_ray_probe(const Ray<3, T>& ray, T padding) {
+    if constexpr (std::floating_point<T>) return ThickRayProbe<T>(ray, padding);
+    else return AlongProbe<3, T>(Aabb<3, T>::around(ray.origin, Vec<3, T>(padding)), ray.direction);
+}
+
+/// Calls `visit(lane, t)` for the triangles that the ray's line may meet, with the t of `sheared_time`.
+template <Scalar T>
+GRAZE_INLINE void cross_triangles(const TriangleRows<T>& triangles, const RayShear<T>& shear,
+                                  std::invocable<unsigned, T> auto&& visit) {
+    const auto sheared = [&](std::size_t corner) {
+        const auto [x, y, z] = shear([&](std::size_t axis) { return Lanes<T>::load(triangles.row(corner, axis)); });
+        return VecLanes<3, T>(x, y, z);
+    };
+    const VecLanes<3, T> a = sheared(0);
+    const VecLanes<3, T> b = sheared(1);
+    const VecLanes<3, T> c = sheared(2);
+    // Rounding keeps the order of two products, so comparing them loses no hit; and a comparison cannot be fused.
+    const auto left = (a.x * b.y >= a.y * b.x) & (b.x * c.y >= b.y * c.x) & (c.x * a.y >= c.y * a.x);
+    const auto right = (a.x * b.y <= a.y * b.x) & (b.x * c.y <= b.y * c.x) & (c.x * a.y <= c.y * a.x);
+    unsigned hits = (left | right).bits() & triangles.lanes();
+    if (hits == 0) return;
+
+    std::array<VecBlock<3, T>, 3> corners;
+    a.store(corners[0]);
+    b.store(corners[1]);
+    c.store(corners[2]);
+    while (hits != 0) {
+        const unsigned lane = pop_lane(hits);
+        visit(lane, sheared_time<T>({corners[0].get(lane), corners[1].get(lane), corners[2].get(lane)}, shear.speed));
+    }
+}
+
+/// Eight triangles in registers.
+template <Scalar T>
+struct TriangleLanes {
+    VecLanes<3, T> a;
+    VecLanes<3, T> b;
+    VecLanes<3, T> c;
+
+    GRAZE_INLINE explicit TriangleLanes(const TriangleRows<T>& rows)
+        : a(load(rows, 0)), b(load(rows, 1)), c(load(rows, 2)) {}
+
+    /// The block's items are left unset.
+    GRAZE_INLINE void store_bounds(BoxBlock<3, T>& block) const {
+        const auto store = [&](std::size_t axis, const Lanes<T>& p, const Lanes<T>& q, const Lanes<T>& r) {
+            min(min(p, q), r).store(block.planes[axis].data());
+            max(max(p, q), r).store(block.planes[3 + axis].data());
+        };
+        store(0, a.x, b.x, c.x);
+        store(1, a.y, b.y, c.y);
+        store(2, a.z, b.z, c.z);
+    }
+
+private:
+    GRAZE_INLINE static VecLanes<3, T> load(const TriangleRows<T>& rows, std::size_t corner) {
+        return {Lanes<T>::load(rows.row(corner, 0)), Lanes<T>::load(rows.row(corner, 1)),
+                Lanes<T>::load(rows.row(corner, 2))};
+    }
+};
+
+/// Rules out the triangles that their own normal separates from a search. All three corners are projected, so even
+/// the poor normal of a sliver is a valid axis.
+template <Scalar T>
+class PlaneProbe {
+public:
+    /// No coordinate of the mesh exceeds `reach` in size.
+    GRAZE_INLINE PlaneProbe(const Search<3, T>& search, const CapsuleHint<T>* hint, T reach)
+        : center_(search.box.center()),
+          half_extents_(search.box.half_extents()),
+          travel_(search.travel),
+          hint_(hint),
+          kind_(search.kind) {
+        const T size = math::max(math::max_abs(search.box.min), math::max_abs(search.box.max));
+        // `Fixed` has no vector units to make this cheaper than the visits that it saves.
+        pays_ = std::floating_point<T> && size <= max_coordinate<T>;
+        slack_ = T(2) * tolerance::length(size + reach);
+    }
+
+    /// The lanes that may be within `limit`. It raises the `keys` of a ranked search where it knows better.
+    [[nodiscard]] GRAZE_INLINE unsigned operator()(const TriangleLanes<T>& triangles, T limit, Lanes<T>& keys) const {
+        if (!pays_) return ~0U;
+        const VecLanes<3, T> ab = triangles.b - triangles.a;
+        const VecLanes<3, T> ac = triangles.c - triangles.a;
+        VecLanes<3, T> axis = cross(ab, ac);
+        axis = axis * (T(1) / (abs(axis.x) + abs(axis.y) + abs(axis.z) + least));
+        const Lanes<T> length = sqrt(dot(axis, axis));
+        Lanes<T> radius = dot(VecLanes<3, T>(abs(axis.x), abs(axis.y), abs(axis.z)), half_extents_);
+        if (hint_ != nullptr) radius = min(radius, abs(dot(axis, hint_->half_axis)) + length * hint_->radius);
+        radius = radius + max(abs(dot(axis, ab)), abs(dot(axis, ac))) + slack_;
+        const Lanes<T> offset = dot(axis, triangles.a - center_);
+
+        if (kind_ == SearchKind::Overlapping) return (abs(offset) <= radius).bits();
+        if (kind_ == SearchKind::Nearest) {
+            keys = max(keys, (abs(offset) - radius) / max(length, half<T>));
+            return (keys <= limit).bits();
+        }
+        const Lanes<T> speed = dot(axis, travel_);
+        const Lanes<T> ahead = select(speed < T(0), -offset, offset);
+        const Lanes<T> rate = T(1) / max(abs(speed), least);
+        keys = max(keys, (ahead - radius) * rate);
+        return (keys <= min((ahead + radius) * rate, limit)).bits();
+    }
+
+private:
+    static constexpr T least = std::numeric_limits<T>::min();
+
+    Vec<3, T> center_;
+    Vec<3, T> half_extents_;
+    Vec<3, T> travel_;
+    const CapsuleHint<T>* hint_;
+    T slack_{};
+    SearchKind kind_;
+    bool pays_ = false;
+};
+
+}  // namespace GRAZE_ISA
+}  // namespace graze::detail

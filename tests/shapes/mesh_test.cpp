@@ -1,0 +1,254 @@
+#include <algorithm>
+#include <functional>
+#include <graze/shapes/mesh.hpp>
+#include <vector>
+
+#include "spatial/box_oracle.hpp"
+#include "support/catch.hpp"
+#include "support/spaces.hpp"
+
+using namespace graze;
+using detail::Internals;
+
+namespace {
+
+template <Scalar T>
+Vec<3, T> vec(double x, double y, double z) {
+    return test::Space<3, T>::vec(x, y, z);
+}
+
+/// Unwelded triangles.
+template <Scalar T>
+struct Soup {
+    std::vector<Vec<3, T>> corners;
+
+    [[nodiscard]] Mesh<3, T> mesh() const {
+        std::vector<std::uint32_t> indices(corners.size());
+        for (std::uint32_t i = 0; i < indices.size(); ++i) indices[i] = i;
+        return *Mesh<3, T>::from_triangles(corners, indices);
+    }
+};
+
+/// The cube from -1 to 1, facing outwards, cut into `cuts` squares along each edge, with every point put at `map` of
+/// it.
+template <Scalar T>
+Soup<T> cube(int cuts, const std::function<Vec3d(Vec3d)>& map) {
+    Soup<T> soup;
+    for (int square = 0; square < 6 * cuts * cuts; ++square) {
+        const int axis = square % 3;
+        const int side = square % 6 < 3 ? 1 : -1;
+        for (const int corner : {0, 1, 3, 0, 3, 2}) {
+            Vec3d point(side);
+            point[(axis + 1) % 3] = side * (2 * (square / 6 % cuts + corner % 2) - cuts) / double(cuts);
+            point[(axis + 2) % 3] = (2 * (square / 6 / cuts + corner / 2) - cuts) / double(cuts);
+            soup.corners.emplace_back(map(point));
+        }
+    }
+    return soup;
+}
+
+template <Scalar T>
+Soup<T> scattered(test::Random& random, int count) {
+    Soup<T> soup;
+    for (int i = 0; i < count; ++i) {
+        const auto center = random.vector<3, T>(-5, 5);
+        for (int corner = 0; corner < 3; ++corner) soup.corners.push_back(center + random.vector<3, T>(-1, 1));
+        if (i % 20 == 0) soup.corners.back() = soup.corners[soup.corners.size() - 2];
+    }
+    return soup;
+}
+
+/// By Cramer's rule; infinite for a miss.
+double crossing_time(Vec3d origin, Vec3d direction, Vec3d a, Vec3d b, Vec3d c) {
+    if (b == c) return HUGE_VAL;
+    const Vec3d x = glm::inverse(glm::dmat3(b - a, c - a, -direction)) * (origin - a);
+    return x.x >= 0 && x.y >= 0 && x.x + x.y <= 1 && x.z >= 0 ? x.z : HUGE_VAL;
+}
+
+}  // namespace
+
+TEMPLATE_TEST_CASE("a ray hits the first triangle on its way", "[mesh]", ALL_SCALARS) {
+    using T = TestType;
+    test::Random random(2);
+    const Soup<T> soup = scattered<T>(random, 400);
+    const Mesh<3, T> mesh = soup.mesh();
+    for (int round = 0; round < 300; ++round) {
+        const Ray<3, T> ray{random.vector<3, T>(-6, 6), test::random_travel<3, T>(random),
+                            T(round % 2 == 0 ? 2 : 1000)};
+        const auto corner = [&](std::size_t part, std::size_t i) { return Vec3d(soup.corners[3 * part + i]); };
+        std::pair<double, std::size_t> first{HUGE_VAL, 0};
+        for (std::size_t i = 0; i < mesh.triangle_count(); ++i) {
+            const double t =
+                crossing_time(Vec3d(ray.origin), Vec3d(ray.direction), corner(i, 0), corner(i, 1), corner(i, 2));
+            first = std::min(first, {t, i});
+        }
+        const auto [t, part] = first;
+        const auto hit = Internals::of(mesh).raycast(ray);
+        REQUIRE(hit.has_value() == (t <= double(ray.max_t)));
+        if (!hit) continue;
+        const Vec3d normal =
+            glm::normalize(glm::cross(corner(part, 1) - corner(part, 0), corner(part, 2) - corner(part, 0)));
+        CHECK(hit->part == part);
+        CHECK(double(hit->t) == Approx(t).margin(1e-4));
+        CHECK(hit->back_face == (glm::dot(normal, Vec3d(ray.direction)) > 0));
+        CHECK(glm::distance(Vec3d(hit->normal), hit->back_face ? -normal : normal) < 1e-4);
+    }
+}
+
+TEMPLATE_TEST_CASE("no ray leaves a closed mesh through a corner or an edge", "[mesh]", ALL_SCALARS) {
+    using T = TestType;
+    const double size = GENERATE(0.001, 1.0, 5000.0);
+    const bool round = GENERATE(false, true);
+    const Vec3d center = Vec3d(100, -31, 7) * size;
+    const Soup<T> soup = cube<T>(7, [&](Vec3d p) { return center + (round ? glm::normalize(p) : p) * size; });
+    const Mesh<3, T> mesh = soup.mesh();
+    test::Random random(3);
+    int leaks = 0;
+    for (std::size_t i = 0; i < soup.corners.size(); ++i) {
+        const Vec<3, T> origin(center + random.vector<3, double>(-0.5, 0.5) * (i % 5 == 0 ? 0 : size));
+        const Vec<3, T> next = soup.corners[i / 3 * 3 + (i + 1) % 3];
+        for (const Vec<3, T>& target : {soup.corners[i], math::midpoint(soup.corners[i], next)}) {
+            const auto hit = Internals::of(mesh).raycast({origin, target - origin});
+            leaks += !hit || !hit->back_face || std::abs(double(hit->t) - 1) > 1e-3;
+        }
+    }
+    CHECK(leaks == 0);
+}
+
+TEMPLATE_TEST_CASE("rays meet ties, flat triangles and their own plane", "[mesh]", ALL_SCALARS) {
+    using T = TestType;
+    const std::vector<std::uint32_t> materials{10, 11, 12, 13};
+    const auto mesh = *Mesh<3, T>::from_triangles(
+        {vec<T>(-1, 0, -1), vec<T>(-1, 0, 1), vec<T>(1, 0, 1), vec<T>(1, 0, -1), vec<T>(4, 0, 0), vec<T>(6, 0, 0)},
+        {4, 4, 4, 4, 5, 5, 0, 1, 2, 0, 2, 3}, {.materials = materials});
+    const auto cast = [&](Vec<3, T> origin, Vec<3, T> direction, T max_t = unbounded<T>) {
+        const auto hit = Internals::of(mesh).raycast({origin, direction, max_t});
+        if (!hit) return std::pair(-1.0, 0U);
+        CHECK(hit->material == hit->part + 10);
+        CHECK(double(math::length(hit->normal)) == Approx(1));
+        CHECK(math::dot(hit->normal, direction) <= T(0));
+        return std::pair(double(hit->t), hit->part);
+    };
+    const Vec<3, T> down = vec<T>(-0.0, -2, 0);
+    CHECK(cast(vec<T>(0.3, 2, 0.3), down, T(1)) == std::pair(1.0, 2U));
+    CHECK(cast(vec<T>(0.3, 2, -0.3), down) == std::pair(1.0, 3U));
+    CHECK(cast(vec<T>(0.3, 2, -0.3), down, T(0.99)).first < 0);
+    CHECK(cast(vec<T>(4, 2, 0), down) == std::pair(1.0, 0U));
+    CHECK(cast(vec<T>(5, 2, 0), down) == std::pair(1.0, 1U));
+    CHECK(cast(vec<T>(7, 2, 0), down).first < 0);
+    CHECK(cast(vec<T>(-3, 0, 0.5), vec<T>(1, 0, 0)) == std::pair(2.0, 2U));
+    CHECK(cast(vec<T>(-3, 0, 1.5), vec<T>(1, 0, 0)).first < 0);
+    CHECK(cast(vec<T>(0.5, 0, -0.25), vec<T>(0, 0, 0)) == std::pair(0.0, 3U));
+    CHECK(cast(vec<T>(0.5, 0.01, -0.25), vec<T>(0, 0, 0)).first < 0);
+
+    const auto lone = detail::ray_triangle<T>({vec<T>(1, -12000, 1), vec<T>(0, 1, 0)}, vec<T>(0, 0, 0),
+                                              vec<T>(0, 0, 1000), vec<T>(1000, 0, 0));
+    REQUIRE(lone);
+    CHECK((lone->t == T(12000) && lone->back_face));
+}
+
+TEMPLATE_TEST_CASE("a search visits every triangle that has a point in reach", "[mesh]", ALL_SCALARS) {
+    using T = TestType;
+    test::Random random(4);
+    const Soup<T> soup = scattered<T>(random, 300);
+    const Mesh<3, T> mesh = soup.mesh();
+    std::size_t visits = 0;
+    for (int round = 0; round < 600; ++round) {
+        // The search is built around a point of one triangle, which it just reaches.
+        const std::uint32_t sought = random.below(300);
+        const auto* corners = &soup.corners[3 * sought];
+        const auto point = math::lerp(math::lerp(corners[0], corners[1], random.uniform<T>(0, 1)), corners[2],
+                                      random.uniform<T>(0, 1));
+        const auto half_axis = random.vector<3, T>(-0.5, 0.5);
+        const T radius = random.uniform<T>(0.01, 0.3);
+        const auto travel = round % 3 == 1 ? test::random_travel<3, T>(random) : random.direction<3, T>();
+        const T limit(round % 3 == 0 ? 0.0 : 0.5);
+        const auto center = point + half_axis + random.direction<3, T>() * radius * T(0.999) - travel * limit;
+        const detail::Search<3, T> search{static_cast<detail::SearchKind>(round % 3),
+                                          Aabb<3, T>::around(center, math::abs(half_axis) + radius), travel, limit};
+        int found = 0;
+        const auto visitor = [&](const auto& a, const auto& b, const auto& c, std::uint32_t part, std::uint32_t) {
+            found += part == sought && a == corners[0] && b == corners[1] && c == corners[2];
+            ++visits;
+            return limit;
+        };
+        if (round % 2 == 0) Internals::of(mesh).search(search, visitor);
+        else Internals::of(mesh).search(search, half_axis, radius, visitor);
+        CHECK(found == 1);
+    }
+    CHECK(visits < 600 * 15);
+}
+
+TEMPLATE_TEST_CASE("a closed mesh has an inside and moments, however it is wound", "[mesh]", ALL_SCALARS) {
+    using T = TestType;
+    const double flipped = GENERATE(0.0, 0.5, 1.0);
+    Soup<T> soup = cube<T>(4, [](Vec3d p) { return p * Vec3d(1, 2, 3) + 100.0; });
+    test::Random random(5);
+    for (std::size_t i = 0; i < soup.corners.size(); i += 3) {
+        if (random.chance(flipped)) std::swap(soup.corners[i], soup.corners[i + 1]);
+    }
+    const Mesh<3, T> mesh = soup.mesh();
+    REQUIRE(mesh.is_closed());
+    const auto& moments = Internals::of(mesh).moments;
+    CHECK(double(moments.volume) == Approx(48));
+    CHECK(glm::distance(Vec3d(moments.center), Vec3d(100)) < 1e-4);
+    CHECK(double(moments.covariance[2][2]) == Approx(3));
+
+    // These points line up with corners and edges.
+    int wrong = 0;
+    for (int i = 0; i < 13 * 13 * 13; ++i) {
+        const Vec3d p = Vec3d(i % 13 - 6, i / 13 % 13 - 6, i / 169 - 6) / 4.0;
+        wrong += Internals::of(mesh).contains(Vec<3, T>(p * Vec3d(1, 2, 3) + 100.0)) != (math::max_abs(p) <= 1);
+    }
+    CHECK(wrong == 0);
+
+    soup.corners.resize(soup.corners.size() - 3);
+    const Mesh<3, T> open = soup.mesh();
+    CHECK_FALSE(open.is_closed());
+    CHECK(Internals::of(open).moments.volume == T(0));
+    CHECK_FALSE(Internals::of(open).contains(vec<T>(100, 100, 100)));
+    CHECK(Internals::of(open).contains(vec<T>(101, 100.1, 100.2)));
+}
+
+TEST_CASE("a mesh takes an interleaved buffer and short indices", "[mesh]") {
+    struct Vertex {
+        Vec2f uv;
+        Vec3f position;
+    };
+    const std::vector<Vertex> buffer{{{9, 9}, {0, 0, 0}}, {{9, 9}, {1, 0, 0}}, {{9, 9}, {0, 2, 3}}};
+    const auto mesh = Mesh3f::from_triangles(StridedSpan(&buffer[0].position, buffer.size(), sizeof(Vertex)),
+                                             std::vector<std::uint16_t>{0, 1, 2});
+    CHECK(Internals::of(*mesh).bounds == Aabb3f{{0, 0, 0}, {1, 2, 3}});
+}
+
+TEST_CASE("bad mesh input is refused with its cause and place", "[mesh]") {
+    const auto refusal = [](const Result<Mesh3f>& result) {
+        REQUIRE_FALSE(result);
+        return std::pair(result.error().code(), static_cast<int>(result.error().index().value_or(99)));
+    };
+    const std::vector<Vec3f> points{{0, 0, 0}, {1, 0, 0}, {0, 1, 0}};
+    const std::vector<std::uint32_t> two_materials{1, 2};
+    CHECK(refusal(Mesh3f::from_triangles(points, {})) == std::pair(ErrorCode::EmptyInput, 99));
+    CHECK(refusal(Mesh3f::from_triangles(points, {0, 1, 3})) == std::pair(ErrorCode::BadIndex, 2));
+    CHECK(refusal(Mesh3f::from_triangles(points, {0, -1, 2})) == std::pair(ErrorCode::BadIndex, 1));
+    CHECK(refusal(Mesh3f::from_triangles(points, {0, 1, 2, 0})) == std::pair(ErrorCode::BadCount, 3));
+    CHECK(refusal(Mesh3f::from_triangles(points, {0, 1, 2}, {.materials = two_materials})).first ==
+          ErrorCode::BadCount);
+    CHECK(refusal(Mesh3f::from_triangles({{0, 0, 0}, {NAN, 0, 0}}, {0, 1, 1})) == std::pair(ErrorCode::NotFinite, 1));
+    CHECK(refusal(Mesh3f::from_triangles({{0, 0, 0}, {1e20F, 0, 0}}, {0, 1, 1})) ==
+          std::pair(ErrorCode::OutOfRange, 1));
+    const StridedSpan endless(points.data(), Mesh3f::max_vertices + 1, 0);
+    CHECK(refusal(Mesh3f::from_triangles(endless, {0, 1, 2})).first == ErrorCode::TooLarge);
+}
+
+TEST_CASE("a float mesh takes at most 64 bytes a triangle", "[mesh]") {
+    test::Random random(6);
+    const bool identical = GENERATE(false, true);
+    const Soup<float> soup = identical ? Soup<float>{std::vector(60000, Vec3f(1))} : scattered<float>(random, 20000);
+    const Mesh3f mesh = soup.mesh();
+    const auto& data = Internals::of(mesh);
+    const std::size_t material_bytes = 4 * mesh.triangle_count();
+    const std::size_t bytes = sizeof(data) + data.nodes.capacity() * sizeof(data.nodes[0]) +
+                              4 * (data.coordinates.capacity() + data.parts.capacity()) + material_bytes;
+    CHECK(bytes <= 64 * mesh.triangle_count());
+}
