@@ -1,0 +1,17 @@
+if(TARGET graze::graze)
+  return()
+endif()
+
+if(NOT TARGET glm::glm AND NOT TARGET glm::glm-header-only)
+  include(CMakeFindDependencyMacro)
+  find_dependency(glm CONFIG)
+endif()
+
+include("${CMAKE_CURRENT_LIST_DIR}/graze-targets.cmake")
+
+# From 1.0 on, glm::glm may be a compiled library, which graze does not need.
+if(TARGET glm::glm-header-only)
+  target_link_libraries(graze::graze INTERFACE glm::glm-header-only)
+else()
+  target_link_libraries(graze::graze INTERFACE glm::glm)
+endif()

@@ -1,0 +1,75 @@
+# New tests need no entry here: see docs/contributing.md for what each file name means.
+
+option(GRAZE_BATCH_TESTS "Compile tests in batches: faster from scratch, slower after one edit" ON)
+
+graze_find_catch2()
+find_package(Threads REQUIRED)
+include(${PROJECT_SOURCE_DIR}/cmake/unity.cmake)
+
+add_library(graze_test_settings INTERFACE)
+target_link_libraries(graze_test_settings INTERFACE graze_development Catch2::Catch2WithMain Threads::Threads)
+target_include_directories(graze_test_settings INTERFACE .)
+target_compile_definitions(graze_test_settings INTERFACE
+  GRAZE_CATCH_VERSION=${Catch2_VERSION_MAJOR} GRAZE_TEST_DIR="${CMAKE_CURRENT_SOURCE_DIR}")
+
+# Without a build type, assertions stay on. The sanitized build takes the AVX2 path, so that CI runs both.
+set(test_flags "")
+if(GRAZE_SANITIZE)
+  set(test_flags ${graze_avx2_flags})
+elseif(NOT MSVC)
+  set(test_flags $<$<CONFIG:>:-O1>)
+endif()
+
+set(support_library "")
+file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
+if(support_sources)
+  set(support_library graze_test_support)
+  add_library(graze_test_support STATIC ${support_sources})
+  target_compile_options(graze_test_support PRIVATE ${test_flags})
+  target_link_libraries(graze_test_support PRIVATE graze_test_settings)
+endif()
+
+# Builds the program test_<name> from files of `folder`, and registers each of its cases.
+function(graze_add_tests name folder)
+  cmake_parse_arguments(PARSE_ARGV 2 arg "" "" "SOURCES;FLAGS;LIBRARIES")
+  if(NOT arg_SOURCES)
+    return()
+  endif()
+  if(GRAZE_BATCH_TESTS)
+    graze_batch_sources(arg_SOURCES ${name})
+  endif()
+  add_executable(test_${name} ${arg_SOURCES})
+  target_include_directories(test_${name} PRIVATE ${folder})
+  target_compile_options(test_${name} PRIVATE ${test_flags} ${arg_FLAGS})
+  target_link_libraries(test_${name} PRIVATE graze_test_settings ${support_library} ${arg_LIBRARIES})
+  catch_discover_tests(test_${name} TEST_PREFIX "${name}: " PROPERTIES SKIP_REGULAR_EXPRESSION "Skipped: ")
+endfunction()
+
+if(MSVC)
+  set(contraction_flags ${graze_avx2_flags} /fp:contract)
+else()
+  set(contraction_flags ${graze_avx2_flags} -ffp-contract=fast -O2) # GCC fuses nothing below -O2.
+endif()
+
+file(GLOB folders RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS */*_test.cpp)
+list(TRANSFORM folders REPLACE "/.*" "")
+list(REMOVE_DUPLICATES folders)
+list(REMOVE_ITEM folders examples)
+foreach(folder IN LISTS folders)
+  file(GLOB sources ${folder}/*_test.cpp)
+  file(GLOB contraction_sources ${folder}/*_contraction_test.cpp)
+  list(FILTER sources EXCLUDE REGEX "_contraction_test\\.cpp$")
+  graze_add_tests(${folder} ${folder} SOURCES ${sources})
+  graze_add_tests(${folder}_unfused ${folder} SOURCES ${contraction_sources} LIBRARIES graze::deterministic)
+  if(NOT GRAZE_SANITIZE)
+    graze_add_tests(${folder}_fused ${folder} SOURCES ${contraction_sources} FLAGS ${contraction_flags})
+  endif()
+endforeach()
+
+graze_add_tests(math_without_int128 math FLAGS -DGRAZE_NO_INT128
+  SOURCES ${CMAKE_CURRENT_SOURCE_DIR}/math/fixed_test.cpp ${CMAKE_CURRENT_SOURCE_DIR}/math/predicates_contraction_test.cpp)
+
+if(NOT GRAZE_SANITIZE)
+  add_subdirectory(paths)
+  add_subdirectory(project)
+endif()

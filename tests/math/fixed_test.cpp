@@ -1,0 +1,120 @@
+#include <cmath>
+#include <graze/math/vec.hpp>
+#include <limits>
+#include <vector>
+
+#include "math/big_integer.hpp"
+#include "support/catch.hpp"
+#include "support/random.hpp"
+
+namespace {
+
+using namespace graze;
+using test::BigInteger;
+
+constexpr std::int64_t one = std::int64_t{1} << 32U;
+constexpr Fixed largest = unbounded<Fixed>;
+
+/// The edges of the range and of the rounding, and values of every size.
+std::vector<Fixed> samples() {
+    std::vector<Fixed> values;
+    test::Random random(1);
+    for (const std::int64_t raw :
+         std::array<std::int64_t, 10>{0, 1, 3, one / 2, one - 1, one, 2 * one, one << 15U, INT64_MAX - 1, INT64_MAX}) {
+        values.insert(values.end(), {Fixed::from_raw(raw), Fixed::from_raw(-raw)});
+    }
+    for (unsigned i = 0; i < 128; ++i) {
+        values.push_back(Fixed::from_raw(static_cast<std::int64_t>(random.next()) >> (i / 2)));
+    }
+    return values;
+}
+
+/// Whether `result` is `numerator / denominator` steps, rounded to nearest with ties away from zero, or saturated.
+bool is_rounded(Fixed result, const BigInteger& numerator, const BigInteger& denominator) {
+    if (BigInteger(result.raw()).sign() * numerator.sign() * denominator.sign() < 0) return false;
+    const BigInteger step = denominator.magnitude();
+    const BigInteger twice_excess = (BigInteger(result.raw()).magnitude() * step - numerator.magnitude()) * 2;
+    return twice_excess <= step && (twice_excess + step > 0 || math::abs(result) == largest);
+}
+
+bool is_rounded_root(Fixed root, const BigInteger& square) {
+    const BigInteger below = BigInteger(root.raw()) * 2 - 1;
+    const BigInteger above = below + 2;
+    return (root.raw() == 0 || below * below <= square * 4) && (root == largest || square * 4 <= above * above);
+}
+
+}  // namespace
+
+TEST_CASE("Fixed arithmetic is the exact result, rounded or saturated", "[fixed]") {
+    const std::vector<Fixed> values = samples();
+    for (const Fixed a : values) {
+        for (const Fixed b : values) {
+            CAPTURE(a.raw(), b.raw());
+            const BigInteger x = a.raw();
+            const BigInteger y = b.raw();
+            REQUIRE(is_rounded(a + b, x + y, 1));
+            REQUIRE(is_rounded(a - b, x - y, 1));
+            REQUIRE(is_rounded(a * b, x * y, one));
+            if (b != Fixed(0)) REQUIRE(is_rounded(a / b, x * one, y));
+        }
+    }
+}
+
+TEST_CASE("dividing a Fixed by zero saturates", "[fixed]") {
+    STATIC_REQUIRE(Fixed::from_raw(1) / 0_fx == largest);
+    STATIC_REQUIRE(-3_fx / 0_fx == -largest);
+    STATIC_REQUIRE(0_fx / 0_fx == 0_fx);
+}
+
+TEST_CASE("roots and lengths in Fixed are correctly rounded", "[fixed]") {
+    CHECK(math::sqrt(-4_fx) == 0_fx);
+    const std::vector<Fixed> values = samples();
+    for (const Fixed a : values) {
+        CAPTURE(a.raw());
+        REQUIRE(is_rounded_root(math::sqrt(math::abs(a)), BigInteger(a.raw()).magnitude() * one));
+        for (const Fixed b : values) {
+            CAPTURE(b.raw());
+            REQUIRE(is_rounded_root(math::length(Vec2x(a, b)),
+                                    BigInteger(a.raw()) * a.raw() + BigInteger(b.raw()) * b.raw()));
+        }
+    }
+}
+
+TEST_CASE("dot and cross products in Fixed round once", "[fixed]") {
+    test::Random random(2);
+    for (int i = 0; i < 2000; ++i) {
+        const double size = std::pow(10.0, random.uniform(-6, 9));
+        const Vec2x a = random.vector<2, Fixed>(-size, size);
+        const Vec2x b = random.vector<2, Fixed>(-size, size);
+        CAPTURE(a, b);
+        const auto product = [](Fixed x, Fixed y) { return BigInteger(x.raw()) * y.raw(); };
+        REQUIRE(is_rounded(math::dot(a, b), product(a.x, b.x) + product(a.y, b.y), one));
+        REQUIRE(is_rounded(math::cross(a, b), product(a.x, b.y) - product(a.y, b.x), one));
+    }
+}
+
+TEST_CASE("conversion to Fixed rounds to nearest and saturates", "[fixed]") {
+    test::Random random(3);
+    for (int i = 0; i < 2000; ++i) {
+        const double value = std::ldexp(random.uniform(-1, 1), static_cast<int>(random.below(70)) - 39);
+        CAPTURE(value);
+        REQUIRE(Fixed(value).raw() == std::llround(std::ldexp(value, 32)));
+    }
+    STATIC_REQUIRE(Fixed(0x1p-33).raw() == 1);
+    STATIC_REQUIRE(Fixed(-0x1p-33).raw() == -1);
+    STATIC_REQUIRE(Fixed(-1e10) == -largest);
+    STATIC_REQUIRE(Fixed(std::numeric_limits<float>::infinity()) == largest);
+    STATIC_REQUIRE(Fixed(std::numeric_limits<double>::quiet_NaN()) == largest);
+    STATIC_REQUIRE(Fixed(UINT64_MAX) == largest);
+    STATIC_REQUIRE(Fixed(INT64_MIN) == -largest);
+    STATIC_REQUIRE(Fixed(INT32_MAX).raw() == INT32_MAX * one);
+}
+
+TEST_CASE("conversion from Fixed truncates and clamps", "[fixed]") {
+    STATIC_REQUIRE(static_cast<int>(-2.75_fx) == -2);
+    STATIC_REQUIRE(static_cast<unsigned>(-2.75_fx) == 0);
+    STATIC_REQUIRE(static_cast<std::uint64_t>(2.75_fx) == 2);
+    STATIC_REQUIRE(static_cast<std::int8_t>(1000_fx) == 127);
+    STATIC_REQUIRE(static_cast<double>(-2.75_fx) == -2.75);
+    STATIC_REQUIRE(math::floor(-2.75_fx) == -3_fx);
+}

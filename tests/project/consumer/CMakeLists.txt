@@ -1,0 +1,17 @@
+cmake_minimum_required(VERSION 3.21)
+project(consumer LANGUAGES CXX)
+
+if(GRAZE_SOURCE)
+  set(flags_before "${CMAKE_CXX_FLAGS}")
+  add_subdirectory(${GRAZE_SOURCE} graze)
+  get_directory_property(targets DIRECTORY ${GRAZE_SOURCE} BUILDSYSTEM_TARGETS)
+  get_directory_property(folders DIRECTORY ${GRAZE_SOURCE} SUBDIRECTORIES)
+  if(NOT targets STREQUAL "graze;graze_deterministic" OR folders OR NOT CMAKE_CXX_FLAGS STREQUAL flags_before)
+    message(FATAL_ERROR "graze added more than its library: ${targets} ${folders} ${CMAKE_CXX_FLAGS}")
+  endif()
+else()
+  find_package(graze CONFIG REQUIRED)
+endif()
+
+add_executable(consumer main.cpp)
+target_link_libraries(consumer PRIVATE graze::graze graze::deterministic)
