@@ -1,0 +1,22 @@
+#pragma once
+
+#include <graze/broadphase/bvh_index.hpp>
+#include <graze/broadphase/layered_broadphase.hpp>
+#include <graze/math/aliases.hpp>
+#include <memory_resource>
+
+namespace graze {
+
+/// A broadphase of eight-wide bounding volume hierarchies. Moving boxes have a tree of their own, which is refitted
+/// until rebuilding pays. It suits any mix of sizes and densities, and long rays.
+template <int N, Scalar T>
+class DynamicBvh : public detail::LayeredBroadphase<N, T, detail::BvhIndex<N, T>> {
+public:
+    DynamicBvh() : DynamicBvh(std::pmr::get_default_resource()) {}
+    explicit DynamicBvh(std::pmr::memory_resource* memory)
+        : DynamicBvh::LayeredBroadphase(detail::BvhIndex<N, T>(memory), memory) {}
+};
+
+GRAZE_ALIASES(DynamicBvh);
+
+}  // namespace graze

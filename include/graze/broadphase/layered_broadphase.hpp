@@ -1,0 +1,189 @@
+#pragma once
+
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <graze/broadphase/box_layers.hpp>
+#include <graze/broadphase/broadphase.hpp>
+#include <graze/math/ray.hpp>
+#include <graze/spatial/bvh_walk.hpp>
+#include <utility>
+
+namespace graze {
+
+/// Takes a user value, as any unsigned integer type that is wide enough for those given.
+template <class F>
+concept UserVisitor = std::invocable<F&, std::uint64_t>;
+
+template <class F>
+concept UserPairVisitor = std::invocable<F&, std::uint64_t, std::uint64_t>;
+
+namespace detail {
+
+/// The calls that `DynamicBvh`, `UniformGrid` and `OrthantTree` share.
+///
+/// Queries answer for the last `update()`; they allocate nothing, and may run on many threads at once. Callbacks
+/// return nothing, or false to stop. Updates allocate only as the number of boxes grows.
+template <int N, Scalar T, BoxIndex<N, T> Index>
+class LayeredBroadphase {
+public:
+    static constexpr int dimension = N;
+    using scalar_type = T;
+
+    static constexpr std::size_t max_size = ProxyTable<N, T>::max_size;
+
+    /// The number of boxes, with every edit counted at once.
+    [[nodiscard]] std::size_t size() const { return boxes_.table().size(); }
+
+    /// The id is null if the box is NaN, infinite or inverted, or if there are `max_size` already.
+    ProxyId insert(const Aabb<N, T>& box, std::uint64_t user) { return boxes_.table().insert(box, user); }
+
+    /// Both return false, and change nothing, for a stale id or a box that `insert` would refuse.
+    GRAZE_INLINE bool move(ProxyId id, const Aabb<N, T>& box) { return boxes_.table().move(id, box); }
+    bool remove(ProxyId id) { return boxes_.table().remove(id); }
+
+    /// Applies the edits.
+    void update() { boxes_.update({}); }
+
+    template <Executor E>
+    void update(E&& executor) {
+        boxes_.update(ExecutorRef(executor));
+    }
+
+    /// Exactly the overlapping pairs, each once.
+    void for_each_pair(UserPairVisitor auto&& visitor) const {
+        find_pairs(0, {}, [&](std::span<const ItemPair> pairs, std::size_t) { return report<false>(pairs, visitor); });
+    }
+
+    /// Those of the pairs that have a box whose insertion or move the last update applied.
+    void for_each_moved_pair(UserPairVisitor auto&& visitor) const {
+        find_pairs(boxes_.first_hot(), {},
+                   [&](std::span<const ItemPair> pairs, std::size_t) { return report<true>(pairs, visitor); });
+    }
+
+    /// Calls `visitor(a, b, worker)` from the executor's threads, in any order. It cannot stop early.
+    template <Executor E>
+    void for_each_moved_pair(E&& executor,
+                             std::invocable<std::uint64_t, std::uint64_t, std::size_t> auto&& visitor) const {
+        find_pairs(boxes_.first_hot(), ExecutorRef(executor), [&](std::span<const ItemPair> pairs, std::size_t worker) {
+            const auto on_worker = [&](std::uint64_t a, std::uint64_t b) { std::invoke(visitor, a, b, worker); };
+            return report<true>(pairs, on_worker);
+        });
+    }
+
+    /// Exactly the boxes that touch `box`.
+    void query(const Aabb<N, T>& box, UserVisitor auto&& visitor) const {
+        if (!math::all_at_most(box.min, box.max)) return;
+        const OverlapProbe<N, T> probe(box);
+        const auto visit_block = [&](std::uint32_t index, unsigned lanes) {
+            const BoxBlock<N, T>& block = boxes_.blocks()[index];
+            return visit_lanes(block, probe(block) & lanes, [&](std::uint32_t item) { return call(visitor, item); });
+        };
+        for (const Layer& layer : boxes_.layers()) {
+            if (!boxes_.index().overlap(layer.layout, boxes_.blocks(), box, visit_block)) return;
+        }
+    }
+
+    /// The boxes that the ray touches or misses by no more than rounding, roughly the earliest first. Here and below,
+    /// the callback may also return a `T`: a lower limit to go on with, or a negative one to stop.
+    void raycast(const Ray<N, T>& ray, UserVisitor auto&& visitor) const {
+        search({SearchKind::Along, {ray.origin, ray.origin}, ray.direction, ray.max_t}, visitor);
+    }
+
+    /// The boxes that `box + translation * t` touches for a t from 0 to 1.
+    void sweep(const Aabb<N, T>& box, const Vec<N, T>& translation, UserVisitor auto&& visitor) const {
+        search({SearchKind::Along, box, translation, T(1)}, visitor);
+    }
+
+    /// The boxes within `max_distance`, roughly the nearest first.
+    void nearest(const Aabb<N, T>& box, T max_distance, UserVisitor auto&& visitor) const {
+        search({.kind = SearchKind::Nearest, .box = box, .limit = max_distance}, visitor);
+    }
+
+    void nearest(const Vec<N, T>& point, T max_distance, UserVisitor auto&& visitor) const {
+        nearest(Aabb<N, T>{point, point}, max_distance, visitor);
+    }
+
+protected:
+    LayeredBroadphase(Index index, std::pmr::memory_resource* memory) : boxes_(std::move(index), memory) {}
+
+private:
+    using Layer = typename BoxLayers<N, T, Index>::Layer;
+    using WorkerSink = FunctionRef<bool(std::span<const ItemPair>, std::size_t worker)>;
+
+    /// `std::invoke` narrows user values to the callback's parameters without a warning.
+    GRAZE_INLINE bool call(auto& visitor, std::same_as<std::uint32_t> auto... items) const {
+        const auto with_users = [&] { return std::invoke(visitor, boxes_.table().user(items)...); };
+        return visit_and_continue(with_users);
+    }
+
+    template <bool MovedOnly>
+    bool report(std::span<const ItemPair> pairs, UserPairVisitor auto& visitor) const {
+        for (const auto [a, b] : pairs) {
+            if (a == vacant || b == vacant || (MovedOnly && ((a | b) & moved_flag) == 0)) continue;
+            if (!call(visitor, a, b)) return false;
+        }
+        return true;
+    }
+
+    /// The pairs that have a box in a layer from `first` on. Only a serial sink may stop.
+    void find_pairs(std::size_t first, ExecutorRef executor, WorkerSink sink) const {
+        bool stopped = false;
+        const auto share_out = [&](std::size_t task_count, const auto& work) {
+            executor.parallel_for(
+                stopped ? 0 : task_count, 32, [&](std::size_t begin, std::size_t end, std::size_t worker) {
+                    const auto on_worker = [&](std::span<const ItemPair> pairs) { return sink(pairs, worker); };
+                    PairBatch<N, T> batch(boxes_.blocks(), on_worker);
+                    work(begin, end, batch);
+                    batch.flush();
+                    if (batch.stopped()) stopped = true;
+                });
+        };
+        const std::span<const Layer> layers = boxes_.layers();
+        for (std::size_t upper = first; upper < layers.size(); ++upper) {
+            const Layer& layer = layers[upper];
+            share_out(boxes_.index().task_count(layer.layout), [&](std::size_t begin, std::size_t end, auto& batch) {
+                boxes_.index().find_pairs(layer.layout, begin, end, batch);
+            });
+            for (const Layer& lower : layers.first(upper)) {
+                const bool fewer_above = layer.layout.positions.size() < lower.layout.positions.size();
+                const Positions few = (fewer_above ? layer : lower).layout.positions;
+                share_out(few.size(), [&](std::size_t begin, std::size_t end, auto& batch) {
+                    pair_with_layout(boxes_.index(), (fewer_above ? lower : layer).layout, few.part(begin, end), batch);
+                });
+            }
+        }
+    }
+
+    void search(const Search<N, T>& search, UserVisitor auto& visitor) const {
+        rank(search, [&](std::uint32_t item, T limit) {
+            using Answer = std::invoke_result_t<decltype(visitor), std::uint64_t>;
+            if constexpr (std::is_void_v<Answer> || std::same_as<Answer, bool>) {
+                return call(visitor, item) ? limit : stop_search<T>;
+            } else {
+                static_assert(std::same_as<Answer, T>, "graze: the callback must return void, bool or the scalar");
+                return math::min(std::invoke(visitor, boxes_.table().user(item)), limit);
+            }
+        });
+    }
+
+    void rank(Search<N, T> search, FunctionRef<T(std::uint32_t item, T limit)> visit) const {
+        if (!search.box.is_valid() || !math::is_finite(search.travel)) return;
+        search.limit = math::min(unbounded<T>, search.limit);
+        const SearchProbe<N, T> probe(search);
+        const auto visit_block = [&](std::uint32_t block, unsigned lanes, T limit) {
+            return visit_ranked(boxes_.blocks()[block], lanes, probe, limit,
+                                [&](std::uint32_t item) { return limit = visit(item, limit); });
+        };
+        for (const Layer& layer : boxes_.layers()) {
+            if (!(search.limit >= T(0))) return;
+            search.limit = boxes_.index().rank(layer.layout, boxes_.blocks(), search, visit_block);
+        }
+    }
+
+    BoxLayers<N, T, Index> boxes_;
+};
+
+}  // namespace detail
+}  // namespace graze
