@@ -1,6 +1,8 @@
 #include "broadphase/churn.hpp"
 
 #include <graze/broadphase/dynamic_bvh.hpp>
+#include <graze/broadphase/orthant_tree.hpp>
+#include <graze/broadphase/uniform_grid.hpp>
 
 #include "support/catch.hpp"
 
@@ -8,7 +10,7 @@ using namespace graze;
 
 // Each structure meets both dimensions and all three scalars.
 TEMPLATE_TEST_CASE("a broadphase agrees with brute force under churn", "[broadphase]", DynamicBvh3f, DynamicBvh2d,
-                   DynamicBvh3x) {
+                   DynamicBvh3x, UniformGrid3f, UniformGrid2x, UniformGrid2d, Octree3f, Quadtree2d, Octree3x) {
     static_assert(Broadphase<TestType, TestType::dimension, typename TestType::scalar_type>);
     const std::array<test::Activity, 9> activities{{{.steady = 1},
                                                     {.steady = 0.1},

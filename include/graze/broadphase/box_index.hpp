@@ -44,16 +44,15 @@ concept RefittingIndex =
         { index.refit(layout, blocks) } -> std::same_as<bool>;
     };
 
-/// Adds the pairs that the boxes at `positions` form with those of `layout`, which lie elsewhere.
-template <int N, Scalar T, class Index>
-void pair_with_layout(const Index& index, const typename Index::Layout& layout, Positions positions,
-                      PairBatch<N, T>& batch) {
+/// Adds the pairs of the boxes at `positions` with the lanes that `overlap(box, visit)` visits, which lie elsewhere.
+template <int N, Scalar T>
+void pair_with(Positions positions, PairBatch<N, T>& batch, const auto& overlap) {
     for (std::uint32_t position = positions.begin; position < positions.end && !batch.stopped(); ++position) {
         const BoxBlock<N, T>& own = batch.block(position / lane_count);
         if (own.items[position % lane_count] == vacant) continue;
         const Aabb<N, T> box = own.box(position % lane_count);
         const OverlapProbe<N, T> probe(box);
-        index.overlap(layout, &batch.block(0), box, [&](std::uint32_t block, unsigned lanes) {
+        overlap(box, [&](std::uint32_t block, unsigned lanes) {
             batch.test_lanes(position, probe, block, lanes);
             return true;
         });

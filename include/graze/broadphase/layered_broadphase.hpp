@@ -150,7 +150,9 @@ private:
                 const bool fewer_above = layer.layout.positions.size() < lower.layout.positions.size();
                 const Positions few = (fewer_above ? layer : lower).layout.positions;
                 share_out(few.size(), [&](std::size_t begin, std::size_t end, auto& batch) {
-                    pair_with_layout(boxes_.index(), (fewer_above ? lower : layer).layout, few.part(begin, end), batch);
+                    pair_with(few.part(begin, end), batch, [&](const Aabb<N, T>& box, const auto& visit) {
+                        boxes_.index().overlap((fewer_above ? lower : layer).layout, boxes_.blocks(), box, visit);
+                    });
                 });
             }
         }

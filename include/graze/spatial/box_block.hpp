@@ -92,6 +92,10 @@ struct BoxEntry {
         constexpr T quarter = constant<T>(0.25);
         return planes[axis] * quarter + planes[N + axis] * quarter;
     }
+
+    [[nodiscard]] GRAZE_INLINE Vec<N, T> half_center() const {
+        return generate<Vec<N, T>>([&](int axis) { return half_center(static_cast<std::size_t>(axis)); });
+    }
 };
 
 }  // namespace graze::detail

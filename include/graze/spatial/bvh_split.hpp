@@ -99,13 +99,9 @@ private:
         return entries_[static_cast<std::size_t>(fraction * entries_.size() >> 32U)];
     }
 
-    [[nodiscard]] GRAZE_INLINE static Vec<N, T> half_center(const BoxEntry<N, T>& entry) {
-        return generate<Vec<N, T>>([&](int axis) { return entry.half_center(static_cast<std::size_t>(axis)); });
-    }
-
     void measure_centers() {
         auto centers = Aabb<N, T>::nothing();
-        for (std::size_t i = 0; i < sample_count_; ++i) centers = centers.merged(half_center(sample(i)));
+        for (std::size_t i = 0; i < sample_count_; ++i) centers = centers.merged(sample(i).half_center());
         least_ = centers.min;
         spread_ = centers.max - centers.min;
     }
@@ -114,7 +110,7 @@ private:
         const Vec<N, T> scale = T(bin_count) / math::max(spread_, Vec<N, T>(tolerance::resolution<T>));
         for (std::size_t i = 0; i < sample_count_; ++i) {
             const BoxEntry<N, T>& entry = sample(i);
-            const Vec<N, T> place = (half_center(entry) - least_) * scale;
+            const Vec<N, T> place = (entry.half_center() - least_) * scale;
             GRAZE_UNROLL
             for (std::size_t axis = 0; axis < N; ++axis) {
                 const auto bin = std::min(static_cast<unsigned>(static_cast<int>(at(place, axis))), 7U);

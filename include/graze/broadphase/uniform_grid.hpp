@@ -1,0 +1,25 @@
+#pragma once
+
+#include <graze/broadphase/grid_index.hpp>
+#include <graze/broadphase/layered_broadphase.hpp>
+#include <graze/math/aliases.hpp>
+#include <memory_resource>
+
+namespace graze {
+
+/// A broadphase of equal cells, without bounds. It is the fastest for many moving boxes of like size.
+template <int N, Scalar T>
+class UniformGrid : public detail::LayeredBroadphase<N, T, detail::GridIndex<N, T>> {
+public:
+    /// Finds a cell size from the boxes, and follows them as they change.
+    UniformGrid() : UniformGrid(std::pmr::get_default_resource()) {}
+    explicit UniformGrid(std::pmr::memory_resource* memory) : UniformGrid(T(0), memory) {}
+
+    /// A good `cell_size` is just above the longest side of most boxes. One that is not positive is found as above.
+    explicit UniformGrid(T cell_size, std::pmr::memory_resource* memory = std::pmr::get_default_resource())
+        : UniformGrid::LayeredBroadphase(detail::GridIndex<N, T>(cell_size, memory), memory) {}
+};
+
+GRAZE_ALIASES(UniformGrid);
+
+}  // namespace graze
