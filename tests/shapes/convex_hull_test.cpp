@@ -24,6 +24,7 @@ struct HullCopy {
     int dimension = 0;
     int rank = 0;
     Real tolerance = 0;
+    Real rounding = 0;  ///< Of a computed position. It exceeds the tolerance if the cloud is only a few steps wide.
     Real volume = 0;
     Point center{};
     glm::mat<3, 3, Real> covariance{0};
@@ -69,6 +70,8 @@ HullCopy hull_of(const Cloud& cloud) {
     copy.dimension = n;
     copy.rank = data.rank;
     copy.tolerance = static_cast<Real>(detail::hull_tolerance(detail::bounds_of_points<n, T>(points)));
+    const T reach = math::max(math::max_abs(data.bounds.min), math::max_abs(data.bounds.max));
+    copy.rounding = std::max(copy.tolerance, static_cast<Real>(detail::tolerance::placement(T(0), reach)));
     copy.volume = static_cast<Real>(data.moments.volume);
     copy.center = widened(data.moments.center);
     for (int axis = 0; axis < n; ++axis) copy.covariance[axis] = widened(data.moments.covariance[axis]);
@@ -90,24 +93,26 @@ Real distance_to_segment(const Point& p, const Point& a, const Point& b) {
 }
 
 Real distance_to_triangle(const Point& p, const Point& a, const Point& b, const Point& c) {
-    const Point normal = glm::cross(b - a, c - a);
+    // Crossing two edges that are nearly parallel would tilt the plane.
+    const Point along = glm::normalize(b - a);
+    const Point normal = glm::cross(along, (c - a) - along * glm::dot(c - a, along));
     const auto inward = [&](const Point& u, const Point& v) { return glm::dot(glm::cross(v - u, p - u), normal) > 0; };
     if (inward(a, b) && inward(b, c) && inward(c, a)) return std::abs(glm::dot(p - a, glm::normalize(normal)));
     return std::min({distance_to_segment(p, a, b), distance_to_segment(p, b, c), distance_to_segment(p, c, a)});
 }
 
 /// Whether `p` is well behind every face, or near a simplex of vertices. Planes alone would miss a cut-off tip.
-bool holds(const HullCopy& hull, const Point& p) {
+bool holds(const HullCopy& hull, const Point& p, Real slack) {
     const std::vector<Point>& v = hull.vertices;
     bool behind_all = hull.rank == hull.dimension;
     for (std::size_t face = 0; behind_all && face < hull.faces.size(); ++face) {
         behind_all = glm::dot(hull.normals[face], p - v[hull.faces[face][0]]) < -hull.tolerance / 8;
     }
-    if (behind_all || distance_to_segment(p, v.front(), v.back()) <= hull.tolerance) return true;
+    if (behind_all || distance_to_segment(p, v.front(), v.back()) <= slack) return true;
     for (const auto& corners : hull.faces) {
-        if (distance_to_segment(p, v[corners[0]], v[corners[1]]) <= hull.tolerance) return true;
+        if (distance_to_segment(p, v[corners[0]], v[corners[1]]) <= slack) return true;
         for (std::size_t i = 2; i < corners.size(); ++i) {
-            if (distance_to_triangle(p, v[corners[0]], v[corners[i - 1]], v[corners[i]]) <= hull.tolerance) return true;
+            if (distance_to_triangle(p, v[corners[0]], v[corners[i - 1]], v[corners[i]]) <= slack) return true;
         }
     }
     return false;
@@ -129,8 +134,8 @@ void check_face(const HullCopy& hull, std::size_t face) {
     }
     REQUIRE(convex);
     REQUIRE(std::abs(glm::length(normal) - 1) < 1e-6);
-    REQUIRE(std::abs(highest - hull.offsets[face]) <= hull.tolerance);
-    REQUIRE(highest - lowest <= 2 * hull.tolerance);
+    REQUIRE(std::abs(highest - hull.offsets[face]) <= hull.rounding);
+    REQUIRE(highest - lowest <= hull.tolerance + hull.rounding);
 }
 
 void check_edges(const HullCopy& hull) {
@@ -155,8 +160,8 @@ const HullCopy& checked(const HullCopy& hull) {
         return std::ranges::find(hull.input, vertex) != hull.input.end();
     };
     REQUIRE(std::ranges::all_of(hull.vertices, is_input));
-    REQUIRE(std::ranges::count_if(hull.input, [&](const Point& p) { return !holds(hull, p); }) == 0);
-    REQUIRE(holds(hull, hull.center));
+    REQUIRE(std::ranges::count_if(hull.input, [&](const Point& p) { return !holds(hull, p, hull.tolerance); }) == 0);
+    REQUIRE(holds(hull, hull.center, hull.rounding));
     for (std::size_t face = 0; face < hull.faces.size(); ++face) check_face(hull, face);
     if (hull.dimension == 3) check_edges(hull);
     if (hull.rank < hull.dimension) REQUIRE(hull.volume == 0);
@@ -292,6 +297,16 @@ TEST_CASE("a finely curved hull stays within the tolerance", "[hull]") {
     }
     CHECK(checked(hull_of<test::Space3f>(posed(cap, 3, random, 0))).rank == 3);
     CHECK(checked(hull_of<test::Space2f>(posed(prism(1500, 0), 2, random, 300))).vertices.size() < 1500);
+}
+
+TEST_CASE("every point of a large round cloud is a vertex of its hull", "[hull]") {
+    test::Random random(2);
+    Cloud cloud(20000);
+    for (glm::dvec3& point : cloud) point = random.direction<3, double>();
+    const HullCopy hull = hull_of<test::Space3d>(cloud);
+    CHECK(hull.vertices.size() == cloud.size());
+    check_edges(hull);
+    for (std::size_t face = 0; face < hull.faces.size(); face += 400) check_face(hull, face);
 }
 
 TEMPLATE_TEST_CASE("bad points are refused with their cause and index", "[hull]", ALL_SPACES) {

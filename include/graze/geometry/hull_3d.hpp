@@ -92,8 +92,7 @@ public:
         hull.start(seed.corners);
         for (const std::uint32_t point : members) hull.assign(point);
         hull.enqueue_cone();
-        // Oldest first refines the surface evenly, so that no vertex gathers a large fan. Each turn uses up a point.
-        for (std::size_t turn = 0; turn < hull.queue_.size(); ++turn) hull.expand(hull.queue_[turn]);
+        hull.refine(members.size());
         hull.close_gaps();
         return std::move(hull.triangles_);
     }
@@ -144,6 +143,20 @@ private:
         const std::uint32_t base = add_triangle(a, b, c);
         horizon_.assign(std::array<HorizonEdge, 3>{{{b, a, base}, {c, b, base}, {a, c, base}}});
         raise_cone(d);
+    }
+
+    /// Oldest first refines the surface evenly, so that no vertex gathers a large fan. Once a large cloud is down to a
+    /// few points a triangle, each triangle is finished while its surroundings are in the cache. Every turn of
+    /// `expand` that adds to the queue uses up a point.
+    void refine(std::size_t point_count) {
+        const std::size_t enough_triangles = 1024 + point_count / 64;
+        std::size_t turn = 0;
+        while (turn < queue_.size() && queue_.size() - turn < enough_triangles) expand(queue_[turn++]);
+        for (const std::size_t coarse_end = queue_.size(); turn < coarse_end; ++turn) {
+            expand(queue_[turn]);
+            for (std::size_t fine = coarse_end; fine < queue_.size(); ++fine) expand(queue_[fine]);
+            queue_.truncate(coarse_end);
+        }
     }
 
     /// Adds the furthest point outside `triangle`, if there is one, to the hull.

@@ -24,17 +24,16 @@ inline Array<std::uint32_t> indices_below(std::size_t count, std::pmr::memory_re
 }
 
 /// The hull of a cloud as seen from above `plane`, without faces.
-inline HullTopology planar_hull(const GridCloud& cloud, const GridPlane& plane, std::int64_t slack) {
-    std::pmr::memory_resource* memory = cloud.points.memory();
+inline HullTopology planar_hull(const Array<IntVec3>& points, const GridPlane& plane, std::int64_t slack) {
+    std::pmr::memory_resource* memory = points.memory();
     HullTopology hull{.vertices = Array<std::uint32_t>(memory), .faces = HullFaces(memory)};
-    hull.vertices.assign(
-        PlanarHull(memory).corners(cloud.points, indices_below(cloud.points.size(), memory), plane, slack));
+    hull.vertices.assign(PlanarHull(memory).corners(points, indices_below(points.size(), memory), plane, slack));
     hull.rank = hull.vertices.size() > 2 ? 2 : static_cast<int>(hull.vertices.size()) - 1;
     return hull;
 }
 
 inline HullTopology hull_topology_2d(const GridCloud& cloud) {
-    HullTopology hull = planar_hull(cloud, GridPlane{}, cloud.tolerance / 2);
+    HullTopology hull = planar_hull(cloud.points, GridPlane{}, cloud.tolerance / 2);
     for (std::size_t i = 0; hull.rank > 0 && i < hull.vertices.size(); ++i) {
         const IntVec3 side =
             cloud.points[hull.vertices[(i + 1) % hull.vertices.size()]] - cloud.points[hull.vertices[i]];
@@ -43,8 +42,23 @@ inline HullTopology hull_topology_2d(const GridCloud& cloud) {
     return hull;
 }
 
+/// Moves points that are near `plane` onto it, along its normal.
+inline Array<IntVec3> pressed_flat(Array<IntVec3> points, const GridPlane& plane) {
+    constexpr unsigned extra_bits = 56;
+    const std::int64_t square = GridPlane{.normal = plane.normal}.height(plane.normal);
+    const auto inverse =
+        static_cast<std::int64_t>(low_half((Uint128(1) << (64 + extra_bits)) / static_cast<std::uint64_t>(square)));
+    for (IntVec3& point : points) {
+        const auto share =
+            static_cast<std::int64_t>(low_half(signed_product(plane.height(point), inverse) >> extra_bits));
+        for (int axis = 0; axis < 3; ++axis) at(point, axis) -= high_product(at(plane.normal, axis), share);
+    }
+    return points;
+}
+
 inline HullTopology flat_hull_topology(const GridCloud& cloud, const GridPlane& plane) {
-    HullTopology hull = planar_hull(cloud, plane, cloud.tolerance / 5);
+    // Pressing the cloud flat first makes the outline convex as seen along the normal, not just along an axis.
+    HullTopology hull = planar_hull(pressed_flat(cloud.points, plane), plane, cloud.tolerance / 5);
     if (hull.rank < 2) return hull;
     const auto count = static_cast<std::uint32_t>(hull.vertices.size());
     for (std::uint32_t i = 0; i < count; ++i) {
@@ -97,6 +111,16 @@ inline HullTopology hull_topology_3d(const GridCloud& cloud) {
     return solid_hull_topology(FaceMerger::merge(cloud.points, triangles, tolerance), cloud.points.size());
 }
 
+/// A cloud that outgrows the caches is put in order first, so that points which are near in space are near in memory.
+inline HullTopology cache_friendly_topology_3d(GridCloud& cloud) {
+    constexpr std::size_t cached_points = 16384;
+    if (cloud.points.size() <= cached_points) return hull_topology_3d(cloud);
+    const Array<std::uint32_t> sources = sort_by_place(cloud.points);
+    HullTopology hull = hull_topology_3d(cloud);
+    for (std::uint32_t& vertex : hull.vertices) vertex = sources[vertex];
+    return hull;
+}
+
 template <int N, Scalar T>
 [[nodiscard]] Vec<N, T> unit_normal(const IntVec3& direction) {
     if constexpr (std::same_as<T, Fixed>) {
@@ -134,7 +158,7 @@ template <int N, Scalar T>
 [[nodiscard]] Moments<N, T> polytope_moments(const Polytope<N, T>& polytope) {
     const Array<Vec<N, T>>& vertices = polytope.vertices;
     if (polytope.rank < N) return {.center = math::midpoint(vertices[0], vertices[vertices.size() / 2])};
-    MomentSum<N, T> sum(polytope.bounds, vertices[0]);
+    MomentSum<N, T> sum(polytope.bounds, vertices[0], /*sees_all=*/true);
     if constexpr (N == 2) {
         for (std::size_t i = 2; i < vertices.size(); ++i) sum.add(vertices[i - 1], vertices[i]);
     } else {
@@ -151,8 +175,8 @@ template <int N, Scalar T>
 /// The hull of at least one point, none beyond `max_coordinate`. No point is more than `hull_tolerance` outside it.
 template <int N, Scalar T>
 [[nodiscard]] Polytope<N, T> build_polytope(std::span<const Vec<N, T>> points, std::pmr::memory_resource* memory) {
-    const GridCloud cloud = snap_to_grid<N, T>(points, bounds_of_points<N, T>(points), memory);
-    HullTopology hull = N == 2 ? hull_topology_2d(cloud) : hull_topology_3d(cloud);
+    GridCloud cloud = snap_to_grid<N, T>(points, bounds_of_points<N, T>(points), memory);
+    HullTopology hull = N == 2 ? hull_topology_2d(cloud) : cache_friendly_topology_3d(cloud);
 
     Polytope<N, T> polytope(memory);
     polytope.rank = hull.rank;

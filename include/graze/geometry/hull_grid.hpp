@@ -71,6 +71,31 @@ template <int N, Scalar T>
     return cloud;
 }
 
+/// Reorders points along Morton's curve through coarse cells, and returns the former index of each.
+inline Array<std::uint32_t> sort_by_place(Array<IntVec3>& points) {
+    constexpr int levels = 5;
+    const auto cell_of = [](const IntVec3& point) {
+        std::int64_t cell = 0;
+        for (int bit = GridCloud::bits - 1; bit >= GridCloud::bits - levels; --bit) {
+            cell = 8 * cell + 4 * (point.x >> bit & 1) + 2 * (point.y >> bit & 1) + (point.z >> bit & 1);
+        }
+        return static_cast<std::size_t>(cell);
+    };
+    Array<std::uint32_t> ends(std::size_t{1} << (3 * levels), 0, points.memory());
+    for (const IntVec3& point : points) ++ends[cell_of(point)];
+    for (std::size_t cell = 1; cell < ends.size(); ++cell) ends[cell] += ends[cell - 1];
+
+    Array<std::uint32_t> sources(points.size(), 0, points.memory());
+    Array<IntVec3> sorted(points.size(), IntVec3(0), points.memory());
+    for (auto source = static_cast<std::uint32_t>(points.size()); source-- > 0;) {
+        const std::uint32_t place = --ends[cell_of(points[source])];
+        sorted[place] = points[source];
+        sources[place] = source;
+    }
+    points.swap(sorted);
+    return sources;
+}
+
 /// `a * b / 2^64`, rounded down.
 GRAZE_INLINE std::int64_t high_product(std::int64_t a, std::int64_t b) {
     return static_cast<std::int64_t>(high_half(signed_product(a, b)));

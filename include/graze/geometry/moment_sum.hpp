@@ -40,8 +40,10 @@ struct ProductSum<Fixed> {
 template <int N, Scalar T>
 class MomentSum {
 public:
-    /// `apex` may be any point in `bounds`. One on the solid keeps thin solids accurate.
-    MomentSum(const Aabb<N, T>& bounds, const Vec<N, T>& apex) : bounds_(bounds), apex_(apex) {
+    /// `apex` may be any point in `bounds`. One on the solid keeps thin solids accurate. If it `sees_all` of the
+    /// boundary from inside, a negative simplex is put down to rounding, which keeps a needle's center inside it.
+    MomentSum(const Aabb<N, T>& bounds, const Vec<N, T>& apex, bool sees_all = false)
+        : bounds_(bounds), apex_(apex), sees_all_(sees_all) {
         if constexpr (std::same_as<T, Fixed>) {
             constexpr int working_bits = Fixed::fraction_bits + (N == 2 ? 13 : 9);
             const auto extent = static_cast<std::uint64_t>(math::max_component(bounds.max - bounds.min).raw());
@@ -113,6 +115,7 @@ private:
     }
 
     GRAZE_INLINE void add_simplex(Work weight, const Point& sum, const Mat<N, Work>& squares) {
+        if (sees_all_) weight = math::max(weight, Work(0));
         const Mat<N, Work> spread = squares + math::outer_product(sum, sum);
         weight_.add(weight, Work(1));
         for (std::size_t i = 0; i < N; ++i) {
@@ -123,6 +126,7 @@ private:
 
     Aabb<N, T> bounds_;
     Vec<N, T> apex_;
+    bool sees_all_;
     int exponent_ = 0;      ///< The working unit of length is 2 to this power.
     ProductSum<T> weight_;  ///< N! times the volume.
     Sums first_{};
