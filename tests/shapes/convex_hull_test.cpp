@@ -155,7 +155,7 @@ void check_edges(const HullCopy& hull) {
 }
 
 /// Checks all that a `Polytope` promises.
-const HullCopy& checked(const HullCopy& hull) {
+HullCopy checked(HullCopy hull) {
     const auto is_input = [&](const Point& vertex) {
         return std::ranges::find(hull.input, vertex) != hull.input.end();
     };

@@ -86,6 +86,7 @@ public:
         size_ = count;
     }
 
+    // NOLINTNEXTLINE(performance-unnecessary-value-param): `value` may be an item that growing moves
     void resize(std::size_t count, T value = T{}) {
         if (count < size_) truncate(count);
         reserve_more(count - size_);

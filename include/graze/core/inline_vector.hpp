@@ -71,7 +71,8 @@ private:
 
     std::uint32_t size_ = 0;
     union {
-        T items_[Capacity];  // NOLINT(modernize-avoid-c-arrays): a std::array would construct every slot
+        // NOLINTNEXTLINE(modernize-avoid-c-arrays,readability-identifier-naming): std::array would construct every slot
+        T items_[Capacity];
     };
 };
 
