@@ -1,0 +1,20 @@
+#pragma once
+
+#include <graze/shapes/box.hpp>
+#include <graze/shapes/shape.hpp>
+
+namespace graze {
+
+/// A box round the shape. It is tight, up to rounding, except for a composite that has been turned.
+/// The open sides of a half-space are at `unbounded<T>`.
+template <Shape S>
+[[nodiscard]] Aabb<dimension_of<S>, ScalarOf<S>> bounds(const S& shape) {
+    return detail::bounds_of(detail::form_of(shape));
+}
+
+template <int N, Scalar T>
+[[nodiscard]] Aabb<N, T> bounds(const Aabb<N, T>& box) {
+    return box;
+}
+
+}  // namespace graze

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <graze/shapes/shape.hpp>
+
+namespace graze {
+
+/// A box that is turned about its center.
+template <int N, Scalar T>
+struct Obb {
+    Vec<N, T> center{};
+    Vec<N, T> half_extents{};
+    Rotation<N, T> rotation{};
+};
+
+GRAZE_ALIASES(Obb);
+
+template <int N, Scalar T>
+struct detail::ShapeTraits<Obb<N, T>> : Space<N, T> {
+    static constexpr CoreKind kind = CoreKind::Box;
+
+    GRAZE_INLINE static ConvexForm<N, T> form(const Obb<N, T>& box) {
+        return {.kind = CoreKind::Box,
+                .origin = box.center,
+                .axes = box.rotation.matrix(),
+                .half_extents = box.half_extents};
+    }
+};
+
+template <int N, Scalar T>
+struct detail::ShapeTraits<Aabb<N, T>> : Space<N, T> {
+    static constexpr CoreKind kind = CoreKind::Box;
+
+    GRAZE_INLINE static ConvexForm<N, T> form(const Aabb<N, T>& box) { return ConvexForm<N, T>::box(box); }
+
+    static bool contains(const Aabb<N, T>& box, const Vec<N, T>& point) { return box.encloses({point, point}); }
+};
+
+}  // namespace graze

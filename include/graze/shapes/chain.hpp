@@ -1,0 +1,109 @@
+#pragma once
+
+#include <graze/core/internals.hpp>
+#include <graze/core/result.hpp>
+#include <graze/core/shared.hpp>
+#include <graze/geometry/point_input.hpp>
+#include <graze/shapes/shape.hpp>
+#include <graze/spatial/bvh.hpp>
+#include <initializer_list>
+#include <span>
+
+namespace graze {
+
+struct ChainOptions {
+    bool closed = false;                         ///< Joins the last point to the first. The inside stays empty.
+    std::span<const std::uint32_t> materials{};  ///< One for each segment; or none, which makes them all 0.
+    std::pmr::memory_resource* memory = std::pmr::get_default_resource();
+};
+
+/// A two-sided line through points, for 2D terrain. Segment i, a result's `part`, starts at point i, and its front is
+/// on the right. It never changes, and copies share their data.
+template <int N, Scalar T>
+class Chain {
+    static_assert(N == 2, "graze: a Chain is 2D; in 3D use a Mesh or a HeightField");
+
+public:
+    static constexpr std::size_t max_points = std::size_t{1} << 24U;
+
+    /// Points may repeat, and the line may cross itself. Fails with fewer than two points or more than `max_points`,
+    /// if one is NaN or beyond `max_coordinate`, or if the materials do not fit.
+    template <PointRange<2> Points = std::initializer_list<Vec<2, T>>>
+    static Result<Chain> from_points(Points&& points, const ChainOptions& options = {}) {
+        Data data(options.memory);
+        if (!detail::append_points<2, T>(data.points, points, max_points)) {
+            return Error(ErrorCode::TooLarge, "point {} is past the limit of a chain, max_points", max_points);
+        }
+        return build(std::move(data), options);
+    }
+
+    /// A closed chain ends with its first point again.
+    [[nodiscard]] std::span<const Vec<2, T>> points() const { return data_->points; }
+
+private:
+    friend struct detail::Internals;
+    friend struct detail::ShapeTraits<Chain>;
+
+    struct Data {
+        explicit Data(std::pmr::memory_resource* memory)
+            : points(memory), materials(memory), segments(memory), tree(memory) {}
+
+        detail::Array<Vec<2, T>> points;
+        detail::Array<std::uint32_t> materials;
+        detail::Array<std::uint32_t> segments;  // Those in the tree.
+        detail::Bvh<2, T> tree;
+    };
+
+    Chain(Data data, std::pmr::memory_resource* memory) : data_(std::move(data), memory) {}
+
+    static Result<Chain> build(Data data, const ChainOptions& options) {
+        detail::Array<Vec<2, T>>& points = data.points;
+        if (points.size() < 2) return Error(ErrorCode::EmptyInput, "a chain needs at least two points");
+        if (const std::optional<Error> error = detail::find_bad_point<2, T>(points)) return *error;
+        if (options.closed && points.back() != points[0]) points.push_back(points[0]);
+        const std::size_t count = points.size() - 1;
+        if (!options.materials.empty() && options.materials.size() != count) {
+            return Error(ErrorCode::BadCount, "there are {} materials for {} segments", options.materials.size(),
+                         count);
+        }
+        data.materials.assign(options.materials);
+
+        detail::Array<Aabb<2, T>> boxes(options.memory);
+        for (std::uint32_t i = 0; i < count; ++i) {
+            const bool is_last_chance = boxes.empty() && i + 1 == count;
+            if (points[i] == points[i + 1] && !is_last_chance) continue;
+            data.segments.push_back(i);
+            boxes.push_back(Aabb<2, T>{points[i], points[i]}.merged(points[i + 1]));
+        }
+        data.tree = detail::Bvh<2, T>(boxes, options.memory);
+        return Chain(std::move(data), options.memory);
+    }
+
+    detail::Shared<Data> data_;
+};
+
+GRAZE_ALIASES_IN(2, Chain);
+
+template <Scalar T>
+struct detail::ShapeTraits<Chain<2, T>> : Space<2, T> {
+    static Form<2, T> form(const Chain<2, T>& chain) {
+        return CompositeForm<2, T>{.shape = &Internals::of(chain), .ops = &ops};
+    }
+
+private:
+    using Data = typename Chain<2, T>::Data;
+
+    static void search(const void* shape, const PartSearch<2, T>& question, PartVisitor<2, T> visit) {
+        const Data& data = *static_cast<const Data*>(shape);
+        data.tree.search(question, [&](std::uint32_t item) {
+            const std::uint32_t i = data.segments[item];
+            return visit({.form = ConvexForm<2, T>::segment(data.points[i], data.points[i + 1]),
+                          .label = {i, data.materials.empty() ? 0 : data.materials[i]}});
+        });
+    }
+
+    static constexpr CompositeOps<2, T> ops{
+        .bounds = [](const void* shape) { return static_cast<const Data*>(shape)->tree.bounds(); }, .search = search};
+};
+
+}  // namespace graze

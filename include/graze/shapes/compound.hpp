@@ -1,0 +1,153 @@
+#pragma once
+
+#include <graze/core/internals.hpp>
+#include <graze/core/result.hpp>
+#include <graze/shapes/any_shape.hpp>
+#include <graze/shapes/forms/form_moments.hpp>
+#include <graze/shapes/forms/parts.hpp>
+#include <graze/shapes/forms/validation.hpp>
+#include <graze/spatial/bvh.hpp>
+#include <initializer_list>
+#include <iterator>
+#include <span>
+
+namespace graze {
+
+template <int N, Scalar T>
+struct CompoundChild {
+    AnyShape<N, T> shape{};
+    Pose<N, T> pose{};
+    std::uint32_t material = 0;  ///< For the parts that have no material of their own.
+};
+
+/// Shapes that move as one. A result's `part` is the child's index. It never changes, and copies share their data.
+template <int N, Scalar T>
+class Compound {
+public:
+    using Child = CompoundChild<N, T>;
+
+    static constexpr std::size_t max_children = std::size_t{1} << 22U;
+    static constexpr int max_nesting = 16;
+
+    /// From a range of children, or of bare shapes. Fails if there are none or more than `max_children`, if they nest
+    /// deeper than `max_nesting`, or if one has a NaN, a negative size or a coordinate beyond `max_coordinate`.
+    template <class Children = std::initializer_list<Child>>
+        requires requires(const Children& range) { Child{*std::begin(range)}; }
+    static Result<Compound> from_children(const Children& children,
+                                          std::pmr::memory_resource* memory = std::pmr::get_default_resource()) {
+        Data data(memory);
+        for (const auto& child : children) {
+            if (data.children.size() == max_children) {
+                return Error(ErrorCode::TooLarge, "child {} is past the limit of a compound, max_children",
+                             max_children);
+            }
+            if constexpr (std::is_convertible_v<decltype(child), const Child&>) data.children.push_back(child);
+            else if constexpr (std::same_as<decltype(child), const AnyShape<N, T>&>) data.children.push_back({child});
+            else data.children.push_back({AnyShape<N, T>(child, memory)});
+        }
+        return build(std::move(data));
+    }
+
+    [[nodiscard]] std::span<const Child> children() const { return data_->children; }
+
+private:
+    friend struct detail::Internals;
+    friend struct detail::ShapeTraits<Compound>;
+
+    struct Data {
+        explicit Data(std::pmr::memory_resource* memory) : children(memory), tree(memory) {}
+
+        detail::Array<Child> children;
+        detail::Bvh<N, T> tree;
+        int depth = 1;
+        bool solid = false;
+
+        [[nodiscard]] detail::Form<N, T> form(std::size_t child) const {
+            return detail::form_at(children[child].shape, children[child].pose);
+        }
+    };
+
+    Compound(Data data, std::pmr::memory_resource* memory) : data_(std::move(data), memory) {}
+
+    static Error refusal(detail::Fault fault, std::size_t child) {
+        if (fault == detail::Fault::NotFinite)
+            return {ErrorCode::NotFinite, "child {} has a NaN or an infinity", child};
+        if (fault == detail::Fault::Negative) return {ErrorCode::BadArgument, "child {} has a negative size", child};
+        return {ErrorCode::OutOfRange, "child {} reaches beyond max_coordinate", child};
+    }
+
+    static Result<Compound> build(Data data) {
+        if (data.children.empty()) return Error(ErrorCode::EmptyInput, "a compound needs at least one child");
+        std::pmr::memory_resource* memory = data.children.memory();
+        detail::Array<Aabb<N, T>> boxes(memory);
+        for (std::size_t child = 0; child < data.children.size(); ++child) {
+            if (!detail::is_finite(data.children[child].pose.rotation.matrix()))
+                return refusal(detail::Fault::NotFinite, child);
+            const detail::Form<N, T> form = data.form(child);
+            if (const auto fault = detail::find_fault(form)) return refusal(*fault, child);
+            if (!form.is_convex() && form.composite.depth >= data.depth) data.depth = form.composite.depth + 1;
+            if (data.depth > max_nesting)
+                return Error(ErrorCode::TooLarge, "child {} nests deeper than max_nesting", child);
+            data.solid = data.solid || form.composite.solid;
+            boxes.push_back(detail::bounds_of(form));
+        }
+        data.tree = detail::Bvh<N, T>(boxes, memory);
+        return Compound(std::move(data), memory);
+    }
+
+    detail::Shared<Data> data_;
+};
+
+GRAZE_ALIASES(CompoundChild);
+GRAZE_ALIASES(Compound);
+
+template <int N, Scalar T>
+struct detail::ShapeTraits<Compound<N, T>> : Space<N, T> {
+    static Form<N, T> form(const Compound<N, T>& compound) {
+        const Data& data = Internals::of(compound);
+        return CompositeForm<N, T>{.shape = &data, .ops = &ops, .depth = data.depth, .solid = data.solid};
+    }
+
+private:
+    using Data = typename Compound<N, T>::Data;
+
+    static const Data& data_of(const void* shape) { return *static_cast<const Data*>(shape); }
+
+    static void search(const void* shape, const PartSearch<N, T>& question, PartVisitor<N, T> visit) {
+        const Data& data = data_of(shape);
+        PartSearch<N, T> inner = question;
+        data.tree.search(question, [&](std::uint32_t child) {
+            search_parts(data.form(child), inner, [&](Part<N, T> part) {
+                const PartLabel own = part.label;
+                part.label = {child, own.material != 0 ? own.material : data.children[child].material,
+                              mix_keys(own.index, own.key)};
+                return inner.limit = visit(part);
+            });
+            return inner.limit;
+        });
+    }
+
+    static Moments<N, T> moments(const void* shape) {
+        const Data& data = data_of(shape);
+        Moments<N, T> sum;
+        for (std::size_t child = 0; child < data.children.size(); ++child)
+            sum = combined(sum, moments_of(data.form(child)));
+        return sum;
+    }
+
+    static bool child_encloses(const void* shape, const Vec<N, T>& point) {
+        bool found = false;
+        data_of(shape).tree.search({.box = {point, point}}, [&](std::uint32_t child) {
+            found = encloses(data_of(shape).form(child), point);
+            return found ? stop_search<T> : T(0);
+        });
+        return found;
+    }
+
+    static constexpr CompositeOps<N, T> ops{.bounds = [](const void* shape) { return data_of(shape).tree.bounds(); },
+                                            .search = search,
+                                            .moments = moments,
+                                            .encloses = child_encloses};
+};
+
+}  // namespace graze

@@ -1,0 +1,148 @@
+#pragma once
+
+#include <cstdint>
+#include <graze/core/function_ref.hpp>
+#include <graze/math/ray.hpp>
+#include <graze/shapes/forms/extent.hpp>
+#include <graze/spatial/search.hpp>
+#include <optional>
+
+namespace graze {
+
+/// The `part` of a result on a shape that has no parts.
+inline constexpr std::uint32_t no_part = UINT32_MAX;
+
+namespace detail {
+
+/// Names a part, and its place in a nested shape.
+struct PartLabel {
+    std::uint32_t index = no_part;  ///< The caller's own, in the outermost shape.
+    std::uint32_t material = 0;
+    std::uint32_t key = 0;  ///< Tells apart the pieces that share an index.
+};
+
+/// Scrambles two numbers into one, the same way everywhere.
+constexpr std::uint32_t mix_keys(std::uint32_t a, std::uint32_t b) {
+    const std::uint64_t product = (std::uint64_t{a} << 32U | b) * 0x9E3779B97F4A7C15U;
+    return static_cast<std::uint32_t>((product ^ product >> 29U) * 0xBF58476D1CE4E5B9U >> 32U);
+}
+
+/// A convex piece of a shape. It is valid during the call that hands it out.
+template <int N, Scalar T>
+struct Part {
+    ConvexForm<N, T> form{};
+    PartLabel label{};
+
+    /// Stands for the inside of a solid, where the search's probe lies: a half-space that ends at the nearest way out.
+    bool interior = false;
+
+    /// Whether a direction out of the part also leads out of the whole solid. Empty if all do.
+    FunctionRef<bool(const Vec<N, T>&)> admits{};
+
+    /// One such direction, or zero.
+    Vec<N, T> outward{};
+};
+
+/// Returns the search's new limit.
+template <int N, Scalar T>
+using PartVisitor = FunctionRef<T(const Part<N, T>&)>;
+
+template <int N, Scalar T>
+struct PartSearch : Search<N, T> {
+    /// A point of the other shape. A solid that holds it hands out its interior too.
+    std::optional<Vec<N, T>> probe{};
+
+    /// If not negative, what is sought also lies this near the segment that reaches `half_axis` either way from the
+    /// middle of the box, which lets more be left out.
+    T capsule_radius{-1};
+    Vec<N, T> half_axis{};
+};
+
+template <int N, Scalar T>
+struct PartHit {
+    T t{};
+    Vec<N, T> normal{};
+    bool back_face = false;
+    PartLabel label{};
+};
+
+/// A shape that is made of convex parts. All of it is in the shape's own frame.
+template <int N, Scalar T>
+struct CompositeOps {
+    Aabb<N, T> (*bounds)(const void* shape) = nullptr;
+    void (*search)(const void* shape, const PartSearch<N, T>& search, PartVisitor<N, T> visit) = nullptr;
+    Moments<N, T> (*moments)(const void* shape) = nullptr;  ///< Absent for an open surface.
+
+    /// Whether the shape closes round the point. Absent if it holds only the points of its parts.
+    bool (*encloses)(const void* shape, const Vec<N, T>& point) = nullptr;
+    bool encloses_exactly = false;  ///< `encloses` is the whole answer to `contains`.
+
+    /// A faster way than asking each part. Optional.
+    std::optional<PartHit<N, T>> (*raycast)(const void* shape, const Ray<N, T>& ray) = nullptr;
+};
+
+/// A shape of parts under a placement, each part then grown by `radius`.
+template <int N, Scalar T>
+struct CompositeForm {
+    const void* shape = nullptr;
+    const CompositeOps<N, T>* ops = nullptr;
+    std::optional<Placement<N, T>> placement{};
+    T radius{};
+    int depth = 1;       ///< How many composites are nested here.
+    bool solid = false;  ///< It may hand out an interior part.
+};
+
+/// Any shape, as the queries see it. It borrows from the shape that it was made from.
+template <int N, Scalar T>
+struct Form {
+    Form(const ConvexForm<N, T>& form) : convex(form) {}
+    Form(const CompositeForm<N, T>& form) : composite(form) {}
+
+    [[nodiscard]] bool is_convex() const { return composite.ops == nullptr; }
+    [[nodiscard]] T radius() const { return is_convex() ? convex.radius : composite.radius; }
+
+    ConvexForm<N, T> convex{};
+    CompositeForm<N, T> composite{};
+};
+
+template <int N, Scalar T>
+[[nodiscard]] bool can_follow(const Form<N, T>& form, const Placement<N, T>& placement) {
+    return form.is_convex() ? can_follow(form.convex, placement) : placement.similar || form.composite.radius == T(0);
+}
+
+template <int N, Scalar T>
+[[nodiscard]] Form<N, T> moved(const Form<N, T>& form, const Placement<N, T>& placement) {
+    if (form.is_convex()) return moved(form.convex, placement);
+    CompositeForm<N, T> result = form.composite;
+    result.placement = result.placement ? placement * *result.placement : placement;
+    result.radius *= placement.least_scale;
+    return result;
+}
+
+template <int N, Scalar T>
+[[nodiscard]] Form<N, T> moved(const Form<N, T>& form, const Pose<N, T>& pose) {
+    return form.is_convex() ? moved(form.convex, pose) : moved(form, Placement<N, T>::of(pose));
+}
+
+template <int N, Scalar T>
+[[nodiscard]] GRAZE_INLINE ConvexForm<N, T> grown(ConvexForm<N, T> form, T radius) {
+    form.radius += radius;
+    return form;
+}
+
+template <int N, Scalar T>
+[[nodiscard]] Form<N, T> grown(Form<N, T> form, T radius) {
+    (form.is_convex() ? form.convex.radius : form.composite.radius) += radius;
+    return form;
+}
+
+template <int N, Scalar T>
+[[nodiscard]] Aabb<N, T> bounds_of(const Form<N, T>& form) {
+    if (form.is_convex()) return bounds_of(form.convex);
+    const CompositeForm<N, T>& composite = form.composite;
+    const Aabb<N, T> local = composite.ops->bounds(composite.shape);
+    return (composite.placement ? composite.placement->to_world(local) : local).padded(composite.radius);
+}
+
+}  // namespace detail
+}  // namespace graze

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <graze/core/error.hpp>
+#include <graze/shapes/forms/form.hpp>
+#include <optional>
+
+namespace graze::detail {
+
+enum class Fault : std::uint8_t { NotFinite, Negative, OutOfRange };
+
+template <Matrix M>
+[[nodiscard]] GRAZE_INLINE bool is_finite(const M& matrix) {
+    // A sum keeps any NaN or infinity.
+    if constexpr (Vector2<Column<M>>) return math::is_finite(matrix[0] + matrix[1]);
+    else return math::is_finite(matrix[0] + matrix[1] + matrix[2]);
+}
+
+template <int N, Scalar T>
+[[nodiscard]] GRAZE_INLINE bool is_usable(const Pose<N, T>& pose) {
+    return math::is_within(pose.position, max_coordinate<T>) && is_finite(pose.rotation.matrix());
+}
+
+/// What keeps a world or a compound from taking the form, if anything does.
+template <int N, Scalar T>
+[[nodiscard]] std::optional<Fault> find_fault(const Form<N, T>& form) {
+    const ConvexForm<N, T>& convex = form.convex;
+    const Placement<N, T> placement = form.composite.placement.value_or(Placement<N, T>{});
+    if (!math::is_finite(form.radius()) || !math::is_finite(convex.origin) || !is_finite(convex.axes) ||
+        !math::is_finite(convex.half_extents) || !is_finite(placement.linear) || !math::is_finite(placement.offset)) {
+        return Fault::NotFinite;
+    }
+    const bool is_curved = convex.kind == CoreKind::Curved;
+    if (is_curved && !math::is_finite(core_center(convex))) return Fault::NotFinite;
+    if (form.radius() < T(0) || math::min_component(convex.half_extents) < T(0)) return Fault::Negative;
+    // A negative radius turns a cylinder or cone inside out.
+    for (int axis = 0; is_curved && axis < N; ++axis) {
+        const Vec<N, T> along = math::unit_axis<Vec<N, T>>(axis);
+        const Vec<N, T> width = core_support(convex, along) - core_support(convex, -along);
+        if (at(width, axis) < -tolerance::length(math::max_abs(width))) return Fault::Negative;
+    }
+
+    const bool is_unbounded = form.is_convex() ? convex.kind == CoreKind::HalfSpace
+                                               : !is_bounded(form.composite.ops->bounds(form.composite.shape));
+    const Aabb<N, T> box = is_unbounded ? Aabb<N, T>{convex.origin, placement.offset} : bounds_of(form);
+    if (!math::is_within(box.min, max_coordinate<T>) || !math::is_within(box.max, max_coordinate<T>))
+        return Fault::OutOfRange;
+    return {};
+}
+
+}  // namespace graze::detail

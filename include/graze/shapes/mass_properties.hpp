@@ -1,0 +1,33 @@
+#pragma once
+
+#include <graze/shapes/forms/form_moments.hpp>
+#include <graze/shapes/shape.hpp>
+
+namespace graze {
+
+/// A moment of inertia: a matrix in 3D, a scalar in 2D.
+template <int N, class T>
+using Inertia = std::conditional_t<N == 2, T, Mat<3, T>>;
+
+template <int N, Scalar T>
+struct MassProperties {
+    T volume{};  ///< The area, in 2D.
+    Vec<N, T> center{};
+    Inertia<N, T> inertia{T(0)};  ///< Per unit mass, about `center`.
+};
+
+GRAZE_ALIASES(MassProperties);
+
+/// For a shape of even density. Volume and inertia are zero for unbounded, open and flat shapes. Rounded polytopes
+/// and your own shapes are integrated from their support points, to within 0.5%.
+template <Shape S>
+[[nodiscard]] MassProperties<dimension_of<S>, ScalarOf<S>> mass_properties(const S& shape) {
+    using T = ScalarOf<S>;
+    const auto moments = detail::moments_of(detail::form_of(shape));
+    if (!(moments.volume > T(0))) return {.center = moments.center};
+    const T spread = math::trace(moments.covariance);
+    if constexpr (dimension_of<S> == 2) return {moments.volume, moments.center, spread};
+    else return {moments.volume, moments.center, Mat<3, T>(spread) - moments.covariance};
+}
+
+}  // namespace graze

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <graze/shapes/shape.hpp>
+#include <utility>
+
+namespace graze {
+
+/// A shape at a pose.
+template <Shape S>
+struct Placed {
+    S shape;
+    PoseOf<S> pose{};
+};
+
+/// Takes its own share of the shape. `placed(std::cref(shape), pose)` borrows it instead, for hot loops.
+template <Shape S>
+[[nodiscard]] Placed<S> placed(S shape, const PoseOf<S>& pose) {
+    return {.shape = std::move(shape), .pose = pose};
+}
+
+template <Shape S>
+struct detail::ShapeTraits<Placed<S>> : SpaceOf<S> {
+    GRAZE_INLINE static auto form(const Placed<S>& outer) { return detail::form_at(outer.shape, outer.pose); }
+};
+
+}  // namespace graze

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <graze/shapes/shape.hpp>
+#include <utility>
+
+namespace graze {
+
+/// Every point within `radius` of a shape.
+template <Shape S>
+struct Rounded {
+    S shape;
+    ScalarOf<S> radius{};
+};
+
+/// Takes its own share of the shape, or borrows a `std::cref`. The radius must not be negative.
+template <Shape S>
+[[nodiscard]] Rounded<S> rounded(S shape, ScalarOf<S> radius) {
+    return {.shape = std::move(shape), .radius = radius};
+}
+
+template <Shape S>
+struct detail::ShapeTraits<Rounded<S>> : SpaceOf<S> {
+    GRAZE_INLINE static auto form(const Rounded<S>& outer) { return grown(form_of(outer.shape), outer.radius); }
+};
+
+}  // namespace graze

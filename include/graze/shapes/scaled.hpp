@@ -1,0 +1,77 @@
+#pragma once
+
+#include <graze/shapes/forms/form_moments.hpp>
+#include <graze/shapes/forms/parts.hpp>
+#include <graze/shapes/shape.hpp>
+#include <utility>
+
+namespace graze {
+
+/// A shape stretched about the origin, by a factor for each axis. A negative factor mirrors it.
+template <Shape S>
+struct Scaled {
+    S shape;
+    VecOf<S> scale{ScalarOf<S>(1)};
+};
+
+/// Takes its own share of the shape, or borrows a `std::cref`.
+template <Shape S>
+[[nodiscard]] Scaled<S> scaled(S shape, const VecOf<S>& scale) {
+    return {.shape = std::move(shape), .scale = scale};
+}
+
+template <Shape S>
+[[nodiscard]] Scaled<S> scaled(S shape, ScalarOf<S> scale) {
+    return {.shape = std::move(shape), .scale = VecOf<S>(scale)};
+}
+
+namespace detail {
+
+/// Describes a shape with its radius taken in, so that the radius can be stretched with the rest.
+template <Shape S, int N = dimension_of<S>, Scalar T = ScalarOf<S>>
+struct Unrounded {
+    static Form<N, T> inner(const void* shape) { return form_of(*static_cast<const S*>(shape)); }
+    static Moments<N, T> moments(const void* shape) { return moments_of(inner(shape)); }
+
+    // From the form's origin, so that a far shape loses no precision.
+    static constexpr SupportOps<N, T> convex_ops{.support =
+                                                     [](const void* shape, const Vec<N, T>& direction) {
+                                                         const ConvexForm<N, T> form = inner(shape).convex;
+                                                         return core_support(form, direction) + direction * form.radius;
+                                                     },
+                                                 .moments =
+                                                     [](const void* shape) {
+                                                         ConvexForm<N, T> form = inner(shape).convex;
+                                                         form.origin = {};
+                                                         return moments_of(form);
+                                                     }};
+
+    static constexpr CompositeOps<N, T> composite_ops{
+        .bounds = [](const void* shape) { return bounds_of(inner(shape)); },
+        .search = [](const void* shape, const PartSearch<N, T>& search,
+                     PartVisitor<N, T> visit) { search_parts(inner(shape), search, visit); },
+        .moments = moments,
+        .encloses = [](const void* shape, const Vec<N, T>& point) { return encloses(inner(shape), point); }};
+
+    static ConvexForm<N, T> of(const S& shape, const ConvexForm<N, T>& form) {
+        return {.kind = CoreKind::Curved, .origin = form.origin, .data = &shape, .ops = &convex_ops};
+    }
+
+    static Form<N, T> of(const S& shape, const Form<N, T>& form) {
+        if (form.is_convex()) return of(shape, form.convex);
+        return CompositeForm<N, T>{
+            .shape = &shape, .ops = &composite_ops, .depth = form.composite.depth, .solid = form.composite.solid};
+    }
+};
+
+template <Shape S>
+struct ShapeTraits<Scaled<S>> : SpaceOf<S> {
+    static auto form(const Scaled<S>& outer) {
+        const auto scaling = Placement<dimension_of<S>, ScalarOf<S>>::scaling(outer.scale);
+        const auto inner = form_of(outer.shape);
+        return moved(can_follow(inner, scaling) ? inner : Unrounded<S>::of(outer.shape, inner), scaling);
+    }
+};
+
+}  // namespace detail
+}  // namespace graze

@@ -1,0 +1,81 @@
+#pragma once
+
+#include <concepts>
+#include <functional>
+#include <graze/shapes/forms/form.hpp>
+#include <type_traits>
+
+namespace graze {
+namespace detail {
+
+/// How a shape describes itself: a `Space`, and `form(shape)`, which returns a `ConvexForm` or a `Form`.
+template <class S>
+struct ShapeTraits {};
+
+template <int N, Scalar T>
+struct Space {
+    static_assert(N == 2 || N == 3, "graze works in 2 or 3 dimensions");
+    static constexpr int dimension = N;
+    using Scalar = T;
+};
+
+}  // namespace detail
+
+/// Anything that the queries take.
+template <class S>
+concept Shape = requires { detail::ShapeTraits<S>::dimension; };
+
+template <Shape S>
+inline constexpr int dimension_of = detail::ShapeTraits<S>::dimension;
+
+template <Shape S>
+using ScalarOf = typename detail::ShapeTraits<S>::Scalar;
+
+template <Shape S>
+using VecOf = Vec<dimension_of<S>, ScalarOf<S>>;
+
+template <Shape S>
+using PoseOf = Pose<dimension_of<S>, ScalarOf<S>>;
+
+/// A shape of the given dimension and scalar.
+template <class S, int N, class T>
+concept ShapeIn = Shape<S> && dimension_of<S> == N && std::same_as<ScalarOf<S>, T>;
+
+namespace detail {
+
+template <Shape S>
+using SpaceOf = Space<dimension_of<S>, ScalarOf<S>>;
+
+template <Shape S>
+[[nodiscard]] GRAZE_INLINE auto form_of(const S& shape) {
+    return ShapeTraits<S>::form(shape);
+}
+
+/// A shape where it stands, for the traits that know a shorter way than moving its form.
+template <Shape S>
+[[nodiscard]] GRAZE_INLINE auto form_at(const S& shape, const PoseOf<S>& pose) {
+    if constexpr (requires { ShapeTraits<S>::form_at(shape, pose); }) return ShapeTraits<S>::form_at(shape, pose);
+    else return moved(form_of(shape), pose);
+}
+
+/// `std::cref(shape)` is the shape, borrowed.
+template <class S>
+    requires Shape<std::remove_const_t<S>>
+struct ShapeTraits<std::reference_wrapper<S>> : ShapeTraits<std::remove_const_t<S>> {};
+
+/// Stops a query on mismatched shapes with one short error.
+template <Shape A, Shape B>
+consteval bool require_same_space() {
+    static_assert(dimension_of<A> == dimension_of<B>, "graze: one shape is 2D and the other 3D");
+    static_assert(std::same_as<ScalarOf<A>, ScalarOf<B>>, "graze: the shapes use different scalars");
+    return ShapeIn<B, dimension_of<A>, ScalarOf<A>>;
+}
+
+}  // namespace detail
+
+/// A shape whose type says that it is convex.
+template <class S>
+concept ConvexShape = Shape<S> && std::same_as<decltype(detail::ShapeTraits<S>::form(std::declval<const S&>())),
+                                               detail::ConvexForm<dimension_of<S>, ScalarOf<S>>>;
+
+}  // namespace graze

@@ -1,0 +1,188 @@
+#pragma once
+
+#include <graze/core/internals.hpp>
+#include <graze/core/result.hpp>
+#include <graze/shapes/forms/form_moments.hpp>
+#include <graze/shapes/shape.hpp>
+#include <graze/shapes/tile_cells.hpp>
+#include <initializer_list>
+#include <iterator>
+
+namespace graze {
+
+template <int N, Scalar T>
+struct TileGridOptions {
+    Vec<N, T> cell_size{T(1)};
+    Vec<N, T> origin{};  ///< The low corner of cell 0.
+    std::pmr::memory_resource* memory = std::pmr::get_default_resource();
+};
+
+/// Solid tiles in 2D, or voxels in 3D. A cell's value is 0 for empty, or else its `material`; its `part` is its index,
+/// with x running fastest. A copy is cheap, and an edit to one copy never shows in another.
+template <int N, Scalar T>
+class TileGrid {
+public:
+    using Cell = Vec<N, int>;
+
+    static constexpr std::size_t max_cells = std::size_t{1} << 30U;
+    static constexpr int max_side = 1 << 16;
+
+    /// All cells empty. Fails without cells, past the limits above or `max_coordinate`, and on a cell size that is not
+    /// positive.
+    static Result<TileGrid> from_size(const Cell& size, const TileGridOptions<N, T>& options = {}) {
+        std::uint64_t count = 1;
+        for (int axis = 0; axis < N; ++axis) {
+            const auto index = static_cast<std::size_t>(axis);
+            if (detail::at(size, axis) < 1)
+                return Error(ErrorCode::EmptyInput, "the tile grid has no cells along axis {}", index);
+            if (detail::at(size, axis) > max_side)
+                return Error(ErrorCode::TooLarge, "the tile grid is longer than max_side along axis {}", index);
+            count *= static_cast<std::uint64_t>(detail::at(size, axis));
+        }
+        if (count > max_cells) return Error(ErrorCode::TooLarge, "a tile grid may have at most max_cells cells");
+        if (!math::is_finite(options.origin) || !math::is_finite(options.cell_size)) {
+            return Error(ErrorCode::NotFinite, "the origin or cell size of the tile grid is NaN or infinite");
+        }
+        if (math::min_component(options.cell_size) <= T(0))
+            return Error(ErrorCode::BadArgument, "the cell size must be positive");
+        if (!math::is_within(math::abs(options.origin) + options.cell_size * Vec<N, T>(size), max_coordinate<T>)) {
+            return Error(ErrorCode::OutOfRange, "the tile grid reaches beyond max_coordinate");
+        }
+        return TileGrid({size, options.origin, options.cell_size, options.memory}, options.memory);
+    }
+
+    /// `values` holds an integer from 0 to 65535 for each cell, with x running fastest.
+    template <class Values = std::initializer_list<int>>
+        requires requires(const Values& range) { static_cast<std::int64_t>(*std::begin(range)); }
+    static Result<TileGrid> from_cells(const Values& values, const Cell& size,
+                                       const TileGridOptions<N, T>& options = {}) {
+        Result<TileGrid> grid = from_size(size, options);
+        if (!grid) return grid;
+        detail::TileCells<N, T>& cells = grid->data_.unshared();
+        const auto count = static_cast<std::size_t>(std::distance(std::begin(values), std::end(values)));
+        if (count != cells.count())
+            return Error(ErrorCode::BadCount, "there are {} values for {} cells", count, cells.count());
+        std::uint32_t index = 0;
+        for (const auto& entry : values) {
+            const auto value = static_cast<std::int64_t>(entry);
+            if (value < 0 || value > UINT16_MAX)
+                return Error(ErrorCode::OutOfRange, "the value of cell {} is not from 0 to 65535", index);
+            cells.set(cells.cell_of(index++), static_cast<std::uint16_t>(value));
+        }
+        return grid;
+    }
+
+    [[nodiscard]] Cell size() const { return data_->size(); }
+
+    /// 0 outside the grid.
+    [[nodiscard]] std::uint16_t get(const Cell& cell) const { return data_->get(cell); }
+
+    /// False, with nothing changed, outside the grid. A world holds its own copy: hand it the new one with `set_shape`.
+    bool set(const Cell& cell, std::uint16_t value) {
+        if (!data_->has(cell)) return false;
+        data_.unshared().set(cell, value);
+        return true;
+    }
+
+    /// The cell of a result's `part`.
+    [[nodiscard]] Cell cell_of(std::uint32_t part) const { return data_->cell_of(part); }
+    [[nodiscard]] Aabb<N, T> cell_bounds(const Cell& cell) const { return data_->bounds_of(cell, cell + 1); }
+
+private:
+    friend struct detail::Internals;
+
+    TileGrid(detail::TileCells<N, T> cells, std::pmr::memory_resource* memory) : data_(std::move(cells), memory) {}
+
+    detail::Shared<detail::TileCells<N, T>> data_;
+};
+
+GRAZE_ALIASES(TileGrid);
+
+template <int N, Scalar T>
+struct detail::ShapeTraits<TileGrid<N, T>> : Space<N, T> {
+    static Form<N, T> form(const TileGrid<N, T>& grid) {
+        return CompositeForm<N, T>{.shape = &Internals::of(grid), .ops = &ops, .solid = true};
+    }
+
+private:
+    using Cells = TileCells<N, T>;
+    using Cell = typename Cells::Cell;
+
+    static const Cells& cells_of(const void* shape) { return *static_cast<const Cells*>(shape); }
+
+    static Cell step(int axis, int sign) {
+        Cell result(0);
+        at(result, axis) = sign;
+        return result;
+    }
+
+    /// The nearest way out along an axis, from a point in a solid cell.
+    static Part<N, T> interior_at(const Cells& cells, const Cell& start, const Vec<N, T>& point) {
+        Part<N, T> interior{.interior = true};
+        T nearest = unbounded<T>;
+        const T least_step = math::min_component(cells.cell_size());
+        for (int steps = 0; T(steps) * least_step <= nearest; ++steps) {
+            for (int way = 0; way < 2 * N; ++way) {
+                const Cell direction = step(way / 2, way % 2 == 0 ? 1 : -1);
+                const Cell cell = start + direction * steps;
+                if (cells.get(cell) == 0 || cells.get(cell + direction) != 0) continue;
+                const Aabb<N, T> box = cells.bounds_of(cell, cell + 1);
+                const Vec<N, T> normal(direction);
+                const T distance = math::dot((way % 2 == 0 ? box.max : box.min) - point, normal);
+                if (!(distance < nearest)) continue;
+                nearest = distance;
+                interior.form = ConvexForm<N, T>::half_space(point + normal * distance, normal);
+                interior.label = {cells.index_of(cell), cells.get(cell), 1};
+            }
+            if (steps > TileGrid<N, T>::max_side) break;
+        }
+        return interior;
+    }
+
+    static bool leads_out(const Cells& cells, const Cell& cell, const Vec<N, T>& normal) {
+        for (int axis = 0; axis < N; ++axis) {
+            const T lean = at(normal, axis);
+            if (math::abs(lean) > constant<T>(1e-4) && cells.get(cell + step(axis, lean > T(0) ? 1 : -1)) != 0)
+                return false;
+        }
+        return true;
+    }
+
+    static void search(const void* shape, const PartSearch<N, T>& question, PartVisitor<N, T> visit) {
+        const Cells& cells = cells_of(shape);
+        Search<N, T> remaining = question;
+        if (question.probe) {
+            const Cell cell = cells.cell_at(*question.probe);
+            if (cells.get(cell) != 0) remaining.limit = visit(interior_at(cells, cell, *question.probe));
+            if (remaining.limit < T(0)) return;
+        }
+        cells.search(remaining, [&](const Cell& cell) {
+            const auto admits = [&](const Vec<N, T>& normal) { return leads_out(cells, cell, normal); };
+            return visit({.form = ConvexForm<N, T>::box(cells.bounds_of(cell, cell + 1)),
+                          .label = {cells.index_of(cell), cells.get(cell)},
+                          .admits = admits});
+        });
+    }
+
+    static Moments<N, T> moments(const void* shape) {
+        // In batches, or a large sum would round each further cell away.
+        const Cells& cells = cells_of(shape);
+        Moments<N, T> sum;
+        Moments<N, T> batch;
+        int in_batch = 0;
+        cells.search({.box = Aabb<N, T>::everything()}, [&](const Cell& cell) {
+            batch = combined(batch, moments_of(ConvexForm<N, T>::box(cells.bounds_of(cell, cell + 1))));
+            if (++in_batch % 4096 == 0) sum = combined(sum, std::exchange(batch, {}));
+            return T(0);
+        });
+        return combined(sum, batch);
+    }
+
+    // The bounds take in the empty cells too, so that no edit changes them.
+    static constexpr CompositeOps<N, T> ops{
+        .bounds = [](const void* shape) { return cells_of(shape).bounds_of(Cell(0), cells_of(shape).size()); },
+        .search = search,
+        .moments = moments};
+};
+
+}  // namespace graze

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <graze/shapes/shape.hpp>
+
+namespace graze {
+
+/// Solid in 2D. In 3D it has two sides, and its corners run counterclockwise seen from the front.
+template <int N, Scalar T>
+struct Triangle {
+    Vec<N, T> a{};
+    Vec<N, T> b{};
+    Vec<N, T> c{};
+};
+
+GRAZE_ALIASES(Triangle);
+
+template <int N, Scalar T>
+struct detail::ShapeTraits<Triangle<N, T>> : Space<N, T> {
+    static constexpr CoreKind kind = CoreKind::Triangle;
+
+    GRAZE_INLINE static ConvexForm<N, T> form(const Triangle<N, T>& triangle) {
+        return ConvexForm<N, T>::triangle(triangle.a, triangle.b, triangle.c);
+    }
+};
+
+}  // namespace graze
