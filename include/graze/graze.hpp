@@ -1,0 +1,49 @@
+#pragma once
+
+// All of graze but its opt-in modules.
+
+// `windows.h` defines these two as macros.
+#pragma push_macro("min")
+#pragma push_macro("max")
+#undef min
+#undef max
+
+#include <graze/broadphase/broadphase.hpp>
+#include <graze/broadphase/dynamic_bvh.hpp>
+#include <graze/core/executor.hpp>
+#include <graze/core/ids.hpp>
+#include <graze/core/result.hpp>
+#include <graze/narrowphase/algorithms.hpp>
+#include <graze/narrowphase/contact.hpp>
+#include <graze/narrowphase/distance.hpp>
+#include <graze/narrowphase/manifold.hpp>
+#include <graze/narrowphase/overlaps.hpp>
+#include <graze/narrowphase/point_queries.hpp>
+#include <graze/narrowphase/raycast.hpp>
+#include <graze/narrowphase/sweep.hpp>
+#include <graze/narrowphase/time_of_impact.hpp>
+#include <graze/shapes/any_shape.hpp>
+#include <graze/shapes/bounds.hpp>
+#include <graze/shapes/box.hpp>
+#include <graze/shapes/capsule.hpp>
+#include <graze/shapes/chain.hpp>
+#include <graze/shapes/compound.hpp>
+#include <graze/shapes/cone.hpp>
+#include <graze/shapes/cylinder.hpp>
+#include <graze/shapes/half_space.hpp>
+#include <graze/shapes/height_field.hpp>
+#include <graze/shapes/hull_traits.hpp>
+#include <graze/shapes/mass_properties.hpp>
+#include <graze/shapes/mesh_traits.hpp>
+#include <graze/shapes/placed.hpp>
+#include <graze/shapes/polygon_traits.hpp>
+#include <graze/shapes/rounded.hpp>
+#include <graze/shapes/scaled.hpp>
+#include <graze/shapes/segment.hpp>
+#include <graze/shapes/sphere.hpp>
+#include <graze/shapes/support_shape.hpp>
+#include <graze/shapes/tile_grid.hpp>
+#include <graze/shapes/triangle.hpp>
+
+#pragma pop_macro("max")
+#pragma pop_macro("min")

@@ -1,0 +1,103 @@
+#pragma once
+
+// Finds the parts of two forms that may touch, or be nearest.
+
+#include <graze/narrowphase/convex/dispatch.hpp>
+#include <graze/narrowphase/results.hpp>
+#include <graze/shapes/forms/parts.hpp>
+
+namespace graze::detail {
+
+/// Takes a part of `a` and one of `b`, and returns the search's new limit.
+template <int N, Scalar T>
+using PartPairVisitor = FunctionRef<T(const Part<N, T>&, const Part<N, T>&)>;
+
+/// Pairs each part of `outer` with the parts of `inner` that `search` finds from that part's bounds.
+template <int N, Scalar T>
+void pair_parts(const Form<N, T>& outer, const Form<N, T>& inner, PartSearch<N, T>& search, T margin,
+                std::type_identity_t<PartPairVisitor<N, T>> visit) {
+    const auto pair_with_inner = [&](const Part<N, T>& part) {
+        search.box = with_tolerance(bounds_of(part.form), margin);
+        if (search.kind == SearchKind::Along) search = along(search.box, search.travel, search.limit);
+        search.capsule_radius = T(-1);
+        if (part.form.kind <= CoreKind::Segment && search.kind != SearchKind::Nearest) {
+            search.half_axis = core_center(part.form);
+            search.capsule_radius = math::max_component(search.box.half_extents() - math::abs(search.half_axis));
+        }
+        search.probe.reset();
+        if (inner.composite.solid && part.form.kind != CoreKind::HalfSpace)
+            search.probe = part.form.origin + core_center(part.form);
+        search_parts(inner, search, [&](const Part<N, T>& other) { return search.limit = visit(part, other); });
+        return search.limit;
+    };
+    if (outer.is_convex()) {
+        pair_with_inner({.form = outer.convex});
+        return;
+    }
+    PartSearch<N, T> from_inner{
+        {.kind = search.kind, .box = with_tolerance(bounds_of(inner), margin), .limit = search.limit}};
+    if (search.kind == SearchKind::Along) from_inner = along(from_inner.box, -search.travel, search.limit);
+    search_parts(outer, from_inner, pair_with_inner);
+}
+
+/// Visits the pairs of parts that are within `margin`, or come to be as `a` moves by `travel * limit`, or are within
+/// the distance `limit`, by `kind`. A solid that holds a part of the other form pairs its interior with that part.
+template <int N, Scalar T>
+void search_part_pairs(const Form<N, T>& a, const Form<N, T>& b, const Search<N, T>& question, T margin,
+                       std::type_identity_t<PartPairVisitor<N, T>> visit) {
+    PartSearch<N, T> search{question};
+    const bool from_b = b.is_convex() && !a.is_convex();
+    if (!from_b) pair_parts(a, b, search, margin, visit);
+    if (search.limit < T(0) || !(from_b || a.composite.solid)) return;
+
+    search.travel = -question.travel;
+    pair_parts(b, a, search, margin, [&](const Part<N, T>& of_b, const Part<N, T>& of_a) {
+        return from_b || of_a.interior ? visit(of_a, of_b) : search.limit;
+    });
+}
+
+template <int N, Scalar T>
+[[nodiscard]] bool any_parts_touch(const Form<N, T>& a, const Form<N, T>& b, T margin) {
+    bool found = false;
+    search_part_pairs(a, b, {}, margin, [&](const Part<N, T>& of_a, const Part<N, T>& of_b) {
+        Vec<N, T> axis{};
+        found = found || touch(of_a.form, of_b.form, margin, axis);
+        return found ? stop_search<T> : T(0);
+    });
+    return found;
+}
+
+/// A separation of two parts.
+template <int N, Scalar T>
+struct PartSeparation : Separation<N, T> {
+    PartLabel label_a{};
+    PartLabel label_b{};
+
+    /// Breaks ties, so that the order of the search does not show.
+    [[nodiscard]] bool precedes(const PartSeparation& other) const {
+        if (this->distance != other.distance) return this->distance < other.distance;
+        const auto order = [](const PartSeparation& s) {
+            return std::array{s.label_b.index, s.label_b.key, s.label_a.index, s.label_a.key};
+        };
+        return order(*this) < order(other);
+    }
+};
+
+/// The nearest pair of parts, or some pair that touches. Nothing if a form has no parts within `limit`.
+template <int N, Scalar T>
+[[nodiscard]] std::optional<PartSeparation<N, T>> nearest_parts(const Form<N, T>& a, const Form<N, T>& b, T limit) {
+    std::optional<PartSeparation<N, T>> best;
+    search_part_pairs(a, b, {.kind = SearchKind::Nearest, .limit = limit}, T(0),
+                      [&](const Part<N, T>& of_a, const Part<N, T>& of_b) {
+                          const PartSeparation<N, T> candidate{separate(of_a.form, of_b.form, math::max(limit, T(0))),
+                                                               of_a.label, of_b.label};
+                          if (candidate.is_within(limit) && (!best || candidate.precedes(*best))) {
+                              best = candidate;
+                              limit = candidate.is_within(T(0)) ? stop_search<T> : math::min(limit, candidate.distance);
+                          }
+                          return limit;
+                      });
+    return best;
+}
+
+}  // namespace graze::detail

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <graze/narrowphase/pair_query.hpp>
+#include <optional>
+
+namespace graze {
+namespace detail {
+
+template <int N, Scalar T>
+[[nodiscard]] GRAZE_INLINE std::optional<Contact<N, T>> contact_within(const Separation<N, T>& separation, T margin) {
+    // Filling it in first, whatever the verdict, leaves no branch to mispredict.
+    std::optional<Contact<N, T>> result{std::in_place};
+    result->point = math::midpoint(separation.point_a, separation.point_b);
+    result->normal = separation.normal;
+    result->depth = separation.depth(margin);
+    result->point_a = separation.point_a;
+    result->point_b = separation.point_b;
+    if (!separation.is_within(margin)) result.reset();
+    return result;
+}
+
+template <int N, Scalar T>
+[[nodiscard]] std::optional<Contact<N, T>> contact_of_forms(const Form<N, T>& a, const Form<N, T>& b,
+                                                            const QueryOptions<N, T>& options) {
+    const auto deepest = deepest_parts(a, b, options);
+    if (!deepest) return {};
+    auto result = contact_within(*deepest, options.margin);
+    if (result) set_parts(*result, deepest->label_a, deepest->label_b);
+    return result;
+}
+
+}  // namespace detail
+
+/// For convex shapes, moving `b` by `normal * depth` is the shortest way apart. For others it is the contact of the
+/// deepest part. Nothing if the shapes are further apart than the margin.
+template <Shape A, Shape B>
+[[nodiscard]] GRAZE_INLINE std::optional<Contact<dimension_of<A>, ScalarOf<A>>> contact(
+    const A& a, const B& b, const QueryOptionsOf<A>& options = {}) {
+    using namespace detail;
+    if constexpr (!require_same_space<A, B>()) return {};
+    else if constexpr (ConvexPair<A, B>) return contact_within(separate_cached(a, b, options), options.margin);
+    else return contact_of_forms(FormOf<A>(form_of(a)), FormOf<A>(form_of(b)), options);
+}
+
+}  // namespace graze

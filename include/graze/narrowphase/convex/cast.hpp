@@ -1,0 +1,177 @@
+#pragma once
+
+// Moves one convex form along a line until it meets another, by conservative advancement (Mirtich, 1996): each step
+// goes up to a plane that was measured to separate them.
+
+#include <graze/narrowphase/convex/dispatch.hpp>
+#include <optional>
+
+namespace graze::detail {
+
+template <int N, Scalar T>
+struct CastHit {
+    T t{};
+    Vec<N, T> point{};   ///< On `b`.
+    Vec<N, T> normal{};  ///< Out of `b`.
+    T depth{};           ///< At `t`; negative for a gap within the tolerance.
+    T tolerance{};
+    bool square_on = false;  ///< Known to be no mere graze.
+
+    [[nodiscard]] bool overlaps() const { return t == T(0) && depth > tolerance; }
+};
+
+/// Where `a` is a half-space, `b` moves the other way.
+template <int N, Scalar T>
+[[nodiscard]] std::optional<CastHit<N, T>> cast_half_space(const ConvexForm<N, T>& a, const Polar<N, T>& travel,
+                                                           const ConvexForm<N, T>& b, T max_t) {
+    const Separation<N, T> start = separate(a, b, unbounded<T>);
+    const T slope = math::dot(start.normal, travel.direction);
+    CastHit<N, T> hit{
+        T(0), start.point_b, -start.normal, -start.distance, start.tolerance, slope > tolerance::length(T(1))};
+    if (start.is_within(T(0))) return hit;
+    if (!(slope > T(0) && travel.length > T(0))) return {};
+
+    const T path = start.distance / slope;
+    if (!((start.distance - start.tolerance) / slope / travel.length <= max_t) ||
+        !math::is_within(path, max_coordinate<T> * T(256)))
+        return {};
+    hit.t = math::min(path / travel.length, max_t);
+    hit.depth = T(0);
+    if (b.kind == CoreKind::HalfSpace) hit.point = start.point_a + travel.direction * path;
+    return hit;
+}
+
+/// Whether the origin is well inside a facet of the difference, where only one normal is possible.
+template <int N, Scalar T>
+[[nodiscard]] bool is_amid_facet(const Simplex<N, T>& simplex, const VecArg<N, T>& normal, T clearance) {
+    if (simplex.count != N) return false;
+    const auto& v = simplex.vertices;
+    if constexpr (N == 2) {
+        const T first = math::cross(v[0].point, normal);
+        const T second = math::cross(v[1].point, normal);
+        return math::min(first, second) < -clearance && math::max(first, second) > clearance;
+    } else {
+        for (std::size_t to = 0, from = 2; to < 3; from = to++) {
+            const Vec<3, T> outward = math::cross(math::rescaled(v[to].point - v[from].point), normal);
+            if (!(math::dot(v[to].point, outward) > clearance * math::max_abs(outward))) return false;
+        }
+        return true;
+    }
+}
+
+/// The state of one cast between bounded forms. Lengths along the path are in the world's units.
+template <int N, Scalar T>
+class Advancement {
+public:
+    Advancement(const ConvexForm<N, T>& a, const Polar<N, T>& travel, const ConvexForm<N, T>& b, T max_t)
+        : difference_(a, b), travel_(travel), max_t_(max_t), tolerance_(difference_.touch_tolerance()) {}
+
+    [[nodiscard]] std::optional<CastHit<N, T>> run() {
+        constexpr int max_steps = 64;
+        Vec<N, T> axis = first_direction(difference_, Vec<N, T>{});
+        for (int step = 0;; ++step) {
+            const T touching = difference_.radius + tolerance_;
+            GjkState<N, T> state;
+            // The first axis that shows a gap is a cheap first step. After that, only the best one gains much.
+            const GjkEnd end = run_gjk(difference_, axis, step == 0 ? touching : unbounded<T>, T(0), state);
+            CoreSeparation<N, T> cores{.best = state.best, .witness = {}};
+            if (end == GjkEnd::Within && step > 0) cores.witness = nearest_to_origin(state.simplex);
+            else if (!(state.best.gap > touching) || step == max_steps) cores = finish_search(difference_, state, end);
+
+            if (!(cores.best.gap > touching) || step == max_steps) return arrive(cores, state, end);
+            axis = cores.best.axis;
+            if (!advance(axis, cores.best.gap - difference_.radius)) return {};
+        }
+    }
+
+private:
+    /// Moves up to the plane that `axis` is the normal of. False if that plane is never reached.
+    bool advance(const Vec<N, T>& axis, T gap) {
+        const T slope = math::dot(axis, travel_.direction);
+        const T span =
+            difference_.a.size() + difference_.b.size() + difference_.radius + math::max_abs(difference_.offset);
+        // No hit lies further away than the far side of the shapes, which keeps a shallow slope from overflowing.
+        if (!(slope * span * T(2) > gap - tolerance_) || !(travel_.length > T(0))) return false;
+        if ((path_ + (gap - tolerance_) / slope) / travel_.length > max_t_) return false;
+        path_ += gap / slope;
+        difference_.offset += travel_.direction * (gap / slope);
+        blocking_axis_ = axis;
+        return true;
+    }
+
+    [[nodiscard]] CastHit<N, T> arrive(CoreSeparation<N, T> cores, const GjkState<N, T>& state, GjkEnd end) {
+        const bool has_moved = path_ > T(0);
+        const bool is_round = end == GjkEnd::Converged && difference_.radius > tolerance_ * T(16);
+        // Cores that touch have no direction between them, so the last plane that kept them apart gives the normal.
+        if (has_moved && !(is_round && math::dot(cores.best.axis, travel_.direction) > T(0))) {
+            cores.best = {blocking_axis_, difference_.radius};
+        }
+        const Separation<N, T> contact = to_world(difference_, cores);
+        const T slope = math::dot(contact.normal, travel_.direction);
+        CastHit<N, T> hit{T(0), contact.point_b, -contact.normal, -contact.distance, tolerance_};
+
+        const T clearance = tolerance_ * T(64);
+        hit.square_on = is_round ? slope > T(0) && difference_.radius * slope * slope > clearance
+                                 : slope > constant<T>(0.05) && is_amid_facet(state.simplex, contact.normal, clearance);
+        if (has_moved) {
+            if (is_round && hit.square_on) path_ += contact.distance / slope;
+            hit.t = math::min(path_ / travel_.length, max_t_);
+            hit.depth = T(0);
+        }
+        return hit;
+    }
+
+    Difference<N, T> difference_;
+    Polar<N, T> travel_;
+    T max_t_;
+    T tolerance_;
+    T path_{};
+    Vec<N, T> blocking_axis_{};
+};
+
+/// The first touch of `a`, moving by `travel * t`, with `b`, for t up to `max_t`. Grazes count.
+template <int N, Scalar T>
+[[nodiscard]] GRAZE_NOINLINE std::optional<CastHit<N, T>> first_touch(const ConvexForm<N, T>& a,
+                                                                      const Polar<N, T>& travel,
+                                                                      const ConvexForm<N, T>& b, T max_t) {
+    if (a.kind == CoreKind::HalfSpace || b.kind == CoreKind::HalfSpace) return cast_half_space(a, travel, b, max_t);
+    return Advancement<N, T>(a, travel, b, max_t).run();
+}
+
+/// The volume that a core covers as it moves along `stretch`.
+template <int N, Scalar T>
+struct SweptCore {
+    const ConvexForm<N, T>& form;
+    Vec<N, T> stretch;
+
+    static constexpr SupportOps<N, T> ops{.support = [](const void* shape, const Vec<N, T>& direction) {
+        const auto& swept = *static_cast<const SweptCore*>(shape);
+        return core_support(swept.form, direction) +
+               (math::dot(direction, swept.stretch) > T(0) ? swept.stretch : Vec<N, T>{});
+    }};
+};
+
+/// Whether going on from a touch leads into `b`, and not just along or off it. This is what lets a box slide over the
+/// seam between two tiles: it touches the side of the next one, but its path is no deeper in it than rounding.
+template <int N, Scalar T>
+[[nodiscard]] bool goes_deeper(const ConvexForm<N, T>& a, const Polar<N, T>& travel, const ConvexForm<N, T>& b,
+                               const CastHit<N, T>& touch) {
+    if (touch.square_on) return true;
+    const T slope = -math::dot(touch.normal, travel.direction);
+    if (!(slope > tolerance::length(half<T>) && travel.length > T(0))) return false;
+    if (a.kind == CoreKind::HalfSpace || b.kind == CoreKind::HalfSpace) return true;
+
+    // The direction matters, not the length: a short step must not creep in.
+    const T size =
+        math::max_component(core_bounds(a).half_extents() + core_bounds(b).half_extents()) + a.radius + b.radius;
+    const SweptCore<N, T> swept{a, travel.direction * math::clamp(travel.length, size / T(4), size * T(4))};
+    ConvexForm<N, T> path = ConvexForm<N, T>::curved(&swept, SweptCore<N, T>::ops);
+    ConvexForm<N, T> target = b;
+    path.radius = a.radius;
+    path.origin = (a.origin - b.origin) + travel.direction * (travel.length * touch.t);
+    target.origin = {};
+    const T rounding = touch.tolerance + tolerance::placement(T(0), travel.length * touch.t);
+    return -separate_by_search(path, target, T(0), -touch.normal).distance > math::max(touch.depth, T(0)) + rounding;
+}
+
+}  // namespace graze::detail

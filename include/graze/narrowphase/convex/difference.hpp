@@ -1,0 +1,143 @@
+#pragma once
+
+#include <array>
+#include <graze/shapes/forms/extent.hpp>
+
+namespace graze::detail {
+
+/// A core's support points, along the world's axes and relative to the core's middle. The vertices of a polytope are
+/// turned once, eight at a time, which costs less than turning each direction and each answer.
+template <int N, Scalar T>
+class SupportMap {
+public:
+    GRAZE_INLINE explicit SupportMap(const ConvexForm<N, T>& form) : form_(&form) {
+        if (form.kind == CoreKind::Hull) load_hull();
+        else if (form.kind == CoreKind::Box) load_box();
+        else if (form.kind == CoreKind::Curved) measure(core_bounds(form));
+        else load_simplex();
+    }
+
+    SupportMap(const SupportMap&) = delete;
+    SupportMap& operator=(const SupportMap&) = delete;
+    ~SupportMap() = default;
+
+    /// `direction` must be rescaled.
+    GRAZE_INLINE Vec<N, T> operator()(const Vec<N, T>& direction) const {
+        if (count_ == 0) [[unlikely]]
+            return ask_form(direction);
+        return furthest_point(blocks_.data(), count_, direction);
+    }
+
+    [[nodiscard]] const ConvexForm<N, T>& form() const { return *form_; }
+    [[nodiscard]] const Vec<N, T>& middle() const { return middle_; }  ///< Relative to the form's origin.
+    [[nodiscard]] T size() const { return size_; }                     ///< At least the largest coordinate.
+
+    [[nodiscard]] GRAZE_INLINE Vec<N, T> to_world(const Vec<N, T>& point) const {
+        return form_->origin + (middle_ + point);
+    }
+
+private:
+    static constexpr std::size_t max_blocks = 32;
+
+    static constexpr std::array<T, lane_count> alternating(std::size_t period) {
+        std::array<T, lane_count> signs{};
+        for (std::size_t i = 0; i < lane_count; ++i) signs[i] = T((i & period) != 0 ? 1 : -1);
+        return signs;
+    }
+
+    [[nodiscard]] GRAZE_NOINLINE Vec<N, T> ask_form(const Vec<N, T>& direction) const {
+        return core_support(*form_, direction) - middle_;
+    }
+
+    void measure(const Aabb<N, T>& box) {
+        middle_ = box.center();
+        size_ = math::max_component(box.half_extents());
+    }
+
+    GRAZE_INLINE void load_simplex() {
+        const Vec<N, T> first = form_->kind == CoreKind::Point ? Vec<N, T>{} : form_->axes[0];
+        const Vec<N, T> second = form_->kind == CoreKind::Triangle ? form_->axes[1] : Vec<N, T>{};
+        const Lanes<T> lanes = Lanes<T>::load(lane_numbers<T>.data());
+        const Lanes<T> is_first = select(lanes == T(1), Lanes<T>(T(1)), T(0));
+        const Lanes<T> is_second = select(lanes == T(2), Lanes<T>(T(1)), T(0));
+        measure(Aabb<N, T>{}.merged(first).merged(second));
+        (VecLanes<N, T>(first) * is_first + VecLanes<N, T>(second) * is_second - middle_).store(blocks_[0]);
+        count_ = static_cast<std::size_t>(form_->kind) + 1;
+    }
+
+    GRAZE_INLINE void load_box() {
+        static constexpr std::array signs{alternating(1), alternating(2), alternating(4)};
+        const VecLanes<N, T> extents(form_->half_extents);
+        const VecLanes<N, T> corners(Lanes<T>::load(signs[0].data()) * extents.x,
+                                     Lanes<T>::load(signs[1].data()) * extents.y,
+                                     Lanes<T>::load(signs[2].data()) * extents.z);
+        corners.mapped(form_->axes).store(blocks_[0]);
+        size_ = math::max_component(math::multiply(math::abs(form_->axes), form_->half_extents));
+        count_ = std::size_t{1} << N;
+    }
+
+    GRAZE_INLINE void load_hull() {
+        const Polytope<N, T>& hull = form_->hull();
+        const Mat<N, T> axes = form_->axes;
+        const Vec<N, T> center = hull.bounds.center();
+        middle_ = math::multiply(axes, center);
+        size_ = math::max_component(math::multiply(math::abs(axes), hull.bounds.max - center));
+
+        const std::size_t block_count = hull.vertex_blocks.size();
+        if (block_count > max_blocks) return;
+        const VecBlock<N, T>* source = hull.vertex_blocks.data();
+        for (std::size_t i = 0; i < block_count; ++i)
+            (VecLanes<N, T>(source[i]) - center).mapped(axes).store(blocks_[i]);
+        count_ = hull.vertices.size();
+    }
+
+    alignas(32) std::array<VecBlock<N, T>, max_blocks> blocks_;  // Only the blocks of `count_` are ever set.
+    const ConvexForm<N, T>* form_;
+    std::size_t count_ = 0;
+    Vec<N, T> middle_{};
+    T size_{};
+};
+
+/// A point of the difference, and the point of `a` that it comes from.
+template <int N, Scalar T>
+struct Vertex {
+    Vec<N, T> point;
+    Vec<N, T> on_a;
+};
+
+/// The Minkowski difference of two cores, `a - b`. It holds the origin when they overlap.
+template <int N, Scalar T>
+struct Difference {
+    GRAZE_INLINE Difference(const ConvexForm<N, T>& form_a, const ConvexForm<N, T>& form_b)
+        : a(form_a),
+          b(form_b),
+          offset((form_a.origin - form_b.origin) + (a.middle() - b.middle())),
+          radius(form_a.radius + form_b.radius) {}
+
+    SupportMap<N, T> a;
+    SupportMap<N, T> b;
+    Vec<N, T> offset;  ///< From the middle of `b` to that of `a`. A sweep changes it.
+    T radius;
+
+    /// The furthest point along a rescaled direction.
+    [[nodiscard]] GRAZE_INLINE Vertex<N, T> support(const Vec<N, T>& direction) const {
+        const Vec<N, T> on_a = a(direction);
+        return {.point = (on_a + offset) - b(-direction), .on_a = on_a};
+    }
+
+    /// The gap between the cores' shadows on a unit axis from `a` to `b`; negative where they overlap.
+    [[nodiscard]] T gap_along(const Vec<N, T>& axis) const { return -math::dot(support(axis).point, axis); }
+
+    /// How near the bounds on a distance can be expected to come.
+    [[nodiscard]] GRAZE_INLINE T precision() const {
+        return tolerance::length((a.size() + b.size() + math::max_abs(offset)) * constant<T>(0.25));
+    }
+
+    /// How near the shapes must be to touch.
+    [[nodiscard]] GRAZE_INLINE T touch_tolerance() const {
+        const T reach = math::max_abs(math::abs(b.form().origin) + math::abs(b.middle())) + math::max_abs(a.middle());
+        return tolerance::placement(a.size() + b.size() + radius, reach);
+    }
+};
+
+}  // namespace graze::detail

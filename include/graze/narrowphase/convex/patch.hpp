@@ -1,0 +1,65 @@
+#pragma once
+
+#include <graze/narrowphase/convex/separation.hpp>
+#include <graze/narrowphase/results.hpp>
+#include <graze/shapes/forms/face.hpp>
+
+namespace graze::detail {
+
+/// A point of the incident face, and how far the reference face is above it along the normal.
+template <int N, Scalar T>
+struct PatchPoint {
+    Vec<N, T> position{};
+    T depth{};
+    std::uint32_t id = 0;
+};
+
+template <int N, Scalar T>
+using Patch = InlineVector<PatchPoint<N, T>, N == 2 ? 3 : 2 * Face<N, T>::capacity + 1>;
+
+/// A well-mixed odd number for a corner of `a` (side 0) or `b` (side 1). An edge is labelled with the product of its
+/// corners' labels and a point with a sum of labels, so that ids do not depend on which face clips which.
+constexpr std::uint32_t corner_label(std::uint32_t corner, std::uint32_t side) {
+    const std::uint32_t spread = (2 * corner + side + 1) * 0x9E3779B1U;
+    return (spread ^ spread >> 15U) | 1U;
+}
+
+/// The index of the point with the highest score. An earlier one wins unless it is beaten by more than `slack`,
+/// so that rounding does not choose between equals.
+template <int N, Scalar T, class Score>
+[[nodiscard]] GRAZE_INLINE std::size_t best_point(const Patch<N, T>& patch, T slack, const Score& score) {
+    std::size_t best = 0;
+    T best_score = score(patch[0]);
+    for (std::size_t i = 1; i < patch.size(); ++i) {
+        const T candidate = score(patch[i]);
+        const bool wins = candidate > best_score + slack;
+        best = wins ? i : best;
+        best_score = wins ? candidate : best_score;
+    }
+    return best;
+}
+
+/// Keeps the deepest point, the one furthest from it and, in 3D, the two that add most area on either side.
+template <int N, Scalar T>
+void reduce(Patch<N, T>& patch, const VecArg<N, T>& normal, T tolerance) {
+    if (patch.size() <= Manifold<N, T>::max_points) return;
+    using Point = PatchPoint<N, T>;
+    const Point deepest = patch[best_point<N, T>(patch, tolerance, [](const Point& p) { return p.depth; })];
+    const Point opposite = patch[best_point<N, T>(
+        patch, tolerance, [&](const Point& p) { return math::distance(p.position, deepest.position); })];
+    InlineVector<Point, 4> kept;
+    kept.push_back(deepest);
+    kept.push_back(opposite);
+    if constexpr (N == 3) {
+        const Vec<3, T> sideways = math::normalize(math::cross(normal, opposite.position - deepest.position));
+        for (const Vec<3, T>& side : {sideways, -sideways}) {
+            const auto width = [&](const Point& p) { return math::dot(p.position - deepest.position, side); };
+            const Point& widest = patch[best_point<N, T>(patch, tolerance, width)];
+            if (width(widest) > tolerance) kept.push_back(widest);
+        }
+    }
+    patch.clear();
+    for (const Point& point : kept) patch.push_back(point);
+}
+
+}  // namespace graze::detail

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <graze/shapes/forms/extent.hpp>
+
+namespace graze::detail {
+
+/// How two convex shapes lie to each other. For shapes further apart than the query cared about, `distance` is only
+/// a lower bound, measured along `normal`, and the points mean nothing.
+template <int N, Scalar T>
+struct Separation {
+    T distance{};        ///< Negative for a depth.
+    T tolerance{};       ///< How near the shapes must be to touch.
+    Vec<N, T> normal{};  ///< Unit length, from `a` to `b`.
+    Vec<N, T> point_a{};
+    Vec<N, T> point_b{};
+
+    [[nodiscard]] GRAZE_INLINE bool is_within(T margin) const { return distance - tolerance <= margin; }
+
+    /// A gap that is only rounding counts as none.
+    [[nodiscard]] GRAZE_INLINE T depth(T margin) const { return T(0) - math::min(distance, margin); }
+
+    /// As seen with the shapes swapped.
+    [[nodiscard]] GRAZE_INLINE Separation flipped() const { return {distance, tolerance, -normal, point_b, point_a}; }
+};
+
+/// From the cores' signed distance and the point of `a`'s core that gives it.
+template <int N, Scalar T>
+[[nodiscard]] GRAZE_INLINE Separation<N, T> separation_of_cores(const ConvexForm<N, T>& a, const ConvexForm<N, T>& b,
+                                                                T gap, const VecArg<N, T>& normal,
+                                                                const VecArg<N, T>& on_a, T tolerance) {
+    return {.distance = gap - (a.radius + b.radius),
+            .tolerance = tolerance,
+            .normal = normal,
+            .point_a = on_a + normal * a.radius,
+            .point_b = on_a + normal * (gap - b.radius)};
+}
+
+/// A vector as a unit direction and a length.
+template <int N, Scalar T>
+struct Polar {
+    Vec<N, T> direction{};
+    T length{};
+
+    /// Upwards, if `v` is too short to have a direction.
+    [[nodiscard]] GRAZE_INLINE static Polar of(const Vec<N, T>& v) {
+        const Vec<N, T> up = math::unit_axis<Vec<N, T>>(1);
+        if constexpr (std::same_as<T, Fixed>) {
+            const Vec<N, T> unit = math::normalize_or(v, up);
+            return {unit, math::length(v)};
+        } else {
+            const T square = math::dot(v, v);
+            if (!(square > std::numeric_limits<T>::min())) [[unlikely]]
+                return {up, square};
+            const T size = math::sqrt(square);
+            return {v * (T(1) / size), size};
+        }
+    }
+};
+
+}  // namespace graze::detail

@@ -1,0 +1,98 @@
+#pragma once
+
+#include <array>
+#include <graze/geometry/triangle_normal.hpp>
+#include <graze/narrowphase/convex/difference.hpp>
+
+namespace graze::detail {
+
+/// Up to N + 1 points of a difference. A triangle in 3D is wound counterclockwise as seen from the origin.
+template <int N, Scalar T>
+struct Simplex {
+    std::array<Vertex<N, T>, std::size_t{N} + 1> vertices;  // Only the first `count` are ever set.
+    std::size_t count = 0;
+
+    [[nodiscard]] GRAZE_INLINE bool has(const Vec<N, T>& point) const {
+        for (std::size_t i = 0; i < count; ++i) {
+            if (vertices[i].point == point) return true;
+        }
+        return false;
+    }
+};
+
+template <int N, Scalar T>
+[[nodiscard]] GRAZE_INLINE Vertex<N, T> advanced(const Vertex<N, T>& from, const Vertex<N, T>& step, T share) {
+    return {.point = from.point + step.point * share, .on_a = from.on_a + step.on_a * share};
+}
+
+template <int N, Scalar T>
+[[nodiscard]] GRAZE_INLINE Vertex<N, T> edge_between(const Vertex<N, T>& from, const Vertex<N, T>& to) {
+    return {.point = to.point - from.point, .on_a = to.on_a - from.on_a};
+}
+
+/// The multiple of `edge` that `v` comes to when both are projected on `axis`; 0 if `edge` has no length there.
+template <Vector V>
+[[nodiscard]] GRAZE_INLINE auto share_of(const V& v, const V& edge, const V& axis) {
+    using T = typename V::value_type;
+    const V direction = math::rescaled(axis);
+    const T extent = math::dot(edge, direction);
+    return extent != T(0) ? math::dot(v, direction) / extent : T(0);
+}
+
+template <int N, Scalar T>
+[[nodiscard]] GRAZE_INLINE const Vertex<N, T>& nearer(const Vertex<N, T>& a, const Vertex<N, T>& b,
+                                                      const VecArg<N, T>& target) {
+    return math::length_key(b.point - target) < math::length_key(a.point - target) ? b : a;
+}
+
+template <int N, Scalar T>
+[[nodiscard]] GRAZE_INLINE Vertex<N, T> nearest_on_segment(const Vertex<N, T>& a, const Vertex<N, T>& b,
+                                                           const VecArg<N, T>& target) {
+    const Vertex<N, T> edge = edge_between(a, b);
+    return advanced(a, edge, math::clamp(share_of(target - a.point, edge.point, edge.point), T(0), T(1)));
+}
+
+/// Solves for one weight at a time, each from what the last has left, which stays accurate on slivers.
+template <int N, Scalar T>
+[[nodiscard]] Vertex<N, T> nearest_on_triangle(const Vertex<N, T>& a, const Vertex<N, T>& b, const Vertex<N, T>& c,
+                                               const VecArg<N, T>& target) {
+    const Vertex<N, T> u = edge_between(a, b);
+    const Vertex<N, T> v = edge_between(a, c);
+    const Vec<N, T> across = math::reject(v.point, u.point);
+    const T along_v = share_of(math::reject(target - a.point, u.point), across, across);
+    const Vertex<N, T> partway = advanced(a, v, along_v);
+    const T along_u = share_of(target - partway.point, u.point, u.point);
+    if (along_v > T(0) && along_u > T(0) && along_u + along_v <= T(1)) return advanced(partway, u, along_u);
+
+    const Vertex<N, T> on_ab = nearest_on_segment(a, b, target);
+    const Vertex<N, T> on_ac = nearest_on_segment(a, c, target);
+    const Vertex<N, T> on_bc = nearest_on_segment(b, c, target);
+    return nearer(nearer(on_ab, on_ac, target), on_bc, target);
+}
+
+/// The origin as a point of a tetrahedron that holds it: on the way from the last corner to the opposite face.
+template <Scalar T>
+[[nodiscard]] Vertex<3, T> origin_in_tetrahedron(const std::array<Vertex<3, T>, 4>& corners) {
+    const auto& [a, b, c, apex] = corners;
+    const Vec<3, T> normal = triangle_normal(b.point - a.point, c.point - a.point);
+    const T share = math::clamp(share_of(-a.point, apex.point - a.point, normal), T(0), T(1));
+    // The slice of the tetrahedron that lies level with the origin.
+    const auto raised = [&](const Vertex<3, T>& corner) {
+        return advanced(corner, edge_between(corner, corners[3]), share);
+    };
+    return nearest_on_triangle(raised(a), raised(b), raised(c), Vec<3, T>{});
+}
+
+/// The point of the simplex that is nearest the origin.
+template <int N, Scalar T>
+[[nodiscard]] Vertex<N, T> nearest_to_origin(const Simplex<N, T>& simplex) {
+    const auto& v = simplex.vertices;
+    if (simplex.count == 1) return v[0];
+    if (simplex.count == 2) return nearest_on_segment(v[0], v[1], Vec<N, T>{});
+    if constexpr (N == 3) {
+        if (simplex.count == 4) return origin_in_tetrahedron(v);
+    }
+    return nearest_on_triangle(v[0], v[1], v[2], Vec<N, T>{});
+}
+
+}  // namespace graze::detail

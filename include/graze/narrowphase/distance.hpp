@@ -1,0 +1,60 @@
+#pragma once
+
+#include <graze/narrowphase/pair_query.hpp>
+
+namespace graze {
+namespace detail {
+
+template <int N, Scalar T>
+[[nodiscard]] GRAZE_INLINE Distance<N, T> distance_of(const Separation<N, T>& separation, bool is_signed) {
+    const T floor = is_signed ? math::min(separation.distance, T(0)) : T(0);
+    return {{}, separation.is_within(T(0)) ? floor : separation.distance, separation.point_a, separation.point_b};
+}
+
+template <int N, Scalar T>
+[[nodiscard]] Distance<N, T> distance_of_forms(const Form<N, T>& a, const Form<N, T>& b, PairCache<N, T>* cache,
+                                               bool is_signed) {
+    if (a.is_convex() && b.is_convex()) {
+        return distance_of(separate_cached(a.convex, b.convex, QueryOptions<N, T>{unbounded<T>, cache}), is_signed);
+    }
+    auto parts = nearest_parts(a, b, unbounded<T>);
+    if (!parts) return {{}, unbounded<T>};
+    if (is_signed && parts->is_within(T(0))) parts = deepest_parts(a, b, {}).value_or(*parts);
+    Distance<N, T> result = distance_of(*parts, is_signed);
+    set_parts(result, parts->label_a, parts->label_b);
+    return result;
+}
+
+template <Shape A, Shape B, int N = dimension_of<A>, Scalar T = ScalarOf<A>>
+[[nodiscard]] GRAZE_INLINE Distance<N, T> distance_of_shapes(const A& a, const B& b, PairCache<N, T>* cache,
+                                                             bool is_signed) {
+    if constexpr (!require_same_space<A, B>()) return {};
+    else if constexpr (ConvexPair<A, B>)
+        return distance_of(separate_cached(a, b, QueryOptions<N, T>{unbounded<T>, cache}), is_signed);
+    else return distance_of_forms(FormOf<A>(form_of(a)), FormOf<A>(form_of(b)), cache, is_signed);
+}
+
+}  // namespace detail
+
+/// The gap, and the nearest point of each shape. On overlap it is 0, and the points are those of a contact.
+/// It is `unbounded` to a shape without parts, such as an empty tile grid. The margin plays no role.
+template <Shape A, Shape B>
+[[nodiscard]] Distance<dimension_of<A>, ScalarOf<A>> distance(const A& a, const B& b,
+                                                              const QueryOptionsOf<A>& options = {}) {
+    return detail::distance_of_shapes(a, b, options.cache, false);
+}
+
+/// Wins against GLM's unconstrained `distance(x, x)` under `using namespace glm`.
+template <Shape S>
+[[nodiscard]] Distance<dimension_of<S>, ScalarOf<S>> distance(const S& a, const S& b) {
+    return detail::distance_of_shapes(a, b, QueryOptionsOf<S>{}.cache, false);
+}
+
+/// As `distance`, but on overlap it is minus the depth of `contact`.
+template <Shape A, Shape B>
+[[nodiscard]] Distance<dimension_of<A>, ScalarOf<A>> signed_distance(const A& a, const B& b,
+                                                                     const QueryOptionsOf<A>& options = {}) {
+    return detail::distance_of_shapes(a, b, options.cache, true);
+}
+
+}  // namespace graze

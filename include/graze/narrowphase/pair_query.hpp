@@ -1,0 +1,49 @@
+#pragma once
+
+// What the queries on two shapes share: the way from shapes to a separation, with the pair's cache.
+
+#include <graze/narrowphase/composite/part_contacts.hpp>
+#include <graze/narrowphase/options.hpp>
+
+namespace graze::detail {
+
+template <Shape S>
+using FormOf = Form<dimension_of<S>, ScalarOf<S>>;
+
+template <class A, class B>
+concept ConvexPair = ConvexShape<A> && ConvexShape<B>;
+
+template <int N, Scalar T>
+[[nodiscard]] GRAZE_INLINE Vec<N, T> hint_of(const QueryOptions<N, T>& options) {
+    GRAZE_ASSERT(options.margin >= T(0), "a margin must not be negative");
+    return options.cache != nullptr ? options.cache->axis : Vec<N, T>{};
+}
+
+template <int N, Scalar T>
+GRAZE_INLINE void remember(const QueryOptions<N, T>& options, const VecArg<N, T>& axis) {
+    if (options.cache != nullptr) options.cache->axis = axis;
+}
+
+/// For two convex shapes or two convex forms.
+template <class A, class B, int N, Scalar T>
+[[nodiscard]] GRAZE_INLINE Separation<N, T> separate_cached(const A& a, const B& b, const QueryOptions<N, T>& options) {
+    Separation<N, T> result;
+    if constexpr (Shape<A>) result = separate_shapes(a, b, options.margin, hint_of(options));
+    else result = separate(a, b, options.margin, hint_of(options));
+    remember(options, result.normal);
+    return result;
+}
+
+/// The separation of the deepest parts, if any are within the margin.
+template <int N, Scalar T>
+[[nodiscard]] std::optional<PartSeparation<N, T>> deepest_parts(const Form<N, T>& a, const Form<N, T>& b,
+                                                                const QueryOptions<N, T>& options) {
+    if (a.is_convex() && b.is_convex()) {
+        const Separation<N, T> result = separate_cached(a.convex, b.convex, options);
+        return result.is_within(options.margin) ? std::optional(PartSeparation<N, T>{result}) : std::nullopt;
+    }
+    const auto deepest = deepest_part_contact(a, b, options.margin);
+    return deepest ? std::optional(deepest->separation) : std::nullopt;
+}
+
+}  // namespace graze::detail
