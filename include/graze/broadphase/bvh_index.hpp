@@ -62,15 +62,15 @@ public:
         return excess <= T(0);
     }
 
-    GRAZE_INLINE bool overlap(const Layout& layout, const BoxBlock<N, T>* /*blocks*/, const Aabb<N, T>& box,
+    GRAZE_INLINE bool overlap(const Layout& layout, const BoxBlock<N, T>* blocks, const Aabb<N, T>& box,
                               std::predicate<std::uint32_t, unsigned> auto&& visit) const {
-        return walk_overlapping(nodes_.data(), layout.root, OverlapProbe<N, T>(box),
+        return walk_overlapping(BvhView<N, T>{nodes_.data(), layout.root, blocks}, OverlapProbe<N, T>(box),
                                 [&](BvhLeaf leaf) { return visit(leaf.block(), 0xFFU); });
     }
 
-    T rank(const Layout& layout, const BoxBlock<N, T>* /*blocks*/, const Search<N, T>& search,
+    T rank(const Layout& layout, const BoxBlock<N, T>* blocks, const Search<N, T>& search,
            RankedBlockVisitor<T> visit) const {
-        return walk_ranked(nodes_.data(), layout.root, SearchProbe<N, T>(search), search.limit,
+        return walk_ranked(BvhView<N, T>{nodes_.data(), layout.root, blocks}, SearchProbe<N, T>(search), search.limit,
                            [&](BvhLeaf leaf, T limit) { return visit(leaf.block(), 0xFFU, limit); });
     }
 
@@ -131,10 +131,11 @@ private:
     /// The leaf in a lane of `parent`, against all under `node`.
     GRAZE_NOINLINE void collide_leaf_with(std::uint32_t node, const BoxBlock<N, T>& parent, std::size_t lane,
                                           PairBatch<N, T>& batch) const {
-        walk_overlapping(nodes_.data(), node, OverlapProbe<N, T>(parent, lane), [&](BvhLeaf other) {
-            batch.test_blocks(BvhLeaf::of(parent.items[lane]).block(), other.block());
-            return true;
-        });
+        walk_overlapping(BvhView<N, T>{nodes_.data(), node, &batch.block(0)}, OverlapProbe<N, T>(parent, lane),
+                         [&](BvhLeaf other) {
+                             batch.test_blocks(BvhLeaf::of(parent.items[lane]).block(), other.block());
+                             return true;
+                         });
     }
 
     Array<BoxBlock<N, T>> nodes_;

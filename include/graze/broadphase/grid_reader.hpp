@@ -72,11 +72,12 @@ public:
     }
 
     /// Tests each box against those after it in its own row of cells, and against the neighbouring rows that follow.
-    void find_pairs(Positions positions, PairBatch<N, T>& batch) const {
-        constexpr std::array<Cell, 4> rows{{{-1, 1, 0}, {-1, -1, 1}, {-1, 0, 1}, {-1, 1, 1}}};
+    GRAZE_NOINLINE void find_pairs(Positions positions, PairBatch<N, T>& batch) const {
+        constexpr std::array<Cell, 5> rows{{{0, 0, 0}, {-1, 1, 0}, {-1, -1, 1}, {-1, 0, 1}, {-1, 1, 1}}};
+        const std::uint32_t* const starts = starts_;
         const CellKeys keys = grid_->keys;
         const CellScale<N, T> scale = grid_->scale;
-        std::array<std::uint32_t, N == 2 ? 1 : 4> steps{};
+        std::array<std::uint32_t, N == 2 ? 2 : 5> steps{};
         for (std::size_t row = 0; row < steps.size(); ++row) steps[row] = keys.step(rows[row]);
 
         for (std::uint32_t position = positions.begin; position < positions.end && !batch.stopped(); ++position) {
@@ -84,15 +85,16 @@ public:
             const std::size_t lane = position % lane_count;
             if (block.items[lane] == vacant) continue;
             const OverlapProbe<N, T> probe(block, lane);
-            const auto test = [&](std::uint32_t key, std::uint32_t length, std::uint32_t from) {
-                if (key + length <= keys.count()) [[likely]]
-                    batch.test_range(position, probe, {from, starts_[key + length]});
-                else test_wrapped(position, from, key + length - keys.count(), batch);
-            };
             const std::uint32_t home = keys(scale.home([&](std::size_t axis) { return block.planes[axis][lane]; }));
-            test(home, 2, position + 1);
             GRAZE_UNROLL
-            for (const std::uint32_t step : steps) test(keys.moved(home, step), 3, starts_[keys.moved(home, step)]);
+            for (std::size_t row = 0; row < steps.size(); ++row) {
+                const std::uint32_t key = keys.moved(home, steps[row]);
+                const std::uint32_t end_key = key + (row == 0 ? 2 : 3);
+                const std::uint32_t from = row == 0 ? position + 1 : starts[key];
+                if (end_key <= keys.count()) [[likely]]
+                    batch.test_range(position, probe, {from, starts[end_key]});
+                else test_wrapped(position, from, end_key - keys.count(), batch);
+            }
         }
     }
 

@@ -61,6 +61,9 @@ class PairBatch {
 public:
     /// Two readable blocks must follow the last one in use.
     PairBatch(const BoxBlock<N, T>* blocks, PairSink sink) : blocks_(blocks), sink_(sink) {}
+    PairBatch(const PairBatch&) = delete;
+    PairBatch& operator=(const PairBatch&) = delete;
+    ~PairBatch() = default;
 
     [[nodiscard]] bool stopped() const { return stopped_; }
     [[nodiscard]] GRAZE_INLINE const BoxBlock<N, T>& block(std::size_t index) const { return blocks_[index]; }
@@ -95,7 +98,7 @@ public:
 
     GRAZE_NOINLINE void flush() {
         std::array<ItemPair, capacity> pairs;
-        for (std::size_t count = count_; count > 0 && !stopped_;) {
+        for (auto count = static_cast<std::size_t>(next_ - hits_.data()); count > 0 && !stopped_;) {
             std::size_t kept = 0;
             for (std::size_t i = 0; i < count; ++i) {
                 Hits hits = hits_[i];
@@ -108,7 +111,7 @@ public:
             stopped_ = !sink_(std::span(pairs).first(count));
             count = kept;
         }
-        count_ = 0;
+        next_ = hits_.data();
     }
 
 private:
@@ -127,18 +130,18 @@ private:
     }
 
     GRAZE_INLINE void add(const Hits& hits) {
-        const std::size_t count = count_;
-        hits_[count] = hits;
-        count_ = count + (hits.bits != 0 ? 1 : 0);
-        if (count_ == capacity) [[unlikely]]
+        *next_ = hits;
+        next_ += hits.bits != 0 ? 1 : 0;
+        if (next_ == hits_.data() + capacity) [[unlikely]]
             flush();
     }
 
     const BoxBlock<N, T>* blocks_;
     PairSink sink_;
-    std::size_t count_ = 0;
+
     bool stopped_ = false;
     std::array<Hits, capacity> hits_;
+    Hits* next_ = hits_.data();
 };
 
 }  // namespace GRAZE_ISA

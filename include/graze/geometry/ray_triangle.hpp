@@ -34,8 +34,10 @@ struct RayShear {
 
     GRAZE_INLINE explicit RayShear(const Ray<3, T>& ray) {
         const Vec<3, T> size = math::abs(ray.direction);
-        const std::size_t z = std::size_t{size.y > size.x} | std::size_t{size.z > math::max(size.x, size.y)} * 3;
-        axes = {z == 0 ? 1U : 0U, z == 3 ? 1U : 2U, z == 3 ? 2U : z};
+        // Arithmetic, because a branch on the direction would be unpredictable.
+        const std::size_t along_z{size.z > math::max(size.x, size.y)};
+        const std::size_t past_x = std::size_t{size.y > size.x} | along_z;
+        axes = {1 - past_x, 2 - along_z, past_x + along_z};
         const std::array start{ray.origin.x, ray.origin.y, ray.origin.z};
         const std::array direction{ray.direction.x, ray.direction.y, ray.direction.z};
         origin = {start[axes[0]], start[axes[1]], start[axes[2]]};
@@ -68,22 +70,20 @@ struct RayShear {
     return signed_product(p.x.raw(), q.y.raw()) - signed_product(p.y.raw(), q.x.raw());
 }
 
-/// Barycentric weights at any common scale; nothing if their signs differ.
+/// Barycentric weights at any common scale. Their signs differ where the ray passes by.
 template <std::floating_point T>
-[[nodiscard]] GRAZE_INLINE std::optional<Vec3d> corner_weights(const TriangleCorners<T>& sheared) {
+[[nodiscard]] GRAZE_INLINE Vec3d corner_weights(const TriangleCorners<T>& sheared) {
     const auto& [a, b, c] = sheared;
-    const Vec3d weights(edge_weight(b, c), edge_weight(c, a), edge_weight(a, b));
-    if (math::min(-math::min_component(weights), math::max_component(weights)) > 0) return std::nullopt;
-    return weights;
+    return {edge_weight(b, c), edge_weight(c, a), edge_weight(a, b)};
 }
 
-[[nodiscard]] inline std::optional<Vec3x> corner_weights(const TriangleCorners<Fixed>& sheared) {
+[[nodiscard]] inline Vec3x corner_weights(const TriangleCorners<Fixed>& sheared) {
     const auto& [a, b, c] = sheared;
     std::array weights{edge_weight(b, c), edge_weight(c, a), edge_weight(a, b)};
     const Uint128 sum = weights[0] + weights[1] + weights[2];
     for (Uint128& weight : weights) {
         if (is_negative(sum)) weight = Uint128(0) - weight;
-        if (is_negative(weight)) return std::nullopt;
+        if (is_negative(weight)) return {Fixed(-1), Fixed(0), Fixed(1)};
     }
     const auto excess = static_cast<unsigned>(std::bit_width(low_half((weights[0] + weights[1] + weights[2]) >> 62U)));
     return generate<Vec3x>([&](int corner) {
@@ -94,7 +94,7 @@ template <std::floating_point T>
 
 /// When the ray first meets a sheared triangle that it sees edge on; negative if never.
 template <Scalar T>
-[[nodiscard]] GRAZE_NOINLINE T edge_on_time(const TriangleCorners<T>& sheared, T speed) {
+[[nodiscard]] T edge_on_time(const TriangleCorners<T>& sheared, T speed) {
     const Vec<3, T> reach = math::max(math::max(math::abs(sheared[0]), math::abs(sheared[1])), math::abs(sheared[2]));
     const int across = reach.x > reach.y ? 0 : 1;
     T entry = unbounded<T>;
@@ -112,18 +112,27 @@ template <Scalar T>
     return exit < T(0) ? exit : math::max(entry, T(0));
 }
 
-/// When the ray meets a sheared triangle; negative if never.
+/// When the ray meets a triangle; negative if never.
 template <Scalar T>
-[[nodiscard]] GRAZE_INLINE T sheared_time(const TriangleCorners<T>& sheared, T speed) {
-    const auto weights = corner_weights(sheared);
-    if (!weights) return T(-1);
-    using Wide = decltype(weights->x + weights->y);
-    const Wide sum = weights->x + weights->y + weights->z;
+[[nodiscard]] GRAZE_NOINLINE T crossing_time(const RayShear<T>& shear, const TriangleCorners<T>& corners) {
+    TriangleCorners<T> sheared;
+    for (std::size_t corner = 0; corner < 3; ++corner) {
+        const auto [x, y, z] = shear([&](std::size_t axis) { return at(corners[corner], axis); });
+        sheared[corner] = {x, y, z};
+    }
+    using Wide = std::conditional_t<std::floating_point<T>, double, T>;
+    const Vec<3, Wide> weights = corner_weights(sheared);
+    if (math::min(-math::min_component(weights), math::max_component(weights)) > Wide(0)) return T(-1);
+
+    const Wide sum = weights.x + weights.y + weights.z;
     if (sum == Wide(0)) [[unlikely]]
-        return edge_on_time<T>({sheared[0], sheared[1], sheared[2]}, speed);
+        return edge_on_time(sheared, shear.speed);
     const auto depth = [&](std::size_t corner) { return static_cast<Wide>(sheared[corner].z); };
-    const Wide z = depth(0) + (depth(1) - depth(0)) * (weights->y / sum) + (depth(2) - depth(0)) * (weights->z / sum);
-    return static_cast<T>(z) / speed;
+    const Wide z = depth(0) + (depth(1) - depth(0)) * (weights.y / sum) + (depth(2) - depth(0)) * (weights.z / sum);
+    const T t = static_cast<T>(z) / shear.speed;
+    // A ray that starts on the triangle hits it, whichever side rounding has put it on.
+    const T size = math::max_abs(Vec<3, T>(sheared[0].z, sheared[1].z, sheared[2].z));
+    return t < T(0) && math::abs(static_cast<T>(z)) <= tolerance::length(size) ? T(0) : t;
 }
 
 /// Whether `point` lies on the triangle, up to rounding.
@@ -167,12 +176,7 @@ template <Scalar T>
                                                          const VecArg<3, T>& b, const VecArg<3, T>& c) {
     T t(-1);
     if (!stands_still(ray)) {
-        const RayShear<T> shear(ray);
-        const auto sheared = [&](const Vec<3, T>& corner) {
-            const auto [x, y, z] = shear([&](std::size_t axis) { return at(corner, axis); });
-            return Vec<3, T>(x, y, z);
-        };
-        t = sheared_time<T>({sheared(a), sheared(b), sheared(c)}, shear.speed);
+        t = crossing_time<T>(RayShear<T>(ray), {a, b, c});
     } else if (is_on_triangle<T>(ray.origin, {a, b, c})) {
         t = T(0);
     }

@@ -39,7 +39,7 @@ private:
             entries.push_back({planes_of(Aabb<3, T>{a, a}.merged(b).merged(c)), part, 0});
         }
         const Subtree<3, T> top =
-            BvhBuilder<3, T>::build(entries, mesh_.nodes, {.full_leaves = false, .sample_limit = 1024});
+            BvhBuilder<3, T>::build(entries, mesh_.nodes, {.compact = false, .sample_limit = 1024});
         mesh_.nodes.shrink_to_fit();
         mesh_.root = top.link;
         mesh_.bounds = box_from<3, T>([&](std::size_t plane) { return top.bounds[plane]; });

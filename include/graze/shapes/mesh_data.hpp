@@ -81,6 +81,10 @@ private:
         T t{};
     };
 
+    [[nodiscard]] GRAZE_INLINE BvhView<3, T> tree() const {
+        return {nodes.data(), root, coordinates.data(), 9 * sizeof(T)};
+    }
+
     [[nodiscard]] GRAZE_INLINE TriangleRows<T> rows(BvhLeaf leaf) const {
         return {coordinates.data() + std::size_t{leaf.first} * 9, leaf.count};
     }
@@ -100,7 +104,7 @@ private:
         const auto probe = thick_ray_probe(ray, tolerance::length(reach + math::max_abs(ray.origin)));
         const RayShear<T> shear(ray);
         Crossing first{.t = ray.max_t};
-        walk_ranked(nodes.data(), root, probe, ray.max_t, [&](BvhLeaf leaf, T /*limit*/) {
+        walk_ranked(tree(), probe, ray.max_t, [&](BvhLeaf leaf, T /*limit*/) {
             cross_triangles(rows(leaf), shear, [&](unsigned lane, T t) { keep_first(first, {leaf, lane, t}); });
             return first.t;
         });
@@ -119,7 +123,7 @@ private:
     /// Calls `visit(leaf, lane)` for the triangles whose bounds touch `box`.
     void for_each_touching(const Aabb<3, T>& box, std::invocable<BvhLeaf, unsigned> auto&& visit) const {
         const OverlapProbe<3, T> probe(box);
-        walk_overlapping(nodes.data(), root, probe, [&](BvhLeaf leaf) {
+        walk_overlapping(tree(), probe, [&](BvhLeaf leaf) {
             BoxBlock<3, T> boxes;
             TriangleLanes<T>(rows(leaf)).store_bounds(boxes);
             for (unsigned hits = probe(boxes) & rows(leaf).lanes(); hits != 0;) visit(leaf, pop_lane(hits));
@@ -140,7 +144,7 @@ private:
 
     GRAZE_INLINE void find_overlapping(const OverlapProbe<3, T>& probe, const PlaneProbe<T>& planes,
                                        const std::invocable<BvhLeaf, unsigned> auto& visit) const {
-        walk_overlapping(nodes.data(), root, probe, [&](BvhLeaf leaf) {
+        walk_overlapping(tree(), probe, [&](BvhLeaf leaf) {
             const TriangleLanes<T> triangles(rows(leaf));
             BoxBlock<3, T> boxes;
             triangles.store_bounds(boxes);
@@ -156,7 +160,7 @@ private:
 
     GRAZE_INLINE void find_ranked(const SearchProbe<3, T>& probe, const PlaneProbe<T>& planes, T first_limit,
                                   const std::invocable<BvhLeaf, unsigned> auto& visit) const {
-        walk_ranked(nodes.data(), root, probe, first_limit, [&](BvhLeaf leaf, T limit) {
+        walk_ranked(tree(), probe, first_limit, [&](BvhLeaf leaf, T limit) {
             const TriangleLanes<T> triangles(rows(leaf));
             BoxBlock<3, T> boxes;
             triangles.store_bounds(boxes);

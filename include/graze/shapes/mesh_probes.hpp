@@ -84,7 +84,25 @@ template <Scalar T>
     else return AlongProbe<3, T>(Aabb<3, T>::around(ray.origin, Vec<3, T>(padding)), ray.direction);
 }
 
-/// Calls `visit(lane, t)` for the triangles that the ray's line may meet, with the t of `sheared_time`.
+/// When the ray meets the planes of sheared triangles. Returns the lanes in which plain arithmetic is good enough: the
+/// weights have not cancelled too far, as in a slanting sliver, and the ray starts clear of the plane.
+template <std::floating_point T>
+GRAZE_INLINE unsigned plain_times(const VecLanes<3, T>& a, const VecLanes<3, T>& b, const VecLanes<3, T>& c, T speed,
+                                  std::array<T, lane_count>& times) {
+    const Lanes<T> weight_b = c.x * a.y - c.y * a.x;
+    const Lanes<T> weight_c = a.x * b.y - a.y * b.x;
+    const Lanes<T> sum = (b.x * c.y - b.y * c.x) + (weight_b + weight_c);
+    const Lanes<T> t = a.z / speed + (weight_b * (b.z - a.z) + weight_c * (c.z - a.z)) / (sum * speed);
+    t.store(times.data());
+
+    const Lanes<T> largest = max(max(abs(a.x * b.y), abs(b.x * c.y)), max(abs(c.x * a.y), tolerance::resolution<T>));
+    const Lanes<T> depth = max(max(abs(a.z), abs(b.z)), abs(c.z));
+    const Lanes<T> slant = max(max(abs(b.z - a.z), abs(c.z - a.z)), depth * (T(1) / 128));
+    const auto is_accurate = largest * slant < abs(sum) * depth * T(8);
+    return (is_accurate & (abs(t * speed) > depth * (T(256) * tolerance::epsilon<T>))).bits();
+}
+
+/// Calls `visit(lane, t)` for the triangles that the ray may meet; t is negative where it does not.
 template <Scalar T>
 GRAZE_INLINE void cross_triangles(const TriangleRows<T>& triangles, const RayShear<T>& shear,
                                   std::invocable<unsigned, T> auto&& visit) {
@@ -101,13 +119,14 @@ GRAZE_INLINE void cross_triangles(const TriangleRows<T>& triangles, const RayShe
     unsigned hits = (left | right).bits() & triangles.lanes();
     if (hits == 0) return;
 
-    std::array<VecBlock<3, T>, 3> corners;
-    a.store(corners[0]);
-    b.store(corners[1]);
-    c.store(corners[2]);
+    std::array<T, lane_count> times{};
+    unsigned settled = 0;
+    if constexpr (std::floating_point<T>) settled = plain_times(a, b, c, shear.speed, times);
     while (hits != 0) {
         const unsigned lane = pop_lane(hits);
-        visit(lane, sheared_time<T>({corners[0].get(lane), corners[1].get(lane), corners[2].get(lane)}, shear.speed));
+        if ((settled >> lane & 1U) != 0) [[likely]]
+            visit(lane, times[lane]);
+        else visit(lane, crossing_time(shear, triangles.corners(lane)));
     }
 }
 

@@ -39,15 +39,16 @@ public:
 
     /// Calls `limit = visitor(item)`, where `item` is an index into the boxes that the tree was built from.
     void search(const Search<N, T>& search, std::invocable<std::uint32_t> auto&& visitor) const {
+        const BvhView<N, T> tree{nodes_.data(), root_.link, leaves_.data()};
         if (search.kind == SearchKind::Overlapping) {
             const OverlapProbe<N, T> probe(search.box);
-            walk_overlapping(nodes_.data(), root_.link, probe, [&](BvhLeaf leaf) {
+            walk_overlapping(tree, probe, [&](BvhLeaf leaf) {
                 const BoxBlock<N, T>& block = leaves_[leaf.block()];
                 return visit_lanes(block, probe(block), [&](std::uint32_t item) { return visitor(item) >= T(0); });
             });
         } else {
             const SearchProbe<N, T> probe(search);
-            walk_ranked(nodes_.data(), root_.link, probe, search.limit, [&](BvhLeaf leaf, T limit) {
+            walk_ranked(tree, probe, search.limit, [&](BvhLeaf leaf, T limit) {
                 return visit_ranked(leaves_[leaf.block()], ~0U, probe, limit, visitor);
             });
         }

@@ -11,11 +11,12 @@
 namespace graze::detail {
 
 struct BvhOptions {
-    /// Whether every leaf but the last holds eight items, so that leaves can be stored as whole blocks.
-    bool full_leaves = true;
+    /// Whether to fill nodes and leaves, at some cost in quality. Every leaf but the last then holds eight items, so
+    /// that leaves can be stored as whole blocks.
+    bool compact = true;
     /// How many entries are looked at to choose a split.
     std::size_t sample_limit = 64;
-    /// The place of the first entry in the tree's order of items; a multiple of eight for full leaves.
+    /// The place of the first entry in the tree's order of items; a multiple of eight for a compact tree.
     std::uint32_t first = 0;
 };
 
@@ -57,9 +58,9 @@ private:
     Subtree<N, T> subtree(Entries entries, std::size_t depth) {
         if (entries.size() <= lane_count) return leaf(entries);
 
-        // A child that fills at most one node of leaves stays whole: smaller pieces would each need a node too.
+        // To save nodes, a child that fills at most one node of leaves stays whole: its pieces would need one each.
         constexpr std::size_t twig = lane_count * lane_count;
-        const std::size_t whole_size = entries.size() > twig ? twig : lane_count;
+        const std::size_t whole_size = options_.compact && entries.size() > twig ? twig : lane_count;
         std::array<Child, lane_count> children{Child{entries, T(1)}};
         std::size_t count = 1;
         for (; count < lane_count; ++count) {
@@ -94,7 +95,7 @@ private:
     Child split_off(Child& child, std::size_t depth) const {
         const Entries entries = child.entries;
         std::optional<SplitPlane<T>> plane;
-        if (depth < heuristic_depth) plane = SplitFinder<N, T>(entries, options_.sample_limit).find();
+        if (depth < heuristic_depth) plane = find_plane(entries);
         std::size_t middle = plane ? divide(entries, *plane) : 0;
         if (middle == 0 || middle == entries.size()) {
             middle = padded_to_lanes(entries.size() / 2);
@@ -105,11 +106,17 @@ private:
         return upper;
     }
 
+    [[nodiscard]] std::optional<SplitPlane<T>> find_plane(Entries entries) const {
+        if (std::min(entries.size(), options_.sample_limit) > 64)
+            return SplitFinder<N, T, 32>(entries, options_.sample_limit).find();
+        return SplitFinder<N, T, 8>(entries, options_.sample_limit).find();
+    }
+
     /// Sorts the entries to the sides of about that plane, and returns how many are below.
     [[nodiscard]] std::size_t divide(Entries entries, SplitPlane<T> plane) const {
         const std::size_t below = partition_entries(
             entries, [plane](const BoxEntry<N, T>& entry) { return entry.half_center(plane.axis) < plane.position; });
-        if (!options_.full_leaves) return below;
+        if (!options_.compact) return below;
 
         const std::size_t middle = std::clamp((below + lane_count / 2) / lane_count * lane_count, lane_count,
                                               padded_to_lanes(entries.size()) - lane_count);

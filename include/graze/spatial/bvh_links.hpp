@@ -24,7 +24,7 @@ struct BvhLeaf {
     [[nodiscard]] static constexpr BvhLeaf of(std::uint32_t link) { return {(link & ~flag) >> 3U, (link & 7U) + 1}; }
     [[nodiscard]] constexpr std::uint32_t link() const { return flag | first << 3U | (count - 1); }
 
-    /// The index of its block, in a tree whose leaves are full.
+    /// The index of its block, in a compact tree.
     [[nodiscard]] constexpr std::uint32_t block() const { return first / lane_count; }
 };
 

@@ -53,8 +53,8 @@ struct SplitPlane {
     T upper_share = half<T>;
 };
 
-/// Finds the best of seven planes on each axis, judging by a sample of the entries.
-template <int N, Scalar T>
+/// Finds the best plane between `BinCount` bins on each axis, judging by a sample of the entries.
+template <int N, Scalar T, std::size_t BinCount>
 class SplitFinder {
 public:
     SplitFinder(std::span<const BoxEntry<N, T>> entries, std::size_t sample_limit)
@@ -65,32 +65,42 @@ public:
         measure_centers();
         if (!(math::max_component(spread_) > tolerance::resolution<T>)) return std::nullopt;
         fill_bins();
+        std::array<Sweep, std::size_t{N}> sweeps;
+        for (std::size_t axis = 0; axis < N; ++axis) sweep(axis, sweeps[axis]);
 
         const T unit = T(1) / math::max_component(spread_);
-        std::optional<SplitPlane<T>> best;
-        T best_cost = unbounded<T>;
-        for (std::size_t axis = 0; axis < N; ++axis) {
-            const Side lower = sweep<true>(axis, unit);
-            const Side upper = sweep<false>(axis, unit);
-            const auto divides = (lower.leaves > T(0)) & (upper.leaves > T(0));
-            const Lanes<T> costs =
-                select(divides, lower.surface * lower.leaves + upper.surface * upper.leaves, unbounded<T>);
-            const T cost = spread_min(costs).first();
-            if (!(cost < best_cost)) continue;
-            best_cost = cost;
-            best = plane_after(axis, static_cast<std::size_t>(std::countr_zero((costs <= cost).bits())), lower, upper);
+        std::array<T, N * BinCount> costs;
+        Lanes<T> least = unbounded<T>;
+        for (std::size_t plane = 0; plane < costs.size(); plane += lane_count) {
+            const Sides& sides = sweeps[plane / BinCount][plane % BinCount / lane_count];
+            const Lanes<T> below = Lanes<T>::load(sides[0].leaves.data());
+            const Lanes<T> above = Lanes<T>::load(sides[1].leaves.data());
+            const Lanes<T> cost =
+                select(min(below, above) > T(0),
+                       surfaces(sides[0].boxes, unit) * below + surfaces(sides[1].boxes, unit) * above, unbounded<T>);
+            cost.store(&costs[plane]);
+            least = min(least, cost);
         }
-        return best;
+        least = spread_min(least);
+        if (!(least.first() < unbounded<T>)) return std::nullopt;
+
+        std::size_t best = 0;
+        for (std::size_t plane = costs.size(); plane > 0;) {
+            plane -= lane_count;
+            const unsigned ties = (Lanes<T>::load(&costs[plane]) == least).bits();
+            best = ties != 0 ? plane + static_cast<std::size_t>(std::countr_zero(ties)) : best;
+        }
+        return plane_after(best / BinCount, best % BinCount, sweeps[best / BinCount], unit);
     }
 
 private:
-    static constexpr std::size_t bin_count = lane_count;
-
-    /// In lane i, what lies on one side of the plane after bin i.
+    /// What lies on one side of each of eight planes.
     struct Side {
-        Lanes<T> surface;
-        Lanes<T> leaves;
+        BoxBlock<N, T> boxes;
+        std::array<T, lane_count> leaves;
     };
+    using Sides = std::array<Side, 2>;                       ///< Below, and above.
+    using Sweep = std::array<Sides, BinCount / lane_count>;  ///< For the planes after each bin of an axis.
 
     // Steps of the golden ratio cover the entries evenly, whatever period their order has.
     [[nodiscard]] GRAZE_INLINE const BoxEntry<N, T>& sample(std::size_t index) const {
@@ -107,63 +117,72 @@ private:
     }
 
     void fill_bins() {
-        const Vec<N, T> scale = T(bin_count) / math::max(spread_, Vec<N, T>(tolerance::resolution<T>));
+        const Vec<N, T> scale = T(BinCount) / math::max(spread_, Vec<N, T>(tolerance::resolution<T>));
         for (std::size_t i = 0; i < sample_count_; ++i) {
             const BoxEntry<N, T>& entry = sample(i);
             const Vec<N, T> place = (entry.half_center() - least_) * scale;
             GRAZE_UNROLL
             for (std::size_t axis = 0; axis < N; ++axis) {
-                const auto bin = std::min(static_cast<unsigned>(static_cast<int>(at(place, axis))), 7U);
+                const auto bin =
+                    std::min(static_cast<unsigned>(static_cast<int>(at(place, axis))), unsigned{BinCount - 1});
                 bins_[axis][bin].add(entry.planes);
                 ++counts_[axis][bin];
             }
         }
     }
 
-    /// Lengths count in `unit`s and are capped, which keeps surfaces in range at any scale.
-    template <bool Lower>
-    [[nodiscard]] GRAZE_INLINE Side sweep(std::size_t axis, T unit) const {
-        BoxBlock<N, T> boxes;
-        std::array<T, bin_count> leaves;
-        BoxAccumulator<N, T> box;
-        std::uint32_t count = 0;
-        const std::uint32_t leaf_size = sample_count_ == entries_.size() ? lane_count : 1;
-        GRAZE_UNROLL
-        for (std::size_t step = 0; step < bin_count; ++step) {
-            const std::size_t lane = Lower ? step : bin_count - 1 - step;
-            if (Lower || step > 0) {
-                box.add(bins_[axis][Lower ? lane : lane + 1]);
-                count += counts_[axis][Lower ? lane : lane + 1];
-            }
-            boxes.set(lane, box.planes(), 0);
-            leaves[lane] = T(static_cast<int>(leaf_size == 1 ? count : (count + lane_count - 1) / lane_count));
-        }
-        const auto extent = [&](std::size_t along) {
-            const Lanes<T> length = boxes.upper(along) * half<T> - boxes.lower(along) * half<T>;
-            return min(max(length, T(0)) * unit, T(256)) + constant<T>(0x1p-10);
+    GRAZE_INLINE void sweep(std::size_t axis, Sweep& result) const {
+        // In a sample, the last leaf's free room means nothing.
+        const unsigned shift = sample_count_ == entries_.size() ? 3 : 0;
+        std::array<BoxAccumulator<N, T>, 2> boxes;
+        std::array<std::uint32_t, 2> counts{(1U << shift) - 1, (1U << shift) - 1};
+        const auto take = [&](std::size_t side, std::size_t bin) {
+            boxes[side].add(bins_[axis][bin]);
+            counts[side] += counts_[axis][bin];
         };
-        if constexpr (N == 2) return {extent(0) + extent(1), Lanes<T>::load(leaves.data())};
-        else return {extent(0) * (extent(1) + extent(2)) + extent(1) * extent(2), Lanes<T>::load(leaves.data())};
+        const auto record = [&](std::size_t side, std::size_t bin) {
+            Side& group = result[bin / lane_count][side];
+            group.boxes.set(bin % lane_count, boxes[side].planes(), 0);
+            group.leaves[bin % lane_count] = T(static_cast<int>(counts[side] >> shift));
+        };
+        GRAZE_UNROLL
+        for (std::size_t bin = 0; bin < BinCount; ++bin) {
+            take(0, bin);
+            record(0, bin);
+            record(1, BinCount - 1 - bin);
+            take(1, BinCount - 1 - bin);
+        }
     }
 
-    [[nodiscard]] SplitPlane<T> plane_after(std::size_t axis, std::size_t bin, const Side& lower,
-                                            const Side& upper) const {
-        std::array<T, bin_count> below;
-        std::array<T, bin_count> above;
-        lower.surface.store(below.data());
-        upper.surface.store(above.data());
+    /// Lengths count in `unit`s and are capped, which keeps surfaces in range at any scale.
+    [[nodiscard]] GRAZE_INLINE static Lanes<T> surfaces(const BoxBlock<N, T>& boxes, T unit) {
+        const auto extent = [&](std::size_t axis) {
+            const Lanes<T> length = boxes.upper(axis) * half<T> - boxes.lower(axis) * half<T>;
+            return min(max(length, T(0)) * unit, T(256)) + constant<T>(0x1p-10);
+        };
+        if constexpr (N == 2) return extent(0) + extent(1);
+        else return extent(0) * (extent(1) + extent(2)) + extent(1) * extent(2);
+    }
+
+    [[nodiscard]] SplitPlane<T> plane_after(std::size_t axis, std::size_t bin, const Sweep& sweep, T unit) const {
+        const auto surface = [&](std::size_t side, std::size_t after) {
+            std::array<T, lane_count> values;
+            surfaces(sweep[after / lane_count][side].boxes, unit).store(values.data());
+            return values[after % lane_count];
+        };
+        const T whole = surface(0, BinCount - 1);
         return {.axis = axis,
-                .position = at(least_, axis) + at(spread_, axis) * (T(static_cast<int>(bin) + 1) / T(bin_count)),
-                .lower_share = below[bin] / below.back(),
-                .upper_share = above[bin] / below.back()};
+                .position = at(least_, axis) + at(spread_, axis) * (T(static_cast<int>(bin) + 1) / T(BinCount)),
+                .lower_share = surface(0, bin) / whole,
+                .upper_share = surface(1, bin) / whole};
     }
 
     std::span<const BoxEntry<N, T>> entries_;
     std::size_t sample_count_;
     Vec<N, T> least_{};
     Vec<N, T> spread_{};
-    std::array<std::array<BoxAccumulator<N, T>, bin_count>, std::size_t{N}> bins_;
-    std::array<std::array<std::uint32_t, bin_count>, std::size_t{N}> counts_{};
+    std::array<std::array<BoxAccumulator<N, T>, BinCount>, std::size_t{N}> bins_;
+    std::array<std::array<std::uint32_t, BinCount>, std::size_t{N}> counts_{};
 };
 
 /// Moves the entries that pass `test` to the front, and returns how many they are. It does not branch on the test, and

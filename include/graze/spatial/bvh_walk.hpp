@@ -1,8 +1,10 @@
 #pragma once
 
 #include <array>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <graze/core/prefetch.hpp>
 #include <graze/spatial/bvh_links.hpp>
 #include <graze/spatial/probes.hpp>
 
@@ -12,18 +14,34 @@ inline namespace GRAZE_ISA {
 /// Each node on a path leaves at most seven siblings waiting.
 inline constexpr std::size_t bvh_stack_size = max_bvh_depth * (lane_count - 1) + lane_count;
 
+/// A tree to walk.
+template <int N, Scalar T>
+struct BvhView {
+    const BoxBlock<N, T>* nodes;
+    std::uint32_t root;
+    const void* leaves;                                           ///< Where the data of the items begins.
+    std::size_t item_size = sizeof(BoxBlock<N, T>) / lane_count;  ///< In bytes.
+
+    /// Starts loading a node or leaf. The link may be `vacant`, since the address is never read.
+    GRAZE_INLINE void prefetch(std::uint32_t link) const {
+        const std::array<std::uintptr_t, 2> addresses{address_of(nodes) + link * sizeof(BoxBlock<N, T>),
+                                                      address_of(leaves) + BvhLeaf::of(link).first * item_size};
+        prefetch_bytes<sizeof(BoxBlock<N, T>)>(addresses[link / BvhLeaf::flag]);
+    }
+};
+
 /// Calls `visit(leaf)` for the leaves that `probe` touches, until it returns false. False if it did.
 template <int N, Scalar T>
-GRAZE_INLINE bool walk_overlapping(const BoxBlock<N, T>* nodes, std::uint32_t root, const OverlapProbe<N, T>& probe,
+GRAZE_INLINE bool walk_overlapping(const BvhView<N, T>& tree, const OverlapProbe<N, T>& probe,
                                    std::predicate<BvhLeaf> auto&& visit) {
     std::array<std::uint32_t, bvh_stack_size> waiting;
     std::size_t count = 0;
-    for (std::uint32_t link = root;;) {
+    for (std::uint32_t link = tree.root;;) {
         if (is_node(link)) {
-            const BoxBlock<N, T>& node = nodes[link];
+            const BoxBlock<N, T>& node = tree.nodes[link];
             if (unsigned hits = probe(node); hits != 0) {
                 link = node.items[pop_lane(hits)];
-                while (hits != 0) waiting[count++] = node.items[pop_lane(hits)];
+                while (hits != 0) tree.prefetch(waiting[count++] = node.items[pop_lane(hits)]);
                 continue;
             }
         } else if (link != vacant && !visit(BvhLeaf::of(link))) {
@@ -50,26 +68,30 @@ public:
     /// Returns the link of least key among the lanes in `hits`, and keeps the others with the least on top.
     GRAZE_INLINE std::uint32_t branch(unsigned hits, const std::array<std::uint32_t, lane_count>& links,
                                       const Lanes<T>& key_lanes) {
-        const unsigned first = pop_lane(hits);
-        if (hits == 0) return links[first];
+        unsigned rest = hits;
+        const unsigned first = pop_lane(rest);
+        if (rest == 0) return links[first];
 
         std::array<T, lane_count> keys;
         key_lanes.store(keys.data());
-        const unsigned second = pop_lane(hits);
-        const unsigned least = keys[second] < keys[first] ? second : first;
-        const unsigned other = first ^ second ^ least;
-        Entry* const base = top_;
-        *top_++ = {links[other], keys[other]};
-        if (hits == 0) return links[least];
+        const unsigned second = pop_lane(rest);
+        if (rest == 0) {
+            const unsigned least = keys[second] < keys[first] ? second : first;
+            const unsigned other = first ^ second ^ least;
+            *top_++ = {links[other], keys[other]};
+            return links[least];
+        }
 
-        *top_++ = {links[least], keys[least]};
-        do {
-            const unsigned lane = pop_lane(hits);
-            Entry* place = top_++;
-            for (; place != base && place[-1].key < keys[lane]; --place) *place = place[-1];
-            *place = {links[lane], keys[lane]};
-        } while (hits != 0);
-        return (--top_)->link;
+        // Counting the lanes that rank after each one sorts them without a branch on their keys.
+        const auto put = [&](unsigned lane) {
+            const unsigned after = (key_lanes > keys[lane]).bits() | ((key_lanes == keys[lane]).bits() & ~1U << lane);
+            top_[std::popcount(after & hits)] = {links[lane], keys[lane]};
+        };
+        put(first);
+        put(second);
+        while (rest != 0) put(pop_lane(rest));
+        top_ += std::popcount(hits) - 1;
+        return top_->link;
     }
 
     /// Takes the next link whose key is within `limit`. False if there is none.
@@ -89,15 +111,16 @@ private:
 
 /// Calls `limit = visit(leaf, limit)` for the leaves within the limit, roughly by rank. Returns the last limit.
 template <int N, Scalar T, RankingProbe<N, T> Probe>
-GRAZE_INLINE T walk_ranked(const BoxBlock<N, T>* nodes, std::uint32_t root, const Probe& probe, T limit,
+GRAZE_INLINE T walk_ranked(const BvhView<N, T>& tree, const Probe& probe, T limit,
                            std::invocable<BvhLeaf, T> auto&& visit) {
     typename RankedStack<T>::Storage storage;
     RankedStack<T> waiting(storage);
-    for (std::uint32_t link = root;;) {
+    for (std::uint32_t link = tree.root;;) {
         if (is_node(link)) {
-            const BoxBlock<N, T>& node = nodes[link];
+            const BoxBlock<N, T>& node = tree.nodes[link];
             Lanes<T> keys;
             if (const unsigned hits = probe(node, limit, keys); hits != 0) {
+                tree.prefetch(node.items[static_cast<std::size_t>(std::countr_zero(hits))]);
                 link = waiting.branch(hits, node.items, keys);
                 continue;
             }

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <graze/core/config.hpp>
+
+namespace graze::detail {
+
+[[nodiscard]] GRAZE_INLINE std::uintptr_t address_of(const void* pointer) {
+    return reinterpret_cast<std::uintptr_t>(pointer);
+}
+
+/// Hints that `Size` bytes will soon be read. The address need not be valid.
+template <std::size_t Size>
+GRAZE_INLINE void prefetch_bytes([[maybe_unused]] std::uintptr_t address) {
+#if defined(__GNUC__) || defined(__clang__)
+    constexpr std::size_t cache_line = 64;
+    GRAZE_UNROLL
+    for (std::size_t offset = 0; offset < Size; offset += cache_line) {
+        __builtin_prefetch(reinterpret_cast<const void*>(address + offset));  // NOLINT(performance-no-int-to-ptr)
+    }
+#endif
+}
+
+}  // namespace graze::detail
