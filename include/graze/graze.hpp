@@ -10,6 +10,8 @@
 
 #include <graze/broadphase/broadphase.hpp>
 #include <graze/broadphase/dynamic_bvh.hpp>
+#include <graze/broadphase/orthant_tree.hpp>
+#include <graze/broadphase/uniform_grid.hpp>
 #include <graze/core/executor.hpp>
 #include <graze/core/ids.hpp>
 #include <graze/core/result.hpp>
@@ -44,6 +46,7 @@
 #include <graze/shapes/support_shape.hpp>
 #include <graze/shapes/tile_grid.hpp>
 #include <graze/shapes/triangle.hpp>
+#include <graze/world/world.hpp>
 
 #pragma pop_macro("max")
 #pragma pop_macro("min")

@@ -12,6 +12,7 @@
 #define GRAZE_INLINE __forceinline
 #define GRAZE_NOINLINE __declspec(noinline)
 #define GRAZE_UNROLL
+#define GRAZE_PREFETCH(address) static_cast<void>(address)
 #else
 // Forcing is for speed alone, and would bloat an unoptimised build.
 #ifdef __OPTIMIZE__
@@ -21,6 +22,7 @@
 #endif
 #define GRAZE_NOINLINE __attribute__((noinline))
 #define GRAZE_UNROLL _Pragma("GCC unroll 8")
+#define GRAZE_PREFETCH(address) __builtin_prefetch(address)
 #endif
 
 /// Checks a precondition. Define it before including graze to route failures to your own handler.

@@ -1,0 +1,241 @@
+#pragma once
+
+#include <graze/core/array.hpp>
+#include <graze/core/result.hpp>
+#include <graze/shapes/forms/validation.hpp>
+#include <graze/world/collider.hpp>
+
+namespace graze::detail {
+
+inline constexpr std::uint32_t no_index = UINT32_MAX;
+
+/// What a pair test reads comes first.
+template <int N, Scalar T>
+struct Collider {
+    AnyShape<N, T> shape{};
+    Pose<N, T> pose{};
+    T margin{};
+    std::uint32_t material = 0;
+    std::uint32_t body = 0;
+    bool alive : 1 = false;
+    bool enabled : 1 = false;
+    bool is_static : 1 = false;
+    bool sensor : 1 = false;
+    bool continuous : 1 = false;
+    bool jumped : 1 = false;  ///< Did not travel to its pose since the last update.
+    bool has_seams_to_sift : 1 = false;
+    std::uint64_t layers = 0;
+    std::uint64_t mask = 0;
+    std::uint64_t user = 0;
+    ProxyId proxy{};
+    std::uint32_t generation = 0;
+    std::uint32_t last_active = 0;  ///< The number of an update.
+
+    [[nodiscard]] bool is_present() const { return alive && enabled; }
+    [[nodiscard]] Form<N, T> form() const { return form_at(shape, pose); }
+
+    [[nodiscard]] GRAZE_INLINE bool try_convex_form(ConvexForm<N, T>& result) const {
+        return ShapeTraits<AnyShape<N, T>>::try_convex_form_at(shape, pose, result);
+    }
+
+    [[nodiscard]] GRAZE_INLINE bool may_pair_with(const Collider& other) const {
+        const bool both_static = is_static && other.is_static && !sensor && !other.sensor;
+        return (layers & other.mask) != 0 && (mask & other.layers) != 0 && (body == 0 || body != other.body) &&
+               !both_static;
+    }
+
+    /// No point of the shape is further than this from the pose's origin.
+    [[nodiscard]] T arm() const {
+        const Aabb<N, T> box = bounds_of(form_of(shape));
+        return is_bounded(box) ? math::length(math::max(-box.min, box.max)) : max_coordinate<T>;
+    }
+};
+
+/// The colliders of a world, and which of them were edited since its last update.
+template <int N, Scalar T>
+class ColliderTable {
+public:
+    static constexpr std::size_t max_size = std::size_t{1} << 26U;
+
+    explicit ColliderTable(const WorldOptions<T>& options)
+        : colliders_(options.memory),
+          ranks_(options.memory),
+          edited_(options.memory),
+          start_poses_(options.memory),
+          settled_poses_(options.memory),
+          free_slots_(options.memory),
+          rest_tolerance_(options.rest_tolerance) {}
+
+    [[nodiscard]] std::size_t size() const { return size_; }
+    [[nodiscard]] std::size_t slot_count() const { return colliders_.size(); }
+    [[nodiscard]] std::pmr::memory_resource* memory() const { return colliders_.memory(); }
+    [[nodiscard]] T rest_tolerance() const { return rest_tolerance_; }
+    [[nodiscard]] bool has_continuous() const { return continuous_count_ > 0; }
+
+    GRAZE_INLINE Collider<N, T>& operator[](std::size_t index) { return colliders_[index]; }
+    GRAZE_INLINE const Collider<N, T>& operator[](std::size_t index) const { return colliders_[index]; }
+
+    [[nodiscard]] ColliderId id_of(std::uint32_t index) const { return {index, colliders_[index].generation}; }
+
+    [[nodiscard]] GRAZE_INLINE bool has(ColliderId id) const {
+        return id.index < colliders_.size() && colliders_[id.index].generation == id.generation &&
+               colliders_[id.index].alive;
+    }
+
+    /// The edited colliders, in the order of their first edits. A collider's place there is its rank.
+    [[nodiscard]] std::span<const std::uint32_t> edited() const { return edited_; }
+    [[nodiscard]] GRAZE_INLINE std::uint32_t rank_of(std::size_t index) const { return ranks_[index]; }
+    [[nodiscard]] GRAZE_INLINE bool is_edited(std::size_t index) const { return ranks_[index] != no_index; }
+
+    /// Where the collider's way to its pose began. Ways are kept only while some collider is continuous.
+    [[nodiscard]] const Pose<N, T>& start_pose(std::size_t index) const {
+        const Collider<N, T>& collider = colliders_[index];
+        return ranks_[index] < start_poses_.size() && !collider.jumped ? start_poses_[ranks_[index]] : collider.pose;
+    }
+
+    /// `number` is the collider's place in a batch.
+    [[nodiscard]] static std::optional<Error> check(const AnyShape<N, T>& shape, const ColliderOptions<N, T>& options,
+                                                    std::size_t number) {
+        if (!math::is_finite(options.pose.position) || !is_finite(options.pose.rotation.matrix())) {
+            return Error(ErrorCode::NotFinite, "the pose of collider {} is NaN or infinite", number);
+        }
+        if (!is_usable(options.pose))
+            return Error(ErrorCode::OutOfRange, "the pose of collider {} is beyond max_coordinate", number);
+        if (!math::is_within(options.margin, max_coordinate<T>) || options.margin < T(0)) {
+            return Error(ErrorCode::BadArgument, "the margin of collider {} is not between 0 and max_coordinate",
+                         number);
+        }
+        const std::optional<Fault> fault = find_fault(form_of(shape));
+        if (!fault) return {};
+        if (*fault == Fault::NotFinite)
+            return Error(ErrorCode::NotFinite, "the shape of collider {} has a NaN or an infinity", number);
+        if (*fault == Fault::Negative)
+            return Error(ErrorCode::BadArgument, "the shape of collider {} has a negative size", number);
+        return Error(ErrorCode::OutOfRange, "the shape of collider {} reaches beyond max_coordinate", number);
+    }
+
+    [[nodiscard]] bool has_room_for(std::size_t count) const {
+        return colliders_.size() - free_slots_.size() + count <= max_size;
+    }
+
+    /// Grows by an eighth at a time: these records are most of a world's memory.
+    void reserve_more(std::size_t count) {
+        const std::size_t needed =
+            colliders_.size() + count - (count < free_slots_.size() ? count : free_slots_.size());
+        if (needed <= colliders_.capacity()) return;
+        const std::size_t roomy = colliders_.size() + colliders_.size() / 8 + 16;
+        colliders_.reserve(needed > roomy ? needed : roomy);
+        ranks_.reserve(colliders_.capacity());
+        edited_.reserve(colliders_.capacity());
+    }
+
+    ColliderId add(const AnyShape<N, T>& shape, const ColliderOptions<N, T>& options) {
+        const std::uint32_t index = take_slot();
+        Collider<N, T>& collider = colliders_[index];
+        collider.shape = shape;
+        collider.pose = options.pose;
+        collider.margin = options.margin;
+        collider.material = options.material;
+        collider.body = options.body;
+        collider.alive = true;
+        collider.enabled = options.enabled;
+        collider.is_static = options.motion == Motion::Static;
+        collider.sensor = options.sensor;
+        collider.continuous = options.continuous;
+        collider.layers = options.layers;
+        collider.mask = options.mask;
+        collider.user = options.user;
+        ++size_;
+        if (options.continuous && continuous_count_++ == 0) {
+            for (std::size_t rank = start_poses_.size(); rank < edited_.size(); ++rank)
+                start_poses_.push_back(colliders_[edited_[rank]].pose);
+        }
+        edit(index).jumped = true;
+        return id_of(index);
+    }
+
+    /// The record stays until the end of the next update, so that its contacts can end with its id and user value.
+    void remove(std::uint32_t index) {
+        Collider<N, T>& collider = edit(index);
+        collider.alive = false;
+        collider.shape = {};
+        continuous_count_ -= collider.continuous ? 1 : 0;
+        --size_;
+    }
+
+    void translate(const Vec<N, T>& offset) {
+        for (std::uint32_t index = 0; index < colliders_.size(); ++index) {
+            if (colliders_[index].alive) edit(index).pose.position += offset;
+        }
+        for (Pose<N, T>& start : start_poses_) start.position += offset;
+    }
+
+    /// Notes an edit that is about to be made.
+    GRAZE_INLINE Collider<N, T>& edit(std::uint32_t index) {
+        Collider<N, T>& collider = colliders_[index];
+        if (ranks_[index] == no_index) {
+            ranks_[index] = static_cast<std::uint32_t>(edited_.size());
+            edited_.push_back(index);
+            if (has_continuous()) start_poses_.push_back(collider.pose);
+        }
+        return collider;
+    }
+
+    /// A pose that changes nothing, or nothing beyond the rest tolerance, is no edit.
+    GRAZE_INLINE void move(std::uint32_t index, const Pose<N, T>& pose) {
+        Collider<N, T>& collider = colliders_[index];
+        if (collider.pose == pose) return;
+        if (rest_tolerance_ == T(0) || !is_at_rest(index, pose)) edit(index);
+        collider.pose = pose;
+    }
+
+    void finish_update(std::uint32_t update) {
+        if (rest_tolerance_ > T(0)) settled_poses_.resize(colliders_.size());
+        for (const std::uint32_t index : edited_) {
+            Collider<N, T>& collider = colliders_[index];
+            ranks_[index] = no_index;
+            collider.jumped = false;
+            collider.last_active = update;
+            if (rest_tolerance_ > T(0)) settled_poses_[index] = collider.pose;
+            // A slot whose generations have run out is retired.
+            if (!collider.alive && ++collider.generation != UINT32_MAX) free_slots_.push_back(index);
+        }
+        edited_.clear();
+        start_poses_.clear();
+    }
+
+private:
+    std::uint32_t take_slot() {
+        if (free_slots_.empty()) {
+            reserve_more(1);
+            colliders_.push_back({});
+            ranks_.push_back(no_index);
+            return static_cast<std::uint32_t>(colliders_.size() - 1);
+        }
+        const std::uint32_t index = free_slots_.back();
+        free_slots_.pop_back();
+        return index;
+    }
+
+    [[nodiscard]] bool is_at_rest(std::uint32_t index, const Pose<N, T>& pose) const {
+        if (is_edited(index)) return false;
+        const Pose<N, T>& settled = settled_poses_[index];
+        const T shift = math::distance(pose.position, settled.position);
+        const Mat<N, T> turn = math::abs(pose.rotation.matrix() - settled.rotation.matrix());
+        const T swing = math::length(math::multiply(turn, Vec<N, T>(T(1))));
+        return shift <= rest_tolerance_ &&
+               (swing == T(0) || shift + swing * colliders_[index].arm() <= rest_tolerance_);
+    }
+
+    Array<Collider<N, T>> colliders_;
+    Array<std::uint32_t> ranks_;
+    Array<std::uint32_t> edited_;
+    Array<Pose<N, T>> start_poses_;    // By rank.
+    Array<Pose<N, T>> settled_poses_;  // By index, with a rest tolerance: the poses that the contacts are of.
+    Array<std::uint32_t> free_slots_;
+    std::size_t size_ = 0;
+    std::size_t continuous_count_ = 0;
+    T rest_tolerance_;
+};
+
+}  // namespace graze::detail

@@ -1,0 +1,213 @@
+#pragma once
+
+#include <algorithm>
+#include <graze/narrowphase/point_queries.hpp>
+#include <graze/narrowphase/sweep.hpp>
+#include <graze/spatial/search_key.hpp>
+#include <graze/world/pair_test.hpp>
+#include <graze/world/reports.hpp>
+
+namespace graze::detail {
+
+/// Takes the index of a collider, and returns the search's new limit.
+template <Scalar T>
+using ColliderVisitor = FunctionRef<T(std::uint32_t)>;
+
+/// Searches a broadphase by the best call that it has.
+template <int N, Scalar T, class Phase>
+void search_broadphase(const void* erased, const Search<N, T>& search, ColliderVisitor<T> visit) {
+    const Phase& phase = *static_cast<const Phase*>(erased);
+    const auto ranked = [&](std::uint64_t index) { return visit(static_cast<std::uint32_t>(index)); };
+    Aabb<N, T> box = search.box;
+    if (search.kind == SearchKind::Along) {
+        if constexpr (requires { phase.raycast(Ray<N, T>{}, ranked); }) {
+            if (box.min == box.max) return phase.raycast(Ray<N, T>{box.min, search.travel, search.limit}, ranked);
+        }
+        // Nothing lies further away than this, and the product stays finite.
+        const T longest = max_coordinate<T> * T(16) / math::max(math::max_abs(search.travel), tolerance::resolution<T>);
+        const Vec<N, T> travel = search.travel * math::min(search.limit, longest);
+        box = with_tolerance(box.merged(Aabb<N, T>{box.min + travel, box.max + travel}));
+    } else if (search.kind == SearchKind::Nearest) {
+        if constexpr (requires { phase.nearest(box, search.limit, ranked); })
+            return phase.nearest(box, search.limit, ranked);
+        box = with_tolerance(box, math::min(search.limit, max_coordinate<T> * T(16)));
+    }
+    bool goes_on = true;
+    phase.query(box, [&](std::uint64_t index) { return goes_on = goes_on && ranked(index) >= T(0); });
+}
+
+/// Visits things in the order of their keys without allocating: each pass over them keeps the next few hundred.
+/// `gather(offer)` offers every key; `visit(key)` returns false to stop.
+template <class Key>
+void visit_in_order(const auto& gather, const auto& visit) {
+    InlineVector<Key, 512> batch;
+    std::optional<Key> last;
+    for (bool more = true; more; batch.clear()) {
+        more = false;
+        gather([&](const Key& key) {
+            if (last && !(*last < key)) return;
+            if (!batch.full()) return batch.push_back(key);
+            if (!std::exchange(more, true)) std::make_heap(batch.begin(), batch.end());
+            if (!(key < batch.front())) return;
+            std::pop_heap(batch.begin(), batch.end());
+            batch.back() = key;
+            std::push_heap(batch.begin(), batch.end());
+        });
+        std::sort(batch.begin(), batch.end());
+        for (const Key& key : batch) {
+            if (!visit(key)) return;
+            last = key;
+        }
+    }
+}
+
+/// One query's view of a world: its colliders as they are now, through a filter. Ties go to the lower index.
+template <int N, Scalar T>
+struct SceneQueries {
+    const ColliderTable<N, T>& colliders;
+    const void* broadphase;
+    void (*search_proxies)(const void*, const Search<N, T>&, ColliderVisitor<T>);
+    QueryFilter filter{};
+    FunctionRef<bool(ColliderId)> predicate{};
+
+    [[nodiscard]] bool sees(std::uint32_t index) const {
+        const Collider<N, T>& collider = colliders[index];
+        const ColliderId id = colliders.id_of(index);
+        return collider.is_present() && (collider.layers & filter.mask) != 0 && (filter.sensors || !collider.sensor) &&
+               id != filter.ignore && (filter.ignore_body == 0 || collider.body != filter.ignore_body) &&
+               (!predicate || predicate(id));
+    }
+
+    /// The broadphase is out of date for what was edited since the last update, so those are tried one by one.
+    void search(Search<N, T> question, ColliderVisitor<T> visit) const {
+        search_proxies(broadphase, Search<N, T>(question), [&](std::uint32_t index) {
+            if (!colliders.is_edited(index) && sees(index)) question.limit = visit(index);
+            return question.limit;
+        });
+        for (const std::uint32_t index : colliders.edited()) {
+            if (question.limit < T(0)) return;
+            if (colliders[index].is_present() && search_key(question, proxy_bounds(colliders, index)) && sees(index)) {
+                question.limit = visit(index);
+            }
+        }
+    }
+
+    /// In the order of their indices.
+    void for_each_found(const Search<N, T>& question, FunctionRef<bool(std::uint32_t)> visit) const {
+        visit_in_order<std::uint32_t>(
+            [&](const auto& offer) {
+                search(question, [&](std::uint32_t index) {
+                    offer(index);
+                    return question.limit;
+                });
+            },
+            visit);
+    }
+
+    [[nodiscard]] WorldHit<N, T> credited(Hit<N, T> hit, std::uint32_t index) const {
+        fill_materials(hit, 0, colliders[index].material);
+        return {hit, colliders.id_of(index), colliders[index].user};
+    }
+
+    [[nodiscard]] static Search<N, T> search_of(const Ray<N, T>& ray) {
+        return {SearchKind::Along, {ray.origin, ray.origin}, ray.direction, math::min(ray.max_t, unbounded<T>)};
+    }
+
+    [[nodiscard]] std::optional<Hit<N, T>> cast_at(const Ray<N, T>& ray, T limit, std::uint32_t index) const {
+        const Ray<N, T> shortened{ray.origin, ray.direction, limit};
+        ConvexForm<N, T> convex;
+        return colliders[index].try_convex_form(convex) ? raycast_form(shortened, convex)
+                                                        : raycast_form(shortened, colliders[index].form());
+    }
+
+    [[nodiscard]] std::optional<WorldHit<N, T>> raycast(const Ray<N, T>& ray, bool any_will_do) const {
+        std::optional<WorldHit<N, T>> best;
+        if (!is_castable(ray)) return best;
+        const Search<N, T> question = search_of(ray);
+        T limit = question.limit;
+        search(question, [&](std::uint32_t index) {
+            const auto hit = cast_at(ray, limit, index);
+            if (!hit || (best && std::pair(best->t, best->collider.index) < std::pair(hit->t, index))) return limit;
+            best = credited(*hit, index);
+            // A little beyond the best, so that a near tie is worked out the same way in any order.
+            limit = math::min(limit, hit->t + hit->t / T(256) + tolerance::resolution<T>);
+            return any_will_do ? stop_search<T> : limit;
+        });
+        return best;
+    }
+
+    void raycast_all(const Ray<N, T>& ray, FunctionRef<bool(const WorldHit<N, T>&)> visit) const {
+        if (!is_castable(ray)) return;
+        const Search<N, T> question = search_of(ray);
+        const auto gather = [&](const auto& offer) {
+            search(question, [&](std::uint32_t index) {
+                if (const auto hit = cast_at(ray, question.limit, index)) offer({hit->t, index});
+                return question.limit;
+            });
+        };
+        visit_in_order<std::pair<T, std::uint32_t>>(gather, [&](const std::pair<T, std::uint32_t>& key) {
+            const auto hit = cast_at(ray, question.limit, key.second);
+            return !hit || visit(credited(*hit, key.second));
+        });
+    }
+
+    [[nodiscard]] std::optional<WorldHit<N, T>> sweep(const Form<N, T>& form, const Vec<N, T>& translation,
+                                                      const SweepOptions<T>& options) const {
+        if (!math::is_finite(translation)) return {};
+        const Aabb<N, T> box = with_tolerance(bounds_of(form), options.skin);
+        PartSweep<N, T> parts(form, translation, options);
+        if (parts.needs_rests()) {
+            for_each_found({.box = box}, [&](std::uint32_t index) {
+                parts.note_rests(colliders[index].form());
+                return true;
+            });
+        }
+        std::uint32_t struck = no_index;
+        for_each_found(along(box, translation, T(1)), [&](std::uint32_t index) {
+            if (search_key<N, T>(along(box, translation, parts.limit()), proxy_bounds(colliders, index)) &&
+                parts.sweep(colliders[index].form())) {
+                struck = index;
+            }
+            return true;
+        });
+        const std::optional<Hit<N, T>>& hit = parts.hit();
+        return hit ? std::optional(credited(*hit, struck)) : std::nullopt;
+    }
+
+    void overlap(const Form<N, T>& form, FunctionRef<bool(ColliderId)> visit) const {
+        for_each_found({.box = with_tolerance(bounds_of(form))}, [&](std::uint32_t index) {
+            return !forms_overlap(form, colliders[index].form(), {}) || visit(colliders.id_of(index));
+        });
+    }
+
+    void containing(const Vec<N, T>& point, FunctionRef<bool(ColliderId)> visit) const {
+        for_each_found({.box = {point, point}}, [&](std::uint32_t index) {
+            return !form_contains(colliders[index].form(), point) || visit(colliders.id_of(index));
+        });
+    }
+
+    [[nodiscard]] std::size_t nearest(const Vec<N, T>& point, std::span<Neighbor<N, T>> found, T max_distance) const {
+        if (found.empty() || !math::is_finite(point) || !(max_distance >= T(0))) return 0;
+        const Form<N, T> probe = ConvexForm<N, T>::point(point);
+        const auto before = [](const Neighbor<N, T>& a, const Neighbor<N, T>& b) {
+            return std::pair(a.distance, a.collider.index) < std::pair(b.distance, b.collider.index);
+        };
+        std::size_t count = 0;
+        T limit = math::min(max_distance, unbounded<T>);
+        search({.kind = SearchKind::Nearest, .box = {point, point}, .limit = limit}, [&](std::uint32_t index) {
+            const Distance<N, T> gap = distance_of_forms<N, T>(colliders[index].form(), probe, nullptr, false);
+            const Neighbor<N, T> neighbor{colliders.id_of(index), colliders[index].user, gap.value,
+                                          gap.value > T(0) ? gap.point_a : point};
+            if (gap.value > limit || gap.value == unbounded<T> ||
+                (count == found.size() && !before(neighbor, found.back())))
+                return limit;
+            std::size_t place = count < found.size() ? count++ : count - 1;
+            for (; place > 0 && before(neighbor, found[place - 1]); --place) found[place] = found[place - 1];
+            found[place] = neighbor;
+            return limit = count == found.size() ? found.back().distance : limit;
+        });
+        return count;
+    }
+};
+
+}  // namespace graze::detail

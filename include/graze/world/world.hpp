@@ -1,0 +1,344 @@
+#pragma once
+
+#include <graze/broadphase/broadphase.hpp>
+#include <graze/broadphase/dynamic_bvh.hpp>
+#include <graze/world/checksum.hpp>
+#include <graze/world/contact_tracker.hpp>
+#include <graze/world/scene_queries.hpp>
+
+namespace graze {
+
+/// Colliders, the contacts between them, and queries on them all.
+///
+/// A copy is a snapshot that shares its geometry, and assigning it back is rollback. Const calls may run on many
+/// threads at once, and allocate nothing. An edit returns false, and changes nothing, on a stale id or bad input.
+template <int N, Scalar T, Broadphase<N, T> Phase = DynamicBvh<N, T>>
+class World {
+public:
+    static constexpr std::size_t max_size = detail::ColliderTable<N, T>::max_size;
+
+    World() : World(WorldOptions<T>{}) {}
+    explicit World(std::pmr::memory_resource* memory) : World(WorldOptions<T>{.memory = memory}) {}
+    explicit World(const WorldOptions<T>& options) : World(options, make_broadphase(options.memory)) {}
+
+    /// With a broadphase of your own settings, which must be empty.
+    World(const WorldOptions<T>& options, Phase broadphase)
+        : colliders_(options),
+          broadphase_(std::move(broadphase)),
+          tracker_(options.memory),
+          travelled_(options.memory),
+          updates_to_sleep_(options.updates_to_sleep) {
+        GRAZE_ASSERT(options.rest_tolerance >= T(0), "a rest tolerance must not be negative");
+    }
+
+    /// Takes its own share of the shape. Fails on a NaN, a negative size, beyond `max_coordinate` and past `max_size`.
+    template <Shape S>
+    Result<ColliderId> add(const S& shape, const ColliderOptions<N, T>& options = {}) {
+        const ColliderDefinition<N, T> collider{erased(shape), options};
+        ColliderId id;
+        const Result<std::size_t> added = add_all({&collider, 1}, {&id, 1});
+        return added ? Result<ColliderId>(id) : added.error();
+    }
+
+    /// Adds all or none, and returns how many. Their ids go to `ids`, unless that is empty.
+    Result<std::size_t> add_all(std::span<const ColliderDefinition<N, T>> batch, std::span<ColliderId> ids = {}) {
+        if (!ids.empty() && ids.size() != batch.size())
+            return Error(ErrorCode::BadCount, "there is room for {} ids of {} colliders", ids.size(), batch.size());
+        if (!colliders_.has_room_for(batch.size()))
+            return Error(ErrorCode::TooLarge, "a world may have at most max_size colliders");
+        for (std::size_t i = 0; i < batch.size(); ++i) {
+            if (const std::optional<Error> error = colliders_.check(batch[i].shape, batch[i].options, i)) return *error;
+        }
+        colliders_.reserve_more(batch.size());
+        for (std::size_t i = 0; i < batch.size(); ++i) {
+            const ColliderId id = colliders_.add(batch[i].shape, batch[i].options);
+            if (!ids.empty()) ids[i] = id;
+        }
+        return batch.size();
+    }
+
+    /// Its contacts end at the next update. It is safe to call while looping over contacts or events.
+    bool remove(ColliderId id) {
+        if (!contains(id)) return false;
+        colliders_.remove(id.index);
+        return true;
+    }
+
+    GRAZE_INLINE bool set_pose(ColliderId id, const Pose<N, T>& pose) {
+        if (!contains(id) || !detail::is_usable(pose)) return false;
+        colliders_.move(id.index, pose);
+        return true;
+    }
+
+    /// Sets all or none.
+    bool set_poses(std::span<const ColliderId> ids, std::span<const Pose<N, T>> poses) {
+        if (ids.size() != poses.size()) return false;
+        for (std::size_t i = 0; i < ids.size(); ++i) {
+            if (!contains(ids[i]) || !detail::is_usable(poses[i])) return false;
+        }
+        for (std::size_t i = 0; i < ids.size(); ++i) colliders_.move(ids[i].index, poses[i]);
+        return true;
+    }
+
+    /// As `set_pose`, but nothing is met on the way, even by a continuous collider.
+    bool teleport(ColliderId id, const Pose<N, T>& pose) {
+        return detail::is_usable(pose) && edit(id, [&](Collider& collider) {
+                   collider.pose = pose;
+                   collider.jumped = true;
+               });
+    }
+
+    template <Shape S>
+    bool set_shape(ColliderId id, const S& shape) {
+        const AnyShape<N, T> held = erased(shape);
+        return !colliders_.check(held, {}, 0) && edit(id, [&](Collider& collider) { collider.shape = held; });
+    }
+
+    bool set_enabled(ColliderId id, bool enabled) {
+        return edit(id, [&](Collider& collider) {
+            collider.jumped = collider.jumped || !collider.enabled;
+            collider.enabled = enabled;
+        });
+    }
+
+    bool set_layers(ColliderId id, std::uint64_t layers, std::uint64_t mask) {
+        return edit(id, [&](Collider& collider) {
+            collider.layers = layers;
+            collider.mask = mask;
+        });
+    }
+
+    bool wake(ColliderId id) {
+        return edit(id, [](Collider& /*unchanged*/) {});
+    }
+
+    /// Makes `new_origin` the origin, for worlds too large for their scalar. No contact ends because of it, unless by
+    /// rounding. False if a pose would then be beyond `max_coordinate`.
+    bool shift_origin(const Vec<N, T>& new_origin) {
+        if (!math::is_finite(new_origin)) return false;
+        for (std::uint32_t i = 0; i < colliders_.slot_count(); ++i) {
+            if (colliders_[i].alive && !math::is_within(colliders_[i].pose.position - new_origin, max_coordinate<T>))
+                return false;
+        }
+        colliders_.translate(-new_origin);
+        tracker_.translate(-new_origin);
+        return true;
+    }
+
+    /// Brings the contacts and events up to date. Its cost follows what was edited, and the results and their order
+    /// are the same with any broadphase and any executor.
+    void update() { run_update({}, {}); }
+
+    template <Executor E>
+    void update(E&& executor) {
+        run_update(detail::ExecutorRef(executor), {});
+    }
+
+    /// Only the pairs for which `predicate(a, b)` holds are reported. It is asked about every pair that touches, on
+    /// the calling thread, and must not edit the world.
+    template <PairPredicate P>
+    void update(P&& predicate) {
+        update(SerialExecutor{}, predicate);
+    }
+
+    template <Executor E, PairPredicate P>
+    void update(E&& executor, P&& predicate) {
+        run_update(detail::ExecutorRef(executor), [&](ColliderId a, ColliderId b) -> bool { return predicate(a, b); });
+    }
+
+    /// As of the last update, and valid until the next. Sensors make none.
+    [[nodiscard]] std::span<const WorldContact<N, T>> contacts() const { return tracker_.contacts(); }
+
+    /// What began and ended in the last update. Every `Begin` gets exactly one `End`.
+    [[nodiscard]] std::span<const ContactEvent> events() const { return tracker_.events(); }
+
+    [[nodiscard]] std::size_t size() const { return colliders_.size(); }
+    [[nodiscard]] GRAZE_INLINE bool contains(ColliderId id) const { return colliders_.has(id); }
+    [[nodiscard]] const Phase& broadphase() const { return broadphase_; }
+
+    /// These need an id that the world contains. References last until a collider is added.
+    [[nodiscard]] const Pose<N, T>& pose(ColliderId id) const { return get(id).pose; }
+    [[nodiscard]] const AnyShape<N, T>& shape(ColliderId id) const { return get(id).shape; }
+    [[nodiscard]] std::uint64_t user(ColliderId id) const { return get(id).user; }
+
+    [[nodiscard]] ColliderOptions<N, T> options(ColliderId id) const {
+        const Collider& c = get(id);
+        return {c.pose,     c.is_static ? Motion::Static : Motion::Moving,
+                c.sensor,   c.user,
+                c.layers,   c.mask,
+                c.body,     c.margin,
+                c.material, c.continuous,
+                c.enabled};
+    }
+
+    /// A sleeping collider keeps its contacts and costs nothing. False for a stale id.
+    [[nodiscard]] bool is_sleeping(ColliderId id) const {
+        return contains(id) && !colliders_.is_edited(id.index) &&
+               tracker_.updates_at_rest(colliders_, id.index) >= updates_to_sleep_;
+    }
+
+    /// Calls `visit(id)` in the order of the indices; it may return false to stop.
+    void for_each_collider(std::invocable<ColliderId> auto&& visit) const {
+        for (std::uint32_t index = 0; index < colliders_.slot_count(); ++index) {
+            if (colliders_[index].alive && !detail::visit_and_continue(visit, colliders_.id_of(index))) return;
+        }
+    }
+
+    /// A hash of the colliders, contacts and events, for finding where two runs part. Shapes count by their bounds.
+    [[nodiscard]] std::uint64_t checksum() const {
+        detail::Checksum sum;
+        for_each_collider([&](ColliderId id) { sum.add(id, colliders_[id.index]); });
+        for (const WorldContact<N, T>& contact : contacts()) sum.add(contact);
+        for (const ContactEvent& event : events()) sum.add(event);
+        return sum.value();
+    }
+
+    // Queries see every edit at once; `update` only makes them fast again. Visitors may return false to stop.
+
+    template <ColliderFilter Filter = QueryFilter>
+    [[nodiscard]] std::optional<WorldHit<N, T>> raycast(const Ray<N, T>& ray, const Filter& filter = {}) const {
+        return scene(filter).raycast(ray, false);
+    }
+
+    /// Whether the ray hits anything; it stops at the first that it finds.
+    template <ColliderFilter Filter = QueryFilter>
+    [[nodiscard]] bool raycast_any(const Ray<N, T>& ray, const Filter& filter = {}) const {
+        return scene(filter).raycast(ray, true).has_value();
+    }
+
+    /// The first hit on each collider, the nearest first.
+    template <ColliderFilter Filter = QueryFilter>
+    void raycast_all(const Ray<N, T>& ray, std::invocable<const WorldHit<N, T>&> auto&& visit,
+                     const Filter& filter = {}) const {
+        scene(filter).raycast_all(ray,
+                                  [&](const WorldHit<N, T>& hit) { return detail::visit_and_continue(visit, hit); });
+    }
+
+    /// Whether nothing touches the line between two points.
+    template <ColliderFilter Filter = QueryFilter>
+    [[nodiscard]] bool line_of_sight(const Vec<N, T>& from, const Vec<N, T>& to, const Filter& filter = {}) const {
+        return !raycast_any({.origin = from, .direction = to - from, .max_t = T(1)}, filter);
+    }
+
+    /// As the free function, against all colliders as if they were the parts of one shape.
+    template <ShapeIn<N, T> S, ColliderFilter Filter = QueryFilter>
+    [[nodiscard]] std::optional<WorldHit<N, T>> sweep(const S& shape, const Vec<N, T>& translation,
+                                                      const SweepOptions<T>& options = {},
+                                                      const Filter& filter = {}) const {
+        return scene(filter).sweep(detail::form_of(shape), translation, options);
+    }
+
+    /// Calls `visit(id)` for each collider that overlaps the shape, in the order of their indices.
+    template <ShapeIn<N, T> S, ColliderFilter Filter = QueryFilter>
+    void for_each_overlap(const S& shape, std::invocable<ColliderId> auto&& visit, const Filter& filter = {}) const {
+        scene(filter).overlap(detail::form_of(shape),
+                              [&](ColliderId id) { return detail::visit_and_continue(visit, id); });
+    }
+
+    /// Likewise for each collider that contains the point.
+    template <ColliderFilter Filter = QueryFilter>
+    void for_each_containing(const Vec<N, T>& point, std::invocable<ColliderId> auto&& visit,
+                             const Filter& filter = {}) const {
+        scene(filter).containing(point, [&](ColliderId id) { return detail::visit_and_continue(visit, id); });
+    }
+
+    /// Fills `found` with the nearest colliders, the nearest first, and returns the part of it that was filled.
+    template <ColliderFilter Filter = QueryFilter>
+    std::span<Neighbor<N, T>> nearest(const Vec<N, T>& point, std::span<Neighbor<N, T>> found,
+                                      T max_distance = unbounded<T>, const Filter& filter = {}) const {
+        return found.first(scene(filter).nearest(point, found, max_distance));
+    }
+
+private:
+    using Collider = detail::Collider<N, T>;
+
+    static Phase make_broadphase(std::pmr::memory_resource* memory) {
+        if constexpr (std::constructible_from<Phase, std::pmr::memory_resource*>) return Phase(memory);
+        else return Phase();
+    }
+
+    template <Shape S>
+    [[nodiscard]] AnyShape<N, T> erased(const S& shape) const {
+        static_assert(ShapeIn<S, N, T>, "graze: the shape and the world differ in dimension or scalar");
+        if constexpr (std::same_as<S, AnyShape<N, T>>) return shape;
+        else return AnyShape<N, T>(shape, colliders_.memory());
+    }
+
+    [[nodiscard]] const Collider& get(ColliderId id) const {
+        if (!contains(id)) detail::fail("the world has no collider with this id");
+        return colliders_[id.index];
+    }
+
+    bool edit(ColliderId id, const auto& change) {
+        if (!contains(id)) return false;
+        change(colliders_.edit(id.index));
+        return true;
+    }
+
+    template <ColliderFilter Filter>
+    [[nodiscard]] detail::SceneQueries<N, T> scene(const Filter& filter) const {
+        detail::SceneQueries<N, T> result{colliders_, &broadphase_, detail::search_broadphase<N, T, Phase>};
+        if constexpr (std::same_as<Filter, QueryFilter>) result.filter = filter;
+        else result.predicate = filter;
+        return result;
+    }
+
+    void update_proxies() {
+        // Bounds and contacts that were of a way must become those of its end, even if the collider has stopped.
+        for (const ColliderId id : travelled_) wake(id);
+        travelled_.clear();
+        for (const std::uint32_t index : colliders_.edited()) {
+            Collider& collider = colliders_[index];
+            if (!collider.is_present()) {
+                if (collider.proxy) broadphase_.remove(std::exchange(collider.proxy, {}));
+                continue;
+            }
+            const Aabb<N, T> box = detail::proxy_bounds(colliders_, index);
+            if (collider.proxy) broadphase_.move(collider.proxy, box);
+            else collider.proxy = broadphase_.insert(box, index);
+            if (colliders_.has_continuous() && colliders_.start_pose(index) != collider.pose)
+                travelled_.push_back(colliders_.id_of(index));
+        }
+    }
+
+    void find_candidates(detail::ExecutorRef executor) {
+        const auto narrowed = [](const auto& add) {
+            return [&add](std::uint64_t a, std::uint64_t b, auto... worker) {
+                add(static_cast<std::uint32_t>(a), static_cast<std::uint32_t>(b), worker...);
+            };
+        };
+        if constexpr (requires { broadphase_.update(executor); }) broadphase_.update(executor);
+        else broadphase_.update();
+
+        using WorkerVisitor = FunctionRef<void(std::uint64_t, std::uint64_t, std::size_t)>;
+        if constexpr (requires { broadphase_.for_each_moved_pair(executor, WorkerVisitor{}); }) {
+            if (executor.worker_count() > 1) {
+                return tracker_.candidates().collect(colliders_, executor.worker_count(), [&](const auto& add) {
+                    broadphase_.for_each_moved_pair(executor, narrowed(add));
+                });
+            }
+        }
+        tracker_.candidates().collect(colliders_, [&](const auto& add) {
+            if constexpr (requires { broadphase_.for_each_moved_pair(detail::AnyUserVisitor{}); })
+                broadphase_.for_each_moved_pair(narrowed(add));
+            else broadphase_.for_each_pair(narrowed(add));
+        });
+    }
+
+    void run_update(detail::ExecutorRef executor, detail::PairFilter filter) {
+        update_proxies();
+        find_candidates(executor);
+        tracker_.update(colliders_, executor, filter);
+        colliders_.finish_update(tracker_.update_count());
+    }
+
+    detail::ColliderTable<N, T> colliders_;
+    Phase broadphase_;
+    detail::ContactTracker<N, T> tracker_;
+    detail::Array<ColliderId> travelled_;
+    std::uint32_t updates_to_sleep_;
+};
+
+GRAZE_ALIASES(World);
+
+}  // namespace graze
