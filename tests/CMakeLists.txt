@@ -73,3 +73,13 @@ if(NOT GRAZE_SANITIZE)
   add_subdirectory(paths)
   add_subdirectory(project)
 endif()
+
+if(GRAZE_BUILD_EXAMPLES)
+  file(GLOB sources examples/*_test.cpp)
+  graze_add_tests(examples examples SOURCES ${sources} LIBRARIES graze_demo_parts)
+  add_test(NAME "examples: the demo finds contacts" COMMAND graze_demo --shapes 200 --rays 100 --frames 25)
+  add_test(NAME "examples: the demo fails without its level" COMMAND graze_demo --mesh absent.obj)
+  set_tests_properties("examples: the demo finds contacts" PROPERTIES
+    PASS_REGULAR_EXPRESSION "25 of 25: +[1-9][0-9]* contacts.*, depth .*The picture is in demo.svg\n$")
+  set_tests_properties("examples: the demo fails without its level" PROPERTIES WILL_FAIL ON)
+endif()
