@@ -44,19 +44,4 @@ concept RefittingIndex =
         { index.refit(layout, blocks) } -> std::same_as<bool>;
     };
 
-/// Adds the pairs of the boxes at `positions` with the lanes that `overlap(box, visit)` visits, which lie elsewhere.
-template <int N, Scalar T>
-void pair_with(Positions positions, PairBatch<N, T>& batch, const auto& overlap) {
-    for (std::uint32_t position = positions.begin; position < positions.end && !batch.stopped(); ++position) {
-        const BoxBlock<N, T>& own = batch.block(position / lane_count);
-        if (own.items[position % lane_count] == vacant) continue;
-        const Aabb<N, T> box = own.box(position % lane_count);
-        const OverlapProbe<N, T> probe(box);
-        overlap(box, [&](std::uint32_t block, unsigned lanes) {
-            batch.test_lanes(position, probe, block, lanes);
-            return true;
-        });
-    }
-}
-
 }  // namespace graze::detail

@@ -7,6 +7,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <graze/broadphase/box_index.hpp>
+#include <graze/broadphase/layout_pairs.hpp>
 #include <graze/broadphase/proxy_table.hpp>
 #include <graze/core/executor.hpp>
 #include <graze/core/inline_vector.hpp>
@@ -19,12 +20,11 @@ namespace graze::detail {
 ///
 /// An edited box leaves a hole in its layer and joins a new one on top. Layers of like size merge, which keeps them
 /// few. The top layers in which most boxes move are hot: they are refitted or rebuilt whole, and only they hold boxes
-/// with `moved_flag`. So an update costs in proportion to its edits, averaged over the merges.
+/// with `moved_flag`. So an update costs in proportion to its edits, averaged over the merges. The pairs of the cold
+/// layers are found once and kept, since they only ever lose boxes.
 template <int N, Scalar T, BoxIndex<N, T> Index>
 class BoxLayers {
 public:
-    static constexpr std::size_t max_layers = 16;
-
     struct Layer {
         typename Index::Layout layout;
         std::size_t live = 0;  ///< Its boxes, holes aside.
@@ -40,6 +40,7 @@ public:
           blocks_(other.blocks_),
           layers_(other.layers_),
           first_hot_(other.first_hot_),
+          too_many_pairs_(other.too_many_pairs_),
           room_(other.room_) {
         reserve();
     }
@@ -55,16 +56,23 @@ public:
     [[nodiscard]] std::span<const Layer> layers() const { return layers_; }
     [[nodiscard]] std::size_t first_hot() const { return first_hot_; }
 
+    [[nodiscard]] GRAZE_INLINE std::uint32_t item_at(std::uint32_t position) const {
+        return blocks_[position / lane_count].items[position % lane_count];
+    }
+
     void update(ExecutorRef executor) {
         cool();
-        if (edits().empty()) return;
-        plan_room();
-        const Counts moved = count_edits();
-        first_hot_ = find_first_hot(moved);
-        std::size_t kept = first_hot_;
-        if constexpr (RefittingIndex<Index, N, T>) kept = refit_hot(moved, executor);
-        else vacate_edited();
-        rebuild_from(kept, executor);
+        if (!edits().empty()) apply_edits(executor);
+        memorise_cold();
+    }
+
+    /// The pairs that have a box in a layer from `first` on.
+    void find_pairs(std::size_t first, ExecutorRef executor, WorkerSink sink) const {
+        const auto on_caller = [&](std::span<const PositionPair> pairs) { return sink(pairs, 0); };
+        for (std::size_t layer = first; layer < layers_.size(); ++layer) {
+            const bool has_memo = layer < table_.edits().memo_count();
+            if (!(has_memo ? table_.edits().recall(layer, on_caller) : find_pairs_of(layer, executor, sink))) return;
+        }
     }
 
 private:
@@ -79,12 +87,52 @@ private:
         std::size_t positions = 0;
     };
 
-    [[nodiscard]] Array<Entry>& edits() { return table_.edits(); }
+    [[nodiscard]] std::span<Entry> edits() { return table_.edits().all(); }
     [[nodiscard]] Positions positions_of(std::size_t layer) const { return layers_[layer].layout.positions; }
 
     /// Where the layer starts, or would start if it were the next.
     [[nodiscard]] std::uint32_t start_of(std::size_t layer) const {
         return layer == 0 ? 0 : static_cast<std::uint32_t>(padded_to_lanes(positions_of(layer - 1).end));
+    }
+
+    /// The pairs within a layer, and between it and those below. False if the sink stopped it.
+    [[nodiscard]] bool find_pairs_of(std::size_t layer, ExecutorRef executor, WorkerSink sink) const {
+        const LayoutPairs<N, T, Index> pairs(index_, blocks_.data(), executor, sink);
+        bool goes_on = pairs.within(layers_[layer].layout);
+        for (std::size_t lower = 0; goes_on && lower < layer; ++lower) {
+            goes_on = pairs.between(layers_[layer].layout, layers_[lower].layout);
+        }
+        return goes_on;
+    }
+
+    /// Memos leave a quarter of the resting boxes' room free, so that only many edits can push them out.
+    void memorise_cold() {
+        std::size_t resting = 0;
+        for (std::size_t layer = 0; layer < std::min(first_hot_, too_many_pairs_); ++layer) {
+            resting += layers_[layer].live;
+            if (layer < table_.edits().memo_count()) continue;
+            const auto find = [&](PairSink sink) {
+                static_cast<void>(find_pairs_of(
+                    layer, {}, [&](std::span<const PositionPair> pairs, std::size_t) { return sink(pairs); }));
+            };
+            if (!table_.edits().memorise(resting - resting / 4, find)) too_many_pairs_ = layer;
+        }
+    }
+
+    void forget_from(std::size_t layer) {
+        table_.edits().forget_from(layer);
+        if (layer <= too_many_pairs_) too_many_pairs_ = max_layers;
+    }
+
+    void apply_edits(ExecutorRef executor) {
+        plan_room();
+        const Counts moved = count_edits();
+        first_hot_ = find_first_hot(moved);
+        forget_from(first_hot_);
+        std::size_t kept = first_hot_;
+        if constexpr (RefittingIndex<Index, N, T>) kept = refit_hot(moved, executor);
+        else vacate_edited();
+        rebuild_from(kept, executor);
     }
 
     void cool() {
@@ -124,8 +172,7 @@ private:
             --layers_[layer].live;
             vacate(edit.note);
             table_.release(edit.item);
-            edit = edits().back();
-            edits().pop_back();
+            table_.edits().erase(i);
         }
         Counts moved{};
         for (std::size_t layer = 0; layer < layers_.size(); ++layer) {
@@ -169,14 +216,14 @@ private:
     std::size_t refit_hot(const Counts& moved, ExecutorRef executor) {
         const Positions hot{start_of(first_hot_), start_of(layers_.size())};
         executor.parallel_for(edits().size(), 2048, [&](std::size_t begin, std::size_t end, std::size_t /*worker*/) {
-            for (const Entry& edit : std::span(edits()).subspan(begin, end - begin)) {
+            for (const Entry& edit : edits().subspan(begin, end - begin)) {
                 if (edit.note < hot.begin) vacate(edit.note);
                 if (edit.note - hot.begin >= hot.size()) continue;
                 blocks_[edit.note / lane_count].set(edit.note % lane_count, edit.planes, edit.item);
                 table_.settle(edit.item, edit.note);
             }
         });
-        edits().truncate(
+        table_.edits().truncate(
             partition_entries<N, T>(edits(), [hot](const Entry& edit) { return edit.note - hot.begin >= hot.size(); }));
 
         for (std::size_t layer = first_hot_; layer < layers_.size(); ++layer) layers_[layer].live += moved[layer];
@@ -197,11 +244,11 @@ private:
 
         if (layers_.size() == first_hot_) {
             dissolve_from(compact ? 0 : find_first_to_merge());
-            push_layer(std::span(edits()).subspan(moving), executor);
+            push_layer(edits().subspan(moving), executor);
             first_hot_ = layers_.size();
         }
-        push_layer(std::span(edits()).first(moving), executor);
-        edits().clear();
+        push_layer(edits().first(moving), executor);
+        table_.edits().truncate(0);
     }
 
     [[nodiscard]] bool needs_compacting() {
@@ -225,13 +272,15 @@ private:
     /// Pops those layers, and appends their boxes to the edits.
     void dissolve_from(std::size_t first) {
         if (first == layers_.size()) return;
+        forget_from(first);
         for (const Layer& layer : layers().subspan(first)) {
             if (layer.live == 0) continue;
             for (std::uint32_t position = layer.layout.positions.begin; position < layer.layout.positions.end;
                  ++position) {
                 const BoxBlock<N, T>& block = blocks_[position / lane_count];
                 const std::size_t lane = position % lane_count;
-                if (block.items[lane] != vacant) edits().push_back({planes_of(block.box(lane)), block.items[lane], 0});
+                if (block.items[lane] == vacant) continue;
+                table_.edits().append() = {planes_of(block.box(lane)), block.items[lane], 0};
             }
         }
         index_.drop(layers_[first].layout);
@@ -273,6 +322,7 @@ private:
     Array<BoxBlock<N, T>> blocks_;
     InlineVector<Layer, max_layers> layers_;
     std::size_t first_hot_ = 0;
+    std::size_t too_many_pairs_ = max_layers;  ///< The layer whose memo did not fit, if any.
     Room room_;
 };
 

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <graze/broadphase/bvh_index.hpp>
 #include <graze/broadphase/grid_reader.hpp>
+#include <graze/broadphase/layout_pairs.hpp>
 
 namespace graze::detail {
 

@@ -53,23 +53,26 @@ public:
 
     /// Exactly the overlapping pairs, each once.
     void for_each_pair(UserPairVisitor auto&& visitor) const {
-        find_pairs(0, {}, [&](std::span<const ItemPair> pairs, std::size_t) { return report<false>(pairs, visitor); });
+        boxes_.find_pairs(
+            0, {}, [&](std::span<const PositionPair> pairs, std::size_t) { return report<false>(pairs, visitor); });
     }
 
     /// Those of the pairs that have a box whose insertion or move the last update applied.
     void for_each_moved_pair(UserPairVisitor auto&& visitor) const {
-        find_pairs(boxes_.first_hot(), {},
-                   [&](std::span<const ItemPair> pairs, std::size_t) { return report<true>(pairs, visitor); });
+        boxes_.find_pairs(boxes_.first_hot(), {}, [&](std::span<const PositionPair> pairs, std::size_t) {
+            return report<true>(pairs, visitor);
+        });
     }
 
     /// Calls `visitor(a, b, worker)` from the executor's threads, in any order. It cannot stop early.
     template <Executor E>
     void for_each_moved_pair(E&& executor,
                              std::invocable<std::uint64_t, std::uint64_t, std::size_t> auto&& visitor) const {
-        find_pairs(boxes_.first_hot(), ExecutorRef(executor), [&](std::span<const ItemPair> pairs, std::size_t worker) {
-            const auto on_worker = [&](std::uint64_t a, std::uint64_t b) { std::invoke(visitor, a, b, worker); };
-            return report<true>(pairs, on_worker);
-        });
+        boxes_.find_pairs(
+            boxes_.first_hot(), ExecutorRef(executor), [&](std::span<const PositionPair> pairs, std::size_t worker) {
+                const auto on_worker = [&](std::uint64_t a, std::uint64_t b) { std::invoke(visitor, a, b, worker); };
+                return report<true>(pairs, on_worker);
+            });
     }
 
     /// Exactly the boxes that touch `box`.
@@ -110,7 +113,6 @@ protected:
 
 private:
     using Layer = typename BoxLayers<N, T, Index>::Layer;
-    using WorkerSink = FunctionRef<bool(std::span<const ItemPair>, std::size_t worker)>;
 
     /// `std::invoke` narrows user values to the callback's parameters without a warning.
     GRAZE_INLINE bool call(auto& visitor, std::same_as<std::uint32_t> auto... items) const {
@@ -119,43 +121,14 @@ private:
     }
 
     template <bool MovedOnly>
-    bool report(std::span<const ItemPair> pairs, UserPairVisitor auto& visitor) const {
-        for (const auto [a, b] : pairs) {
+    bool report(std::span<const PositionPair> pairs, UserPairVisitor auto& visitor) const {
+        for (const PositionPair pair : pairs) {
+            const std::uint32_t a = boxes_.item_at(pair.a);
+            const std::uint32_t b = boxes_.item_at(pair.b);
             if (a == vacant || b == vacant || (MovedOnly && ((a | b) & moved_flag) == 0)) continue;
             if (!call(visitor, a, b)) return false;
         }
         return true;
-    }
-
-    /// The pairs that have a box in a layer from `first` on. Only a serial sink may stop.
-    void find_pairs(std::size_t first, ExecutorRef executor, WorkerSink sink) const {
-        bool stopped = false;
-        const auto share_out = [&](std::size_t task_count, const auto& work) {
-            executor.parallel_for(
-                stopped ? 0 : task_count, 32, [&](std::size_t begin, std::size_t end, std::size_t worker) {
-                    const auto on_worker = [&](std::span<const ItemPair> pairs) { return sink(pairs, worker); };
-                    PairBatch<N, T> batch(boxes_.blocks(), on_worker);
-                    work(begin, end, batch);
-                    batch.flush();
-                    if (batch.stopped()) stopped = true;
-                });
-        };
-        const std::span<const Layer> layers = boxes_.layers();
-        for (std::size_t upper = first; upper < layers.size(); ++upper) {
-            const Layer& layer = layers[upper];
-            share_out(boxes_.index().task_count(layer.layout), [&](std::size_t begin, std::size_t end, auto& batch) {
-                boxes_.index().find_pairs(layer.layout, begin, end, batch);
-            });
-            for (const Layer& lower : layers.first(upper)) {
-                const bool fewer_above = layer.layout.positions.size() < lower.layout.positions.size();
-                const Positions few = (fewer_above ? layer : lower).layout.positions;
-                share_out(few.size(), [&](std::size_t begin, std::size_t end, auto& batch) {
-                    pair_with(few.part(begin, end), batch, [&](const Aabb<N, T>& box, const auto& visit) {
-                        boxes_.index().overlap((fewer_above ? lower : layer).layout, boxes_.blocks(), box, visit);
-                    });
-                });
-            }
-        }
     }
 
     void search(const Search<N, T>& search, UserVisitor auto& visitor) const {

@@ -37,13 +37,13 @@ GRAZE_INLINE bool for_each_block(Positions positions, std::predicate<std::uint32
     return visit(last, lanes & 0xFFU >> (7U - (positions.end - 1) % lane_count));
 }
 
-struct ItemPair {
+struct PositionPair {
     std::uint32_t a;
     std::uint32_t b;
 };
 
-/// Takes some pairs, which may have `vacant` items, and returns false to stop.
-using PairSink = FunctionRef<bool(std::span<const ItemPair>)>;
+/// Takes some pairs, whose positions may be vacant, and returns false to stop.
+using PairSink = FunctionRef<bool(std::span<const PositionPair>)>;
 
 inline namespace GRAZE_ISA {
 
@@ -97,14 +97,14 @@ public:
     }
 
     GRAZE_NOINLINE void flush() {
-        std::array<ItemPair, capacity> pairs;
+        std::array<PositionPair, capacity> pairs;
         for (auto count = static_cast<std::size_t>(next_ - hits_.data()); count > 0 && !stopped_;) {
             std::size_t kept = 0;
             for (std::size_t i = 0; i < count; ++i) {
                 Hits hits = hits_[i];
                 const unsigned bit = pop_lane(hits.bits);
                 const unsigned row = bit / 8 & (0U - hits.a / square);
-                pairs[i] = {item_at(hits.a % square + row), item_at(hits.b + bit - 8 * row)};
+                pairs[i] = {hits.a % square + row, hits.b + bit - 8 * row};
                 hits_[kept] = hits;
                 kept += hits.bits != 0 ? 1 : 0;
             }
@@ -124,10 +124,6 @@ private:
         std::uint32_t a;
         std::uint32_t b;
     };
-
-    [[nodiscard]] GRAZE_INLINE std::uint32_t item_at(std::uint32_t position) const {
-        return blocks_[position / lane_count].items[position % lane_count];
-    }
 
     GRAZE_INLINE void add(const Hits& hits) {
         *next_ = hits;

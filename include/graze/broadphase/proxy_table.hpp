@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <graze/broadphase/edit_buffer.hpp>
 #include <graze/core/array.hpp>
 #include <graze/core/ids.hpp>
 #include <graze/spatial/box_block.hpp>
@@ -25,7 +26,8 @@ public:
     [[nodiscard]] std::size_t size() const { return size_; }
     [[nodiscard]] std::size_t slot_count() const { return slots_.size(); }
     [[nodiscard]] GRAZE_INLINE std::uint64_t user(std::uint32_t item) const { return slots_[item & ~moved_flag].user; }
-    [[nodiscard]] Array<Edit>& edits() { return edits_; }
+    [[nodiscard]] EditBuffer<N, T>& edits() { return edits_; }
+    [[nodiscard]] const EditBuffer<N, T>& edits() const { return edits_; }
 
     ProxyId insert(const Aabb<N, T>& box, std::uint64_t user) {
         if (!box.is_valid()) return {};
@@ -62,9 +64,8 @@ public:
         } else if (Edit& edit = edits_[slot.place - staged]; edit.note != vacant) {
             edit.item = id.index;
         } else {
-            edit = edits_.back();
-            slots_[edit.item & ~moved_flag].place = slot.place;
-            edits_.pop_back();
+            slots_[edits_.all().back().item & ~moved_flag].place = slot.place;
+            edits_.erase(slot.place - staged);
             release(id.index);
         }
         return true;
@@ -84,9 +85,9 @@ public:
     /// Leaves room for exactly `count` slots, which must be at least `slot_count()`, and as many edits.
     void fit(std::size_t count) {
         if (slots_.capacity() > count) slots_.shrink_to_fit();
-        if (edits_.capacity() > count) edits_.shrink_to_fit();
+
         slots_.reserve(count);
-        edits_.reserve(count);
+        edits_.fit(count);
     }
 
 private:
@@ -103,14 +104,13 @@ private:
     }
 
     GRAZE_INLINE void stage(Slot& slot, const BoxPlanes<N, T>& planes, std::uint32_t item) {
-        const std::size_t index = edits_.size();
-        edits_.resize_for_overwrite(index + 1);
-        edits_[index] = {planes, item, slot.place};
-        slot.place = staged + static_cast<std::uint32_t>(index);
+        const auto index = static_cast<std::uint32_t>(edits_.size());
+        edits_.append() = {planes, item, slot.place};
+        slot.place = staged + index;
     }
 
     Array<Slot> slots_;
-    Array<Edit> edits_;
+    EditBuffer<N, T> edits_;
     std::size_t size_ = 0;
     std::uint32_t first_free_ = vacant;
 };
