@@ -22,6 +22,7 @@ using RankedBlockVisitor = FunctionRef<T(std::uint32_t, unsigned, T)>;
 /// - `overlap` calls `visit(block, lanes)`, and `rank` calls `limit = visit(block, lanes, limit)`, for all that may
 ///   answer a query, and for no lane twice.
 /// - `find_pairs` does some of the `task_count(layout)` tasks that together find each pair within the layout once.
+/// - `pair_with(layout, positions, batch)` finds the pairs between the layout and some boxes that are not in it.
 template <class I, int N, class T>
 concept BoxIndex =
     requires(I& index, const I& reader, typename I::Layout layout, std::span<BoxEntry<N, T>> entries,
@@ -35,6 +36,7 @@ concept BoxIndex =
         { reader.rank(layout, blocks, search, ranked) } -> std::same_as<T>;
         { reader.task_count(layout) } -> std::same_as<std::size_t>;
         reader.find_pairs(layout, number, number, batch);
+        reader.pair_with(layout, layout.positions, batch);
     };
 
 /// An index that can follow boxes that have changed in place. `refit` returns false once arranging anew would pay.

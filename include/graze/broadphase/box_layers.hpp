@@ -3,6 +3,7 @@
 // The logarithmic method (Bentley and Saxe, "Decomposable Searching Problems I", 1980), with the boxes that keep moving
 // held apart from those at rest.
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -11,10 +12,21 @@
 #include <graze/broadphase/proxy_table.hpp>
 #include <graze/core/executor.hpp>
 #include <graze/core/inline_vector.hpp>
+#include <graze/core/prefetch.hpp>
 #include <graze/spatial/bvh_split.hpp>
 #include <utility>
 
 namespace graze::detail {
+
+enum class PairScope : std::uint8_t { All, Moved };
+
+struct UserPair {
+    std::uint64_t a;
+    std::uint64_t b;
+};
+
+/// Returns false to stop, which it may only where there is one worker.
+using UserPairSink = FunctionRef<bool(std::span<const UserPair>, std::size_t worker)>;
 
 /// A broadphase's boxes, in a stack of layers that each have their own index.
 ///
@@ -54,11 +66,6 @@ public:
     [[nodiscard]] const Index& index() const { return index_; }
     [[nodiscard]] const BoxBlock<N, T>* blocks() const { return blocks_.data(); }
     [[nodiscard]] std::span<const Layer> layers() const { return layers_; }
-    [[nodiscard]] std::size_t first_hot() const { return first_hot_; }
-
-    [[nodiscard]] GRAZE_INLINE std::uint32_t item_at(std::uint32_t position) const {
-        return blocks_[position / lane_count].items[position % lane_count];
-    }
 
     void update(ExecutorRef executor) {
         cool();
@@ -66,12 +73,16 @@ public:
         memorise_cold();
     }
 
-    /// The pairs that have a box in a layer from `first` on.
-    void find_pairs(std::size_t first, ExecutorRef executor, WorkerSink sink) const {
-        const auto on_caller = [&](std::span<const PositionPair> pairs) { return sink(pairs, 0); };
-        for (std::size_t layer = first; layer < layers_.size(); ++layer) {
+    void find_pairs(PairScope scope, ExecutorRef executor, UserPairSink sink) const {
+        const auto on_worker = [&](std::span<const PositionPair> pairs, std::size_t worker) {
+            std::array<UserPair, pair_batch_size> users;
+            return sink(std::span(users).first(look_up(pairs, scope, users)), worker);
+        };
+        const auto on_caller = [&](std::span<const PositionPair> pairs) { return on_worker(pairs, 0); };
+        for (std::size_t layer = scope == PairScope::Moved ? first_hot_ : 0; layer < layers_.size(); ++layer) {
             const bool has_memo = layer < table_.edits().memo_count();
-            if (!(has_memo ? table_.edits().recall(layer, on_caller) : find_pairs_of(layer, executor, sink))) return;
+            if (!(has_memo ? table_.edits().recall(layer, on_caller) : find_pairs_of(layer, executor, on_worker)))
+                return;
         }
     }
 
@@ -93,6 +104,26 @@ private:
     /// Where the layer starts, or would start if it were the next.
     [[nodiscard]] std::uint32_t start_of(std::size_t layer) const {
         return layer == 0 ? 0 : static_cast<std::uint32_t>(padded_to_lanes(positions_of(layer - 1).end));
+    }
+
+    /// Writes the user values of the pairs in scope, and returns how many they are.
+    std::size_t look_up(std::span<const PositionPair> pairs, PairScope scope, std::span<UserPair> users) const {
+        const auto item_at = [blocks = blocks_.data()](std::uint32_t position) {
+            return blocks[position / lane_count].items[position % lane_count];
+        };
+        const std::uint32_t wanted = scope == PairScope::Moved ? moved_flag : 0;
+        std::size_t count = 0;
+        for (const PositionPair pair : pairs) {
+            const std::uint32_t a = item_at(pair.a);
+            const std::uint32_t b = item_at(pair.b);
+            users[count] = {a, b};
+            // Only `vacant` has the top bit.
+            count += ((a | b) & (1U << 31U | wanted)) == wanted ? 1U : 0U;
+        }
+        for (UserPair& pair : users.first(count)) {
+            pair = {table_.user(static_cast<std::uint32_t>(pair.a)), table_.user(static_cast<std::uint32_t>(pair.b))};
+        }
+        return count;
     }
 
     /// The pairs within a layer, and between it and those below. False if the sink stopped it.
@@ -216,7 +247,10 @@ private:
     std::size_t refit_hot(const Counts& moved, ExecutorRef executor) {
         const Positions hot{start_of(first_hot_), start_of(layers_.size())};
         executor.parallel_for(edits().size(), 2048, [&](std::size_t begin, std::size_t end, std::size_t /*worker*/) {
-            for (const Entry& edit : edits().subspan(begin, end - begin)) {
+            const std::span<const Entry> part = edits().subspan(begin, end - begin);
+            for (std::size_t i = 0; i < part.size(); ++i) {
+                if (i + 16 < part.size()) prefetch_item(blocks_.data(), part[i + 16].note / lane_count);
+                const Entry& edit = part[i];
                 if (edit.note < hot.begin) vacate(edit.note);
                 if (edit.note - hot.begin >= hot.size()) continue;
                 blocks_[edit.note / lane_count].set(edit.note % lane_count, edit.planes, edit.item);
@@ -298,6 +332,7 @@ private:
         // Scattering an index and then gathering the box misses the cache less than scattering all of its planes.
         for (std::size_t block = first; block < end; ++block) blocks_[block].items.fill(vacant);
         for (std::uint32_t i = 0; i < entries.size(); ++i) {
+            if (i + 32 < entries.size()) prefetch_item(blocks_[entries[i + 32].note / lane_count].items.data(), 0);
             blocks_[entries[i].note / lane_count].items[entries[i].note % lane_count] = i;
             table_.settle(entries[i].item, entries[i].note);
         }
@@ -308,8 +343,11 @@ private:
 
     /// Replaces each item, an index into `entries`, by that entry.
     static void gather(std::span<const Entry> entries, std::span<BoxBlock<N, T>> blocks) {
-        for (BoxBlock<N, T>& block : blocks) {
+        for (std::size_t index = 0; index < blocks.size(); ++index) {
+            BoxBlock<N, T>& block = blocks[index];
+            const BoxBlock<N, T>& ahead = blocks[std::min(index + 4, blocks.size() - 1)];
             for (std::size_t lane = 0; lane < lane_count; ++lane) {
+                prefetch_item(entries.data(), ahead.items[lane]);
                 const std::uint32_t source = block.items[lane];
                 if (source == vacant) block.vacate(lane);
                 else block.set(lane, entries[source].planes, entries[source].item);

@@ -92,6 +92,16 @@ public:
         }
     }
 
+    void pair_with(const Layout& layout, Positions positions, PairBatch<N, T>& batch) const {
+        batch.for_each_box(positions, [&](std::uint32_t position, const Aabb<N, T>& box) {
+            const OverlapProbe<N, T> probe(box);
+            overlap(layout, &batch.block(0), box, [&](std::uint32_t block, unsigned lanes) {
+                batch.test_lanes(position, probe, block, lanes);
+                return true;
+            });
+        });
+    }
+
 private:
     /// Of the square of a subtree's size, on average.
     static constexpr T tolerable_growth = constant<T>(1.6);

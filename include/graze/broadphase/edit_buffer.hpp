@@ -84,7 +84,7 @@ public:
 
     /// False if the sink stopped it.
     [[nodiscard]] bool recall(std::size_t memo, PairSink sink) const {
-        std::array<PositionPair, 64 * pairs_per_page> pairs;
+        std::array<PositionPair, pair_batch_size / pairs_per_page * pairs_per_page> pairs;
         const Edit* entry = entries_.data() + memos_[memo].first;
         for (std::size_t left = memos_[memo].pair_count; left > 0;) {
             const std::size_t count = std::min(left, pairs.size());

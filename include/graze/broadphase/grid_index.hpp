@@ -5,7 +5,6 @@
 #include <cstdint>
 #include <graze/broadphase/bvh_index.hpp>
 #include <graze/broadphase/grid_reader.hpp>
-#include <graze/broadphase/layout_pairs.hpp>
 
 namespace graze::detail {
 
@@ -74,9 +73,13 @@ public:
         };
         const GridReader<N, T> grid = reader(layout, &batch.block(0));
         grid.find_pairs(take(layout.grid.positions), batch);
-        pair_with(take(layout.misfits.positions), batch,
-                  [&](const Aabb<N, T>& box, const auto& visit) { grid.overlap(box, visit); });
+        grid.pair_with(take(layout.misfits.positions), batch);
         tree_.find_pairs(layout.misfits, begin, end, batch);
+    }
+
+    void pair_with(const Layout& layout, Positions positions, PairBatch<N, T>& batch) const {
+        reader(layout, &batch.block(0)).pair_with(positions, batch);
+        if (layout.misfits.root != vacant) tree_.pair_with(layout.misfits, positions, batch);
     }
 
 private:

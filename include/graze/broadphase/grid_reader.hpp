@@ -31,15 +31,9 @@ public:
     GRAZE_INLINE bool overlap(const Aabb<N, T>& box, std::predicate<std::uint32_t, unsigned> auto&& visit) const {
         const CellRange range = homes_near(box);
         if (range.empty()) return true;
-        // Where keys are shared, a larger range could come upon one key twice.
-        const bool is_plain = grid_->keys.are_shared() ? std::max({range.width(0), range.width(1), range.width(2)}) <= 3
-                                                       : range.row_count() <= block_count();
-        if (!is_plain) {
-            const OverlapProbe<N, T> probe(box);
-            return scan(
-                range, {}, [&](std::uint32_t block) { return probe(blocks_[block]); },
-                [&](std::uint32_t block, unsigned lanes) { return visit(block, lanes); });
-        }
+        if (!has_plain_rows(range))
+            return scan_overlapping(range, box,
+                                    [&](std::uint32_t block, unsigned lanes) { return visit(block, lanes); });
         return for_each_row(range,
                             [&](const CellRange& /*row*/, Positions found) { return for_each_block(found, visit); });
     }
@@ -98,6 +92,26 @@ public:
         }
     }
 
+    /// Tests boxes that are not in the grid against it.
+    GRAZE_NOINLINE void pair_with(Positions positions, PairBatch<N, T>& batch) const {
+        batch.for_each_box(positions, [&](std::uint32_t position, const Aabb<N, T>& box) {
+            const CellRange range = homes_near(box);
+            if (range.empty()) return;
+            const OverlapProbe<N, T> probe(box);
+            if (has_plain_rows(range)) {
+                for_each_row(range, [&](const CellRange& /*row*/, Positions found) {
+                    batch.test_range(position, probe, found);
+                    return true;
+                });
+            } else {
+                scan_overlapping(range, box, [&](std::uint32_t block, unsigned lanes) {
+                    batch.test_lanes(position, OverlapProbe<N, T>(box), block, lanes);
+                    return true;
+                });
+            }
+        });
+    }
+
 private:
     /// The part of space that a ranked search looks at next. On each axis it only grows, or only moves one way, so a
     /// cell that it has left never comes back.
@@ -149,6 +163,18 @@ private:
     };
 
     [[nodiscard]] std::uint64_t block_count() const { return padded_to_lanes(grid_->positions.size()) / lane_count; }
+
+    /// Whether a range is best read row by row, unchecked. Where keys are shared, a large one could meet a key twice.
+    [[nodiscard]] GRAZE_INLINE bool has_plain_rows(const CellRange& range) const {
+        if (grid_->keys.are_shared()) return std::max({range.width(0), range.width(1), range.width(2)}) <= 3;
+        return range.row_count() <= block_count();
+    }
+
+    bool scan_overlapping(const CellRange& range, const Aabb<N, T>& box,
+                          FunctionRef<bool(std::uint32_t, unsigned)> visit) const {
+        const OverlapProbe<N, T> probe(box);
+        return scan(range, {}, [&](std::uint32_t block) { return probe(blocks_[block]); }, visit);
+    }
 
     /// The home cells of whatever may touch `box`.
     [[nodiscard]] GRAZE_INLINE CellRange homes_near(const Aabb<N, T>& box) const {

@@ -24,7 +24,7 @@ namespace detail {
 /// The calls that `DynamicBvh`, `UniformGrid` and `OrthantTree` share.
 ///
 /// Queries answer for the last `update()`; they allocate nothing, and may run on many threads at once. Callbacks
-/// return nothing, or false to stop. Updates allocate only as the number of boxes grows.
+/// return nothing, or false to stop. Memory is reserved by the number of boxes, so steady updates allocate nothing.
 template <int N, Scalar T, BoxIndex<N, T> Index>
 class LayeredBroadphase {
 public:
@@ -52,27 +52,20 @@ public:
     }
 
     /// Exactly the overlapping pairs, each once.
-    void for_each_pair(UserPairVisitor auto&& visitor) const {
-        boxes_.find_pairs(
-            0, {}, [&](std::span<const PositionPair> pairs, std::size_t) { return report<false>(pairs, visitor); });
-    }
+    void for_each_pair(UserPairVisitor auto&& visitor) const { report(PairScope::All, visitor); }
 
     /// Those of the pairs that have a box whose insertion or move the last update applied.
-    void for_each_moved_pair(UserPairVisitor auto&& visitor) const {
-        boxes_.find_pairs(boxes_.first_hot(), {}, [&](std::span<const PositionPair> pairs, std::size_t) {
-            return report<true>(pairs, visitor);
-        });
-    }
+    void for_each_moved_pair(UserPairVisitor auto&& visitor) const { report(PairScope::Moved, visitor); }
 
     /// Calls `visitor(a, b, worker)` from the executor's threads, in any order. It cannot stop early.
     template <Executor E>
     void for_each_moved_pair(E&& executor,
                              std::invocable<std::uint64_t, std::uint64_t, std::size_t> auto&& visitor) const {
-        boxes_.find_pairs(
-            boxes_.first_hot(), ExecutorRef(executor), [&](std::span<const PositionPair> pairs, std::size_t worker) {
-                const auto on_worker = [&](std::uint64_t a, std::uint64_t b) { std::invoke(visitor, a, b, worker); };
-                return report<true>(pairs, on_worker);
-            });
+        boxes_.find_pairs(PairScope::Moved, ExecutorRef(executor),
+                          [&](std::span<const UserPair> pairs, std::size_t worker) {
+                              for (const auto [a, b] : pairs) std::invoke(visitor, a, b, worker);
+                              return true;
+                          });
     }
 
     /// Exactly the boxes that touch `box`.
@@ -81,7 +74,8 @@ public:
         const OverlapProbe<N, T> probe(box);
         const auto visit_block = [&](std::uint32_t index, unsigned lanes) {
             const BoxBlock<N, T>& block = boxes_.blocks()[index];
-            return visit_lanes(block, probe(block) & lanes, [&](std::uint32_t item) { return call(visitor, item); });
+            return visit_lanes(block, probe(block) & lanes,
+                               [&](std::uint32_t item) { return call(visitor, boxes_.table().user(item)); });
         };
         for (const Layer& layer : boxes_.layers()) {
             if (!boxes_.index().overlap(layer.layout, boxes_.blocks(), box, visit_block)) return;
@@ -115,27 +109,25 @@ private:
     using Layer = typename BoxLayers<N, T, Index>::Layer;
 
     /// `std::invoke` narrows user values to the callback's parameters without a warning.
-    GRAZE_INLINE bool call(auto& visitor, std::same_as<std::uint32_t> auto... items) const {
-        const auto with_users = [&] { return std::invoke(visitor, boxes_.table().user(items)...); };
+    GRAZE_INLINE static bool call(auto& visitor, std::same_as<std::uint64_t> auto... users) {
+        const auto with_users = [&] { return std::invoke(visitor, users...); };
         return visit_and_continue(with_users);
     }
 
-    template <bool MovedOnly>
-    bool report(std::span<const PositionPair> pairs, UserPairVisitor auto& visitor) const {
-        for (const PositionPair pair : pairs) {
-            const std::uint32_t a = boxes_.item_at(pair.a);
-            const std::uint32_t b = boxes_.item_at(pair.b);
-            if (a == vacant || b == vacant || (MovedOnly && ((a | b) & moved_flag) == 0)) continue;
-            if (!call(visitor, a, b)) return false;
-        }
-        return true;
+    void report(PairScope scope, UserPairVisitor auto& visitor) const {
+        boxes_.find_pairs(scope, {}, [&](std::span<const UserPair> pairs, std::size_t /*worker*/) {
+            for (const auto [a, b] : pairs) {
+                if (!call(visitor, a, b)) return false;
+            }
+            return true;
+        });
     }
 
     void search(const Search<N, T>& search, UserVisitor auto& visitor) const {
         rank(search, [&](std::uint32_t item, T limit) {
             using Answer = std::invoke_result_t<decltype(visitor), std::uint64_t>;
             if constexpr (std::is_void_v<Answer> || std::same_as<Answer, bool>) {
-                return call(visitor, item) ? limit : stop_search<T>;
+                return call(visitor, boxes_.table().user(item)) ? limit : stop_search<T>;
             } else {
                 static_assert(std::same_as<Answer, T>, "graze: the callback must return void, bool or the scalar");
                 return math::min(std::invoke(visitor, boxes_.table().user(item)), limit);

@@ -11,21 +11,6 @@ namespace graze::detail {
 /// A `PairSink` that learns which worker calls it. It may stop only where there is just one.
 using WorkerSink = FunctionRef<bool(std::span<const PositionPair>, std::size_t worker)>;
 
-/// Adds the pairs of the boxes at `positions` with the lanes that `overlap(box, visit)` visits, which lie elsewhere.
-template <int N, Scalar T>
-void pair_with(Positions positions, PairBatch<N, T>& batch, const auto& overlap) {
-    for (std::uint32_t position = positions.begin; position < positions.end && !batch.stopped(); ++position) {
-        const BoxBlock<N, T>& own = batch.block(position / lane_count);
-        if (own.items[position % lane_count] == vacant) continue;
-        const Aabb<N, T> box = own.box(position % lane_count);
-        const OverlapProbe<N, T> probe(box);
-        overlap(box, [&](std::uint32_t block, unsigned lanes) {
-            batch.test_lanes(position, probe, block, lanes);
-            return true;
-        });
-    }
-}
-
 /// Shares out the search for pairs among workers. Its calls return false if the sink stopped them.
 template <int N, Scalar T, BoxIndex<N, T> Index>
 class LayoutPairs {
@@ -47,8 +32,7 @@ public:
         const Positions few = a_is_smaller ? a.positions : b.positions;
         const Layout& many = a_is_smaller ? b : a;
         return share_out(few.size(), [&](std::size_t begin, std::size_t end, PairBatch<N, T>& batch) {
-            pair_with(few.part(begin, end), batch,
-                      [&](const Aabb<N, T>& box, const auto& visit) { index_->overlap(many, blocks_, box, visit); });
+            index_->pair_with(many, few.part(begin, end), batch);
         });
     }
 

@@ -32,8 +32,7 @@ public:
 
     Layout arrange(std::span<Entry> entries, std::uint32_t first) {
         Layout layout{.positions = {first, first}, .root = static_cast<std::uint32_t>(nodes_.size())};
-        const Aabb<N, T> centers = half_centers(entries);
-        build(entries, first, {centers.center(), math::max_component(centers.half_extents())}, 0);
+        build(entries, first, around(half_centers(entries)), 0);
         layout.end_node = static_cast<std::uint32_t>(nodes_.size());
         for (Entry& entry : entries) entry.note = layout.positions.end++;
         return layout;
@@ -74,6 +73,16 @@ public:
                                 return true;
                             });
         }
+    }
+
+    void pair_with(const Layout& layout, Positions positions, PairBatch<N, T>& batch) const {
+        batch.for_each_box(positions, [&](std::uint32_t position, const Aabb<N, T>& box) {
+            const OverlapProbe<N, T> probe(box);
+            for_each_bucket(layout.root, probe, 0, [&](const Node& node, std::size_t part) {
+                batch.test_range(position, probe, node.range(part));
+                return true;
+            });
+        });
     }
 
 private:
@@ -130,14 +139,21 @@ private:
         return bounds.planes();
     }
 
+    static Cube around(const Aabb<N, T>& centers) {
+        return {centers.center(), math::max_component(centers.half_extents())};
+    }
+
     /// The smallest cell within `cube` that holds all the centres. Where rounding has lost them, a new one around them.
     static Cube narrowed(Cube cube, const Aabb<N, T>& centers) {
         for (std::size_t step = 0; step < max_depth; ++step) {
+            const T reach =
+                math::max(math::max_abs(centers.min - cube.center), math::max_abs(centers.max - cube.center));
+            if (reach > cube.radius * constant<T>(1.01)) break;
             const std::size_t part = cube.part_of(centers.min);
             if (part != cube.part_of(centers.max)) return cube;
             cube = cube.part(part);
         }
-        return {centers.center(), math::max_component(centers.half_extents())};
+        return around(centers);
     }
 
     /// Appends a node and all under it, and returns their bounds.

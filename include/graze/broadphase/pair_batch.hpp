@@ -42,7 +42,9 @@ struct PositionPair {
     std::uint32_t b;
 };
 
-/// Takes some pairs, whose positions may be vacant, and returns false to stop.
+inline constexpr std::size_t pair_batch_size = 256;
+
+/// Takes up to `pair_batch_size` pairs, whose positions may be vacant, and returns false to stop.
 using PairSink = FunctionRef<bool(std::span<const PositionPair>)>;
 
 inline namespace GRAZE_ISA {
@@ -96,8 +98,17 @@ public:
         }
     }
 
+    /// Calls `visit(position, box)` for the boxes at `positions`, until the sink stops.
+    GRAZE_INLINE void for_each_box(Positions positions,
+                                   const std::invocable<std::uint32_t, Aabb<N, T>> auto& visit) const {
+        for (std::uint32_t position = positions.begin; position < positions.end && !stopped_; ++position) {
+            const BoxBlock<N, T>& own = blocks_[position / lane_count];
+            if (own.items[position % lane_count] != vacant) visit(position, own.box(position % lane_count));
+        }
+    }
+
     GRAZE_NOINLINE void flush() {
-        std::array<PositionPair, capacity> pairs;
+        std::array<PositionPair, pair_batch_size> pairs;
         for (auto count = static_cast<std::size_t>(next_ - hits_.data()); count > 0 && !stopped_;) {
             std::size_t kept = 0;
             for (std::size_t i = 0; i < count; ++i) {
@@ -115,7 +126,6 @@ public:
     }
 
 private:
-    static constexpr std::size_t capacity = 256;
     static constexpr std::uint32_t square = 1U << 31U;
 
     /// Bit k pairs the positions a and b + k; or, if `a` has the bit `square`, a + k / 8 and b + k % 8.
@@ -128,7 +138,7 @@ private:
     GRAZE_INLINE void add(const Hits& hits) {
         *next_ = hits;
         next_ += hits.bits != 0 ? 1 : 0;
-        if (next_ == hits_.data() + capacity) [[unlikely]]
+        if (next_ == hits_.data() + pair_batch_size) [[unlikely]]
             flush();
     }
 
@@ -136,7 +146,7 @@ private:
     PairSink sink_;
 
     bool stopped_ = false;
-    std::array<Hits, capacity> hits_;
+    std::array<Hits, pair_batch_size> hits_;
     Hits* next_ = hits_.data();
 };
 

@@ -22,4 +22,10 @@ GRAZE_INLINE void prefetch_bytes([[maybe_unused]] std::uintptr_t address) {
 #endif
 }
 
+/// The same for `items[index]`, which need not exist.
+template <class T>
+GRAZE_INLINE void prefetch_item(const T* items, std::size_t index) {
+    prefetch_bytes<sizeof(T)>(address_of(items) + index * sizeof(T));
+}
+
 }  // namespace graze::detail

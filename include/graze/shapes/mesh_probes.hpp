@@ -171,14 +171,21 @@ public:
           hint_(hint),
           kind_(search.kind) {
         const T size = math::max(math::max_abs(search.box.min), math::max_abs(search.box.max));
-        // `Fixed` has no vector units to make this cheaper than the visits that it saves.
-        pays_ = std::floating_point<T> && size <= max_coordinate<T>;
+        is_bounded_ = size <= max_coordinate<T>;
         slack_ = T(2) * tolerance::length(size + reach);
     }
 
     /// The lanes that may be within `limit`. It raises the `keys` of a ranked search where it knows better.
     [[nodiscard]] GRAZE_INLINE unsigned operator()(const TriangleLanes<T>& triangles, T limit, Lanes<T>& keys) const {
-        if (!pays_) return ~0U;
+        // `Fixed` has no vector units to make this cheaper than the visits that it saves.
+        if constexpr (std::same_as<T, Fixed>) return ~0U;
+        else return is_bounded_ ? test(triangles, limit, keys) : ~0U;
+    }
+
+private:
+    static constexpr T least = std::numeric_limits<T>::min();
+
+    [[nodiscard]] GRAZE_INLINE unsigned test(const TriangleLanes<T>& triangles, T limit, Lanes<T>& keys) const {
         const VecLanes<3, T> ab = triangles.b - triangles.a;
         const VecLanes<3, T> ac = triangles.c - triangles.a;
         VecLanes<3, T> axis = cross(ab, ac);
@@ -201,16 +208,13 @@ public:
         return (keys <= min((ahead + radius) * rate, limit)).bits();
     }
 
-private:
-    static constexpr T least = std::numeric_limits<T>::min();
-
     Vec<3, T> center_;
     Vec<3, T> half_extents_;
     Vec<3, T> travel_;
     const CapsuleHint<T>* hint_;
     T slack_{};
     SearchKind kind_;
-    bool pays_ = false;
+    bool is_bounded_ = false;
 };
 
 }  // namespace GRAZE_ISA
