@@ -6,6 +6,7 @@
 #include <graze/core/array.hpp>
 #include <graze/geometry/hull_grid.hpp>
 #include <span>
+#include <utility>
 
 namespace graze::detail {
 
@@ -90,7 +91,7 @@ public:
                                                    std::int64_t weld, std::pmr::memory_resource* memory) {
         Quickhull hull(points, weld, memory);
         hull.start(seed.corners);
-        for (const std::uint32_t point : members) hull.assign(point);
+        for (const std::uint32_t point : members) hull.assign({points[point], point});
         hull.enqueue_cone();
         hull.refine(members.size());
         hull.close_gaps();
@@ -109,6 +110,11 @@ private:
         std::uint32_t from = 0;
         std::uint32_t to = 0;
         std::uint32_t hidden = 0;  ///< The triangle beyond it, which stays.
+    };
+
+    struct Orphan {
+        IntVec3 position{};
+        std::uint32_t point = 0;
     };
 
     struct ConeSide {
@@ -133,7 +139,9 @@ private:
         outside_.reserve(expected);
         queue_.reserve(expected);
         constexpr std::size_t usual_fan = 16;
-        for (Array<std::uint32_t>* list : {&unused_, &visible_, &orphans_}) list->reserve(usual_fan);
+        orphans_.reserve(expected);
+        unused_.reserve(usual_fan);
+        visible_.reserve(usual_fan);
         horizon_.reserve(usual_fan);
         cone_.reserve(usual_fan);
     }
@@ -149,9 +157,12 @@ private:
     /// few points a triangle, each triangle is finished while its surroundings are in the cache. Every turn of
     /// `expand` that adds to the queue uses up a point.
     void refine(std::size_t point_count) {
-        const std::size_t enough_triangles = 1024 + point_count / 64;
+        const std::size_t enough_triangles = 1024 + point_count / 16;
         std::size_t turn = 0;
         while (turn < queue_.size() && queue_.size() - turn < enough_triangles) expand(queue_[turn++]);
+        if (turn == queue_.size()) return;
+        triangles_.reserve(2 * point_count);
+        outside_.reserve(2 * point_count);
         for (const std::size_t coarse_end = queue_.size(); turn < coarse_end; ++turn) {
             expand(queue_[turn]);
             for (std::size_t fine = coarse_end; fine < queue_.size(); ++fine) expand(queue_[fine]);
@@ -173,14 +184,14 @@ private:
         outside_[triangle].first = links_[apex];
         orphans_.clear();
         for (const std::uint32_t covered : visible_) {
-            orphans_.push_back(std::exchange(outside_[covered].first, no_hull_index));
+            // Fetching the points before any is tested lets the cache misses overlap.
+            std::uint32_t point = std::exchange(outside_[covered].first, no_hull_index);
+            for (; point != no_hull_index; point = links_[point]) orphans_.push_back({points_[point], point});
             unused_.push_back(covered);
         }
         cone_.clear();
         raise_cone(apex);
-        for (std::uint32_t point : orphans_) {
-            while (point != no_hull_index) assign(std::exchange(point, links_[point]));
-        }
+        for (const Orphan& orphan : orphans_) assign(orphan);
         enqueue_cone();
     }
 
@@ -246,11 +257,11 @@ private:
         }
     }
 
-    /// Hands `point` to a new triangle that it lies above. If there is none, it is inside the hull.
-    GRAZE_INLINE void assign(std::uint32_t point) {
+    /// Hands a point to a new triangle that it lies above. If there is none, it is inside the hull.
+    GRAZE_INLINE void assign(const Orphan& orphan) {
         // Trying a few sides without a branch is cheaper than stopping at the first, and finds a better one.
         constexpr std::size_t group = 8;
-        const IntVec3 position = points_[point];
+        const auto [position, point] = orphan;
         std::int64_t best_height = INT64_MIN;
         std::uint32_t best = 0;
         for (std::size_t i = 0; i < cone_.size(); ++i) {
@@ -321,7 +332,7 @@ private:
 
     // Of the apex that is being added.
     Array<std::uint32_t> visible_;
-    Array<std::uint32_t> orphans_;  ///< The lists of the triangles that it covers.
+    Array<Orphan> orphans_;  ///< The points outside the triangles that it covers.
     Array<HorizonEdge> horizon_;
     Array<ConeSide> cone_;
 };

@@ -3,7 +3,7 @@
 // From an exact hull to one without the traces of rounding. Both steps grow patches from the largest triangles and
 // measure against the seed's plane alone, so errors do not add up along a curved surface.
 
-#include <algorithm>
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <graze/core/array.hpp>
@@ -14,14 +14,16 @@
 
 namespace graze::detail {
 
-/// The triangles that have a neighbor within `slack` of their plane, the largest first.
+/// The triangles that have a neighbor within `slack` of their plane, the larger first. Those whose areas have as many
+/// binary digits keep their order, which is that of memory.
 inline Array<std::uint32_t> patch_seeds(std::span<const IntVec3> points, const Array<HullTriangle>& triangles,
                                         std::int64_t slack) {
     struct Ranked {
-        Uint128 area;
         std::uint32_t index;
+        std::uint32_t leading_zeros;  ///< Of its area.
     };
     Array<Ranked> ranked(triangles.memory());
+    std::array<std::uint32_t, 130> starts{};
     for (std::uint32_t index = 0; index < triangles.size(); ++index) {
         const HullTriangle& triangle = triangles[index];
         const std::int64_t lowest = -triangle.plane.height_at(slack);
@@ -32,14 +34,15 @@ inline Array<std::uint32_t> patch_seeds(std::span<const IntVec3> points, const A
         if (!level(0) && !level(1) && !level(2)) continue;
         const GridProjection project(triangle.plane);
         const auto [a, b, c] = triangle.corners;
-        ranked.push_back({wide_cross(project(points[b] - points[a]), project(points[c] - points[a])), index});
+        const Uint128 area = wide_cross(project(points[b] - points[a]), project(points[c] - points[a]));
+        const auto zeros = static_cast<std::uint32_t>(leading_zeros(high_half(area), low_half(area)));
+        ranked.push_back({index, zeros});
+        ++starts[zeros + 1];
     }
-    std::sort(ranked.begin(), ranked.end(),
-              [](const Ranked& a, const Ranked& b) { return a.area != b.area ? a.area > b.area : a.index < b.index; });
 
-    Array<std::uint32_t> seeds(triangles.memory());
-    seeds.reserve(ranked.size());
-    for (const Ranked& entry : ranked) seeds.push_back(entry.index);
+    for (std::size_t zeros = 1; zeros < starts.size(); ++zeros) starts[zeros] += starts[zeros - 1];
+    Array<std::uint32_t> seeds(ranked.size(), 0, triangles.memory());
+    for (const Ranked& entry : ranked) seeds[starts[entry.leading_zeros]++] = entry.index;
     return seeds;
 }
 

@@ -96,6 +96,11 @@ inline Array<std::uint32_t> sort_by_place(Array<IntVec3>& points) {
     return sources;
 }
 
+/// Of the 128-bit number with these halves.
+constexpr int leading_zeros(std::uint64_t high, std::uint64_t low) {
+    return high != 0 ? std::countl_zero(high) : 64 + std::countl_zero(low);
+}
+
 /// `a * b / 2^64`, rounded down.
 GRAZE_INLINE std::int64_t high_product(std::int64_t a, std::int64_t b) {
     return static_cast<std::int64_t>(high_half(signed_product(a, b)));
@@ -130,7 +135,7 @@ struct GridPlane {
             high |= high_half(component) ^ flip;
             low |= low_half(component) ^ flip;
         }
-        const int spare = high != 0 ? std::countl_zero(high) : 64 + std::countl_zero(low);
+        const int spare = leading_zeros(high, low);
         const auto leading = [spare](Uint128 component) {
             return static_cast<std::int64_t>(high_half(component << static_cast<unsigned>(spare - 2)));
         };
