@@ -20,7 +20,7 @@ foreach(source IN LISTS sources)
     target_link_libraries(${target} PRIVATE graze_development graze::deterministic Threads::Threads)
     list(APPEND programs $<TARGET_FILE:${target}>)
   endforeach()
-  add_test(NAME "paths: ${name} gives the same answers on every instruction set"
+  add_test(NAME "paths/${name} gives the same answers on every instruction set"
     COMMAND ${CMAKE_COMMAND} "-DPROGRAMS=${programs}" "-DEMULATOR=${CMAKE_CROSSCOMPILING_EMULATOR}"
             -P ${CMAKE_CURRENT_SOURCE_DIR}/compare.cmake)
 endforeach()

@@ -1,6 +1,6 @@
 # Tests of the project as a whole: its layers, its README, and the ways in which others take it in.
 
-add_test(NAME "project: each layer includes only itself and lower ones"
+add_test(NAME "project/each layer includes only itself and lower ones"
   COMMAND ${CMAKE_COMMAND} -DHEADERS=${PROJECT_SOURCE_DIR}/include/graze -P ${CMAKE_CURRENT_SOURCE_DIR}/layers.cmake)
 
 # Building graze_headers, which is not part of `all`, compiles each header alone.
@@ -23,7 +23,7 @@ if(readme)
   file(CONFIGURE OUTPUT readme.cpp CONTENT "@example@" @ONLY)
   add_executable(readme_example ${CMAKE_CURRENT_BINARY_DIR}/readme.cpp)
   target_link_libraries(readme_example PRIVATE graze_development)
-  add_test(NAME "project: the first example of the README runs" COMMAND readme_example)
+  add_test(NAME "project/the first example of the README runs" COMMAND readme_example)
 endif()
 
 # Configures, builds and runs the project in consumer/. Further arguments go to its cmake.
@@ -37,9 +37,9 @@ endfunction()
 
 if(glm_DIR AND GRAZE_INSTALL AND NOT CMAKE_CROSSCOMPILING)
   set(prefix ${CMAKE_CURRENT_BINARY_DIR}/prefix)
-  add_test(NAME "project: it installs" COMMAND ${CMAKE_COMMAND} --install ${PROJECT_BINARY_DIR} --prefix ${prefix})
-  graze_add_consumer_test("project: find_package finds it" installed -DCMAKE_PREFIX_PATH=${prefix})
-  graze_add_consumer_test("project: as a subproject it adds nothing else" nested -DGRAZE_SOURCE=${PROJECT_SOURCE_DIR})
-  set_tests_properties("project: it installs" PROPERTIES FIXTURES_SETUP installed)
-  set_tests_properties("project: find_package finds it" PROPERTIES FIXTURES_REQUIRED installed)
+  add_test(NAME "project/it installs" COMMAND ${CMAKE_COMMAND} --install ${PROJECT_BINARY_DIR} --prefix ${prefix})
+  graze_add_consumer_test("project/find_package finds it" installed -DCMAKE_PREFIX_PATH=${prefix})
+  graze_add_consumer_test("project/as a subproject it adds nothing else" nested -DGRAZE_SOURCE=${PROJECT_SOURCE_DIR})
+  set_tests_properties("project/it installs" PROPERTIES FIXTURES_SETUP installed)
+  set_tests_properties("project/find_package finds it" PROPERTIES FIXTURES_REQUIRED installed)
 endif()
