@@ -147,6 +147,19 @@ TEMPLATE_TEST_CASE("rays meet ties, flat triangles and their own plane", "[mesh]
     CHECK((lone->t == T(12000) && lone->back_face));
 }
 
+TEMPLATE_TEST_CASE("a ray that starts on a floor hits it at once", "[mesh]", ALL_SCALARS) {
+    using T = TestType;
+    const Mesh<3, T> mesh = cube<T>(3, [](Vec3d p) { return p * 37.0; }).mesh();
+    test::Random random(9);
+    int misses = 0;
+    for (int round = 0; round < 500; ++round) {
+        const Vec<3, T> origin = vec<T>(random.uniform(-30, 30), 37, random.uniform(-30, 30));
+        const Vec<3, T> direction = vec<T>(random.uniform(-1, 1), -random.uniform(0.01, 1), random.uniform(-1, 1));
+        misses += !Internals::of(mesh).raycast({origin, direction, T(0.001)});
+    }
+    CHECK(misses == 0);
+}
+
 TEMPLATE_TEST_CASE("a search visits every triangle that has a point in reach", "[mesh]", ALL_SCALARS) {
     using T = TestType;
     test::Random random(4);

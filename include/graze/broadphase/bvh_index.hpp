@@ -47,11 +47,13 @@ public:
 
     /// Each subtree is judged against its own size when built, so that a huge one cannot hide the growth of the rest.
     bool refit(const Layout& layout, const BoxBlock<N, T>* blocks) {
+        const BvhView<N, T> tree{nodes_.data(), layout.root, blocks};
         T excess(0);
         for (std::size_t index = layout.end_node; index-- > layout.first_node;) {
             BoxBlock<N, T>& node = nodes_[index];
             std::size_t count = 0;
             for (; count < lane_count && node.items[count] != vacant; ++count) {
+                if (index > 1) tree.prefetch(nodes_[index - 2].items[count]);
                 const std::uint32_t link = node.items[count];
                 node.set(count, (is_node(link) ? nodes_[link] : blocks[BvhLeaf::of(link).block()]).bounds(), link);
             }
@@ -74,17 +76,21 @@ public:
                            [&](BvhLeaf leaf, T limit) { return visit(leaf.block(), 0xFFU, limit); });
     }
 
-    /// A task is one child of a node, against its later siblings.
+    /// A task is one child of a node, against its later siblings. Parents come after their children, which are then
+    /// cached.
     [[nodiscard]] std::size_t task_count(const Layout& layout) const {
         if (!is_node(layout.root)) return layout.root == vacant ? 0 : 1;
         return std::size_t{layout.end_node - layout.first_node} * lane_count;
     }
 
     void find_pairs(const Layout& layout, std::size_t begin, std::size_t end, PairBatch<N, T>& batch) const {
+        const BvhView<N, T> tree{nodes_.data(), layout.root, &batch.block(0)};
         for (std::size_t task = begin; task < end && !batch.stopped(); ++task) {
             if (!is_node(layout.root)) return collide_leaves(layout.root, layout.root, batch);
-            const BoxBlock<N, T>& node = nodes_[layout.first_node + task / lane_count];
+            const std::size_t index = layout.end_node - 1 - task / lane_count;
+            const BoxBlock<N, T>& node = nodes_[index];
             const std::size_t lane = task % lane_count;
+            if (index > 1) tree.prefetch(nodes_[index - 2].items[lane]);
             if (node.items[lane] == vacant) continue;
             if (!is_node(node.items[lane])) collide_leaves(node.items[lane], node.items[lane], batch);
             const unsigned later = OverlapProbe<N, T>(node, lane)(node) & 0xFEU << lane;
