@@ -166,17 +166,18 @@ TEMPLATE_TEST_CASE("a search visits every triangle that has a point in reach", "
     const Soup<T> soup = scattered<T>(random, 300);
     const Mesh<3, T> mesh = soup.mesh();
     std::size_t visits = 0;
-    for (int round = 0; round < 600; ++round) {
+    for (int round = 0; round < 3000; ++round) {
         // The search is built around a point of one triangle, which it just reaches.
         const std::uint32_t sought = random.below(300);
-        const auto* corners = &soup.corners[3 * sought];
+        const auto* corners = &soup.corners[std::size_t{3} * sought];
         const auto point = math::lerp(math::lerp(corners[0], corners[1], random.uniform<T>(0, 1)), corners[2],
-                                      random.uniform<T>(0, 1));
-        const auto half_axis = random.vector<3, T>(-0.5, 0.5);
+                                      random.chance(0.7) ? T(0) : random.uniform<T>(0, 1));
+        const auto half_axis = random.vector<3, T>(-0.5, 0.5) * T(random.chance(0.2) ? 0 : 1);
         const T radius = random.uniform<T>(0.01, 0.3);
         const auto travel = round % 3 == 1 ? test::random_travel<3, T>(random) : random.direction<3, T>();
         const T limit(round % 3 == 0 ? 0.0 : 0.5);
-        const auto center = point + half_axis + random.direction<3, T>() * radius * T(0.999) - travel * limit;
+        const auto center = point + half_axis * math::min(random.uniform<T>(-1, 3), T(1)) +
+                            random.direction<3, T>() * radius * T(0.999) - travel * limit;
         const detail::Search<3, T> search{static_cast<detail::SearchKind>(round % 3),
                                           Aabb<3, T>::around(center, math::abs(half_axis) + radius), travel, limit};
         int found = 0;
@@ -189,7 +190,7 @@ TEMPLATE_TEST_CASE("a search visits every triangle that has a point in reach", "
         else Internals::of(mesh).search(search, half_axis, radius, visitor);
         CHECK(found == 1);
     }
-    CHECK(visits < 600 * 15);
+    CHECK(visits < 3000 * 15);
 }
 
 TEMPLATE_TEST_CASE("a closed mesh has an inside and moments, however it is wound", "[mesh]", ALL_SCALARS) {

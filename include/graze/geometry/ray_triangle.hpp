@@ -166,7 +166,7 @@ template <Scalar T>
     Vec<3, T> normal = math::normalize(triangle_normal(corners[1] - corners[0], corners[2] - corners[0]));
     if (math::max_abs(normal) == T(0)) normal = math::normalize_or(-ray.direction, math::unit_axis<Vec<3, T>>(1));
     const bool back_face = math::dot(normal, math::rescaled(ray.direction)) > T(0);
-    return {.t = t, .normal = normal * T(back_face ? -1 : 1), .back_face = back_face};
+    return {.t = t, .normal = normal * T(1 - 2 * int{back_face}), .back_face = back_face};
 }
 
 /// Two-sided, edges included; no ray passes between triangles that share corners. A ray in the triangle's plane hits

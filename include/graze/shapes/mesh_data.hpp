@@ -5,6 +5,7 @@
 #include <graze/core/array.hpp>
 #include <graze/geometry/mesh_closure.hpp>
 #include <graze/geometry/moments.hpp>
+#include <graze/shapes/mesh_culling.hpp>
 #include <graze/shapes/mesh_probes.hpp>
 #include <graze/spatial/bvh_walk.hpp>
 #include <optional>
@@ -55,9 +56,16 @@ struct MeshData {
     /// The first hit on either side of a triangle; the lowest part on a tie.
     [[nodiscard]] GRAZE_INLINE std::optional<MeshHit<T>> raycast(const Ray<3, T>& ray) const {
         const Crossing first = stands_still(ray) ? triangle_at(ray.origin) : first_crossing(ray);
-        if (first.leaf.count == 0) return std::nullopt;
-        const TriangleHit<T> hit = triangle_hit(ray, rows(first.leaf).corners(first.lane), first.t);
-        return MeshHit<T>{hit.t, hit.normal, hit.back_face, part_of(first), material_of(part_of(first))};
+        // Filled in place: copying a fresh aggregate into the optional stalls on the stores that made it.
+        std::optional<MeshHit<T>> hit;
+        if (first.leaf.count == 0) return hit;
+        const TriangleHit<T> face = triangle_hit(ray, rows(first.leaf).corners(first.lane), first.t);
+        hit.emplace().t = face.t;
+        hit->normal = face.normal;
+        hit->back_face = face.back_face;
+        hit->part = part_of(first);
+        hit->material = material_of(hit->part);
+        return hit;
     }
 
     /// Whether `point` is on a triangle, or inside a closed mesh.
@@ -105,6 +113,7 @@ private:
         const RayShear<T> shear(ray);
         Crossing first{.t = ray.max_t};
         walk_ranked(tree(), probe, ray.max_t, [&](BvhLeaf leaf, T /*limit*/) {
+            prefetch_item(parts.data(), leaf.first);
             cross_triangles(rows(leaf), shear, [&](unsigned lane, T t) { keep_first(first, {leaf, lane, t}); });
             return first.t;
         });
@@ -132,25 +141,24 @@ private:
     }
 
     void find(const Search<3, T>& search, const CapsuleHint<T>* hint, TriangleVisitor<T> auto& visitor) const {
-        const PlaneProbe<T> planes(search, hint, reach);
+        const TriangleCuller<T> cull(search, hint, reach);
         const auto visit = [&](BvhLeaf leaf, unsigned lane) -> T {
             const auto [a, b, c] = rows(leaf).corners(lane);
             const std::uint32_t part = parts[leaf.first + lane];
             return visitor(a, b, c, part, material_of(part));
         };
-        if (search.kind == SearchKind::Overlapping) find_overlapping(OverlapProbe<3, T>(search.box), planes, visit);
-        else find_ranked(SearchProbe<3, T>(search), planes, search.limit, visit);
+        if (search.kind == SearchKind::Overlapping) find_overlapping(OverlapProbe<3, T>(search.box), cull, visit);
+        else find_ranked(SearchProbe<3, T>(search), cull, search.limit, visit);
     }
 
-    GRAZE_INLINE void find_overlapping(const OverlapProbe<3, T>& probe, const PlaneProbe<T>& planes,
+    GRAZE_INLINE void find_overlapping(const OverlapProbe<3, T>& probe, const TriangleCuller<T>& cull,
                                        const std::invocable<BvhLeaf, unsigned> auto& visit) const {
         walk_overlapping(tree(), probe, [&](BvhLeaf leaf) {
             const TriangleLanes<T> triangles(rows(leaf));
             BoxBlock<3, T> boxes;
             triangles.store_bounds(boxes);
-            unsigned hits = probe(boxes) & rows(leaf).lanes();
-            Lanes<T> no_keys = T(0);
-            if (hits != 0) hits &= planes(triangles, T(0), no_keys);
+            Lanes<T> keys = T(0);
+            unsigned hits = cull(triangles, probe(boxes) & rows(leaf).lanes(), T(0), keys);
             while (hits != 0) {
                 if (visit(leaf, pop_lane(hits)) < T(0)) return false;
             }
@@ -158,15 +166,14 @@ private:
         });
     }
 
-    GRAZE_INLINE void find_ranked(const SearchProbe<3, T>& probe, const PlaneProbe<T>& planes, T first_limit,
+    GRAZE_INLINE void find_ranked(const SearchProbe<3, T>& probe, const TriangleCuller<T>& cull, T first_limit,
                                   const std::invocable<BvhLeaf, unsigned> auto& visit) const {
         walk_ranked(tree(), probe, first_limit, [&](BvhLeaf leaf, T limit) {
             const TriangleLanes<T> triangles(rows(leaf));
             BoxBlock<3, T> boxes;
             triangles.store_bounds(boxes);
             Lanes<T> keys;
-            unsigned hits = probe(boxes, limit, keys) & rows(leaf).lanes();
-            if (hits != 0) hits &= planes(triangles, limit, keys);
+            const unsigned hits = cull(triangles, probe(boxes, limit, keys) & rows(leaf).lanes(), limit, keys);
             return visit_by_rank(hits, keys, limit, [&](unsigned lane) { return visit(leaf, lane); });
         });
     }

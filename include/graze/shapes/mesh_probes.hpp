@@ -28,13 +28,6 @@ struct TriangleRows {
     }
 };
 
-/// A capsule about the centre of a search's box that also holds everything sought, margins included.
-template <Scalar T>
-struct CapsuleHint {
-    Vec<3, T> half_axis{};
-    T radius{};
-};
-
 inline namespace GRAZE_ISA {
 
 /// The slab test for a ray that is `padding` thick. The padding covers all rounding, here and in the triangle test, so
@@ -156,65 +149,6 @@ private:
         return {Lanes<T>::load(rows.row(corner, 0)), Lanes<T>::load(rows.row(corner, 1)),
                 Lanes<T>::load(rows.row(corner, 2))};
     }
-};
-
-/// Rules out the triangles that their own normal separates from a search. All three corners are projected, so even
-/// the poor normal of a sliver is a valid axis.
-template <Scalar T>
-class PlaneProbe {
-public:
-    /// No coordinate of the mesh exceeds `reach` in size.
-    GRAZE_INLINE PlaneProbe(const Search<3, T>& search, const CapsuleHint<T>* hint, T reach)
-        : center_(search.box.center()),
-          half_extents_(search.box.half_extents()),
-          travel_(search.travel),
-          hint_(hint),
-          kind_(search.kind) {
-        const T size = math::max(math::max_abs(search.box.min), math::max_abs(search.box.max));
-        is_bounded_ = size <= max_coordinate<T>;
-        slack_ = T(2) * tolerance::length(size + reach);
-    }
-
-    /// The lanes that may be within `limit`. It raises the `keys` of a ranked search where it knows better.
-    [[nodiscard]] GRAZE_INLINE unsigned operator()(const TriangleLanes<T>& triangles, T limit, Lanes<T>& keys) const {
-        // `Fixed` has no vector units to make this cheaper than the visits that it saves.
-        if constexpr (std::same_as<T, Fixed>) return ~0U;
-        else return is_bounded_ ? test(triangles, limit, keys) : ~0U;
-    }
-
-private:
-    static constexpr T least = std::numeric_limits<T>::min();
-
-    [[nodiscard]] GRAZE_INLINE unsigned test(const TriangleLanes<T>& triangles, T limit, Lanes<T>& keys) const {
-        const VecLanes<3, T> ab = triangles.b - triangles.a;
-        const VecLanes<3, T> ac = triangles.c - triangles.a;
-        VecLanes<3, T> axis = cross(ab, ac);
-        axis = axis * (T(1) / (abs(axis.x) + abs(axis.y) + abs(axis.z) + least));
-        const Lanes<T> length = sqrt(dot(axis, axis));
-        Lanes<T> radius = dot(VecLanes<3, T>(abs(axis.x), abs(axis.y), abs(axis.z)), half_extents_);
-        if (hint_ != nullptr) radius = min(radius, abs(dot(axis, hint_->half_axis)) + length * hint_->radius);
-        radius = radius + max(abs(dot(axis, ab)), abs(dot(axis, ac))) + slack_;
-        const Lanes<T> offset = dot(axis, triangles.a - center_);
-
-        if (kind_ == SearchKind::Overlapping) return (abs(offset) <= radius).bits();
-        if (kind_ == SearchKind::Nearest) {
-            keys = max(keys, (abs(offset) - radius) / max(length, half<T>));
-            return (keys <= limit).bits();
-        }
-        const Lanes<T> speed = dot(axis, travel_);
-        const Lanes<T> ahead = select(speed < T(0), -offset, offset);
-        const Lanes<T> rate = T(1) / max(abs(speed), least);
-        keys = max(keys, (ahead - radius) * rate);
-        return (keys <= min((ahead + radius) * rate, limit)).bits();
-    }
-
-    Vec<3, T> center_;
-    Vec<3, T> half_extents_;
-    Vec<3, T> travel_;
-    const CapsuleHint<T>* hint_;
-    T slack_{};
-    SearchKind kind_;
-    bool is_bounded_ = false;
 };
 
 }  // namespace GRAZE_ISA
