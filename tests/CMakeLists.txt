@@ -10,7 +10,7 @@ add_library(graze_test_settings INTERFACE)
 target_link_libraries(graze_test_settings INTERFACE graze_development Catch2::Catch2WithMain Threads::Threads)
 target_include_directories(graze_test_settings INTERFACE .)
 target_compile_definitions(graze_test_settings INTERFACE
-  GRAZE_CATCH_VERSION=${Catch2_VERSION_MAJOR} GRAZE_TEST_DIR="${CMAKE_CURRENT_SOURCE_DIR}")
+  GRAZE_NO_FORCED_INLINE GRAZE_CATCH_VERSION=${Catch2_VERSION_MAJOR} GRAZE_TEST_DIR="${CMAKE_CURRENT_SOURCE_DIR}")
 
 # Without a build type, assertions stay on. The sanitized build takes the AVX2 path, so that CI runs both.
 set(test_flags "")

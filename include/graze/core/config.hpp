@@ -12,17 +12,15 @@
 #define GRAZE_INLINE __forceinline
 #define GRAZE_NOINLINE __declspec(noinline)
 #define GRAZE_UNROLL
-#define GRAZE_PREFETCH(address) static_cast<void>(address)
 #else
-// Forcing is for speed alone, and would bloat an unoptimised build.
-#ifdef __OPTIMIZE__
+// Forcing is for speed alone. `GRAZE_NO_FORCED_INLINE` trades that for less code and shorter builds.
+#if defined(__OPTIMIZE__) && !defined(GRAZE_NO_FORCED_INLINE)
 #define GRAZE_INLINE inline __attribute__((always_inline))
 #else
 #define GRAZE_INLINE inline
 #endif
 #define GRAZE_NOINLINE __attribute__((noinline))
 #define GRAZE_UNROLL _Pragma("GCC unroll 8")
-#define GRAZE_PREFETCH(address) __builtin_prefetch(address)
 #endif
 
 /// Checks a precondition. Define it before including graze to route failures to your own handler.

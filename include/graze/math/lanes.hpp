@@ -125,6 +125,15 @@ struct Lanes {
     }
 
 private:
+    /// `Fixed` has no vector instructions, and eight copies of its arithmetic at each use would only bloat the code.
+    template <class Result, auto Operation, class... Operands>
+        requires std::same_as<T, Fixed>
+    GRAZE_NOINLINE static Result each(const Operands&... operands) {
+        Result result;
+        for (std::size_t i = 0; i < count; ++i) result.parts[i] = Operation(operands.parts[i]...);
+        return result;
+    }
+
     template <class Result, auto Operation, class... Operands>
     GRAZE_INLINE static Result each(const Operands&... operands) {
         Result result;

@@ -70,14 +70,31 @@ Uint128 wide_dot(const V& a, const V& b) {
     else return sum + signed_product(a.z.raw(), b.z.raw());
 }
 
-/// `a * b - c * d`, rounded once for `Fixed`.
-template <Scalar T>
+template <FixedVector V>
+Fixed fixed_dot(const V& a, const V& b) {
+    return Fixed::from_wide(wide_dot(a, b));
+}
+
+template <FixedVector V>
+V shifted_to_unit_range(const V& v) {
+    std::uint64_t bits = 0;
+    for (int axis = 0; axis < vector_size<V>; ++axis) bits |= static_cast<std::uint64_t>(math::abs(at(v, axis)).raw());
+    const int excess = static_cast<int>(std::bit_width(bits)) - 33;
+    return generate<V>([&](int axis) {
+        const std::int64_t raw = at(v, axis).raw();
+        if (excess <= 0) return Fixed::from_raw(raw * (std::int64_t{1} << -excess));
+        return Fixed::from_raw(raw < 0 ? -(-raw >> excess) : raw >> excess);
+    });
+}
+
+template <std::floating_point T>
 GRAZE_INLINE T difference_of_products(T a, T b, T c, T d) {
-    if constexpr (std::same_as<T, Fixed>) {
-        return Fixed::from_wide(signed_product(a.raw(), b.raw()) - signed_product(c.raw(), d.raw()));
-    } else {
-        return a * b - c * d;
-    }
+    return a * b - c * d;
+}
+
+/// Rounded once.
+inline Fixed difference_of_products(Fixed a, Fixed b, Fixed c, Fixed d) {
+    return Fixed::from_wide(signed_product(a.raw(), b.raw()) - signed_product(c.raw(), d.raw()));
 }
 
 }  // namespace detail
@@ -168,7 +185,7 @@ template <Vector V>
 /// For `Fixed`, the exact sum is rounded once; components must stay under 2^30.
 template <Vector V>
 [[nodiscard]] GRAZE_INLINE auto dot(const V& a, const V& b) {
-    if constexpr (detail::FixedVector<V>) return Fixed::from_wide(detail::wide_dot(a, b));
+    if constexpr (detail::FixedVector<V>) return detail::fixed_dot(a, b);
     else if constexpr (Vector2<V>) return a.x * b.x + a.y * b.y;
     else return a.x * b.x + a.y * b.y + a.z * b.z;
 }
@@ -216,16 +233,8 @@ template <Scalar T>
 /// component between 1 and 2; floats need nothing.
 template <Vector V>
 [[nodiscard]] GRAZE_INLINE V rescaled(const V& v) {
-    if constexpr (detail::FixedVector<V>) {
-        const int excess = static_cast<int>(std::bit_width(static_cast<std::uint64_t>(max_abs(v).raw()))) - 33;
-        return detail::generate<V>([&](int axis) {
-            const std::int64_t raw = detail::at(v, axis).raw();
-            if (excess <= 0) return Fixed::from_raw(raw * (std::int64_t{1} << -excess));
-            return Fixed::from_raw(raw < 0 ? -(-raw >> excess) : raw >> excess);
-        });
-    } else {
-        return v;
-    }
+    if constexpr (detail::FixedVector<V>) return detail::shifted_to_unit_range(v);
+    else return v;
 }
 
 /// `v` at unit length, or `fallback` if `v` is too short to have a direction.

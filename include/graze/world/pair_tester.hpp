@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <graze/core/executor.hpp>
+#include <graze/core/prefetch.hpp>
 #include <graze/world/candidates.hpp>
 #include <graze/world/pair_test.hpp>
 #include <graze/world/touch_table.hpp>
@@ -94,7 +95,8 @@ private:
         const auto last = static_cast<std::uint32_t>(std::min(owners.size(), (batch + 1) * batch_size));
         for (std::uint32_t rank = first; rank < last; ++rank) {
             if (!work.candidates.prepare(rank)) recall_touches(work, owners[rank], work.candidates.bucket(rank));
-            for (const Candidate<N, T>& pair : work.candidates.bucket(rank)) prefetch(work.colliders[pair.partner]);
+            for (const Candidate<N, T>& pair : work.candidates.bucket(rank))
+                prefetch_item(&work.colliders[pair.partner], 0);
         }
         Finding<T>* const findings = findings_of(work, batch);
         Finding<T>* next = findings;
@@ -157,8 +159,9 @@ private:
             touch->confirmed = work.update;
             manifold = work.touches.manifolds_of(*touch);
             finding.kind = Kind::Refreshed;
-        } else if ((manifold = claim(work, 1, finding)) == nullptr) {
-            return true;
+        } else {
+            manifold = claim(work, 1, finding);
+            if (manifold == nullptr) return true;
         }
         pair.axis = separation.normal;
         ::new (static_cast<void*>(manifold)) Manifold<N, T>;
@@ -207,11 +210,6 @@ private:
         if (verdict.touches) apply(finding, std::span<const Manifold<N, T>>(many_));
         else pair.touch = no_index;
         many_.clear();
-    }
-
-    GRAZE_INLINE static void prefetch(const Collider<N, T>& collider) {
-        const auto* bytes = reinterpret_cast<const char*>(&collider);
-        for (std::size_t offset = 0; offset < sizeof(collider); offset += 64) GRAZE_PREFETCH(bytes + offset);
     }
 
     Array<Finding<T>> findings_;
