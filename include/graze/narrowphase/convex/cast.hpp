@@ -93,8 +93,11 @@ private:
         // No hit lies further away than the far side of the shapes, which keeps a shallow slope from overflowing.
         if (!(slope * span * T(2) > gap - tolerance_) || !(travel_.length > T(0))) return false;
         if ((path_ + (gap - tolerance_) / slope) / travel_.length > max_t_) return false;
-        path_ += gap / slope;
-        difference_.offset += travel_.direction * (gap / slope);
+        // At a graze, rounding alone could carry it far past the end.
+        const T step = math::min(
+            gap / slope, travel_.length * math::min(max_t_, unbounded<T> / math::max(travel_.length, T(2))) - path_);
+        path_ += step;
+        difference_.offset += travel_.direction * step;
         blocking_axis_ = axis;
         return true;
     }
@@ -114,7 +117,7 @@ private:
         hit.square_on = is_round ? slope > T(0) && difference_.radius * slope * slope > clearance
                                  : slope > constant<T>(0.05) && is_amid_facet(state.simplex, contact.normal, clearance);
         if (has_moved) {
-            if (is_round && hit.square_on) path_ += contact.distance / slope;
+            if (is_round && slope > half<T>) path_ += contact.distance / slope;
             hit.t = math::min(path_ / travel_.length, max_t_);
             hit.depth = T(0);
         }
@@ -138,7 +141,7 @@ template <int N, Scalar T>
     return Advancement<N, T>(a, travel, b, max_t).run();
 }
 
-/// The volume that a core covers as it moves along `stretch`.
+/// The volume that a core covers as it moves by `stretch` either way.
 template <int N, Scalar T>
 struct SweptCore {
     const ConvexForm<N, T>& form;
@@ -147,7 +150,7 @@ struct SweptCore {
     static constexpr SupportOps<N, T> ops{.support = [](const void* shape, const Vec<N, T>& direction) {
         const auto& swept = *static_cast<const SweptCore*>(shape);
         return core_support(swept.form, direction) +
-               (math::dot(direction, swept.stretch) > T(0) ? swept.stretch : Vec<N, T>{});
+               (math::dot(direction, swept.stretch) > T(0) ? swept.stretch : -swept.stretch);
     }};
 };
 
@@ -161,7 +164,8 @@ template <int N, Scalar T>
     if (!(slope > tolerance::length(half<T>) && travel.length > T(0))) return false;
     if (a.kind == CoreKind::HalfSpace || b.kind == CoreKind::HalfSpace) return true;
 
-    // The direction matters, not the length: a short step must not creep in.
+    // The direction matters, not the length, or short steps would creep in. The path also runs back from the touch,
+    // or it could leave a flat shape by the far side at no depth.
     const T size =
         math::max_component(core_bounds(a).half_extents() + core_bounds(b).half_extents()) + a.radius + b.radius;
     const SweptCore<N, T> swept{a, travel.direction * math::clamp(travel.length, size / T(4), size * T(4))};

@@ -20,7 +20,7 @@ struct ClipPlane {
 };
 
 template <int N, Scalar T>
-using ClipPlanes = InlineVector<ClipPlane<N, T>, Face<N, T>::capacity>;
+using ClipPlanes = InlineVector<ClipPlane<N, T>, Face<N, T>::capacity + 2>;
 
 /// The planes through the ends of a line.
 template <int N, Scalar T>
@@ -47,10 +47,19 @@ GRAZE_INLINE void add_side_planes(const Face<3, T>& face, std::uint32_t side, co
     const Vec<3, T> area = math::cross(math::rescaled(corners[count / 3].position - corners[0].position),
                                        math::rescaled(corners[2 * count / 3].position - corners[0].position));
     const Vec<3, T> up = normal * math::copysign(T(1), math::dot(area, normal));
+    Vec<3, T> previous = math::rescaled(corners[count - 1].position - corners[count - 2].position);
     for (std::size_t to = 0, from = count - 1; to < count; from = to++) {
-        const Vec<3, T> outward = math::cross(math::rescaled(corners[to].position - corners[from].position), up);
+        const Vec<3, T> edge = math::rescaled(corners[to].position - corners[from].position);
+        const Vec<3, T> outward = math::cross(edge, up);
+        const std::uint32_t label = corner_label(corners[from].id, side);
+        // The sides of a needle cannot tell where it ends, so its tip gets a plane of its own.
+        const bool is_tip = math::abs(math::dot(outward, previous)) * T(8) < -math::dot(edge, previous);
+        if (is_tip && planes.size() + count - to < planes.capacity()) {
+            planes.push_back({corners[from].position, math::reject(-edge, up), tolerance * math::max_abs(edge), label});
+        }
         planes.push_back({corners[to].position, outward, tolerance * math::max_abs(outward),
-                          corner_label(corners[from].id, side) * corner_label(corners[to].id, side)});
+                          label * corner_label(corners[to].id, side)});
+        previous = edge;
     }
 }
 

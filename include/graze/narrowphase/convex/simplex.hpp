@@ -70,29 +70,18 @@ template <int N, Scalar T>
     return nearer(nearer(on_ab, on_ac, target), on_bc, target);
 }
 
-/// The origin as a point of a tetrahedron that holds it: on the way from the last corner to the opposite face.
-template <Scalar T>
-[[nodiscard]] Vertex<3, T> origin_in_tetrahedron(const std::array<Vertex<3, T>, 4>& corners) {
-    const auto& [a, b, c, apex] = corners;
-    const Vec<3, T> normal = triangle_normal(b.point - a.point, c.point - a.point);
-    const T share = math::clamp(share_of(-a.point, apex.point - a.point, normal), T(0), T(1));
-    // The slice of the tetrahedron that lies level with the origin.
-    const auto raised = [&](const Vertex<3, T>& corner) {
-        return advanced(corner, edge_between(corner, corners[3]), share);
-    };
-    return nearest_on_triangle(raised(a), raised(b), raised(c), Vec<3, T>{});
-}
-
-/// The point of the simplex that is nearest the origin.
+/// The point of the simplex that is nearest the origin; of a tetrahedron, the nearest on its surface.
 template <int N, Scalar T>
 [[nodiscard]] Vertex<N, T> nearest_to_origin(const Simplex<N, T>& simplex) {
     const auto& v = simplex.vertices;
+    const Vec<N, T> origin{};
     if (simplex.count == 1) return v[0];
-    if (simplex.count == 2) return nearest_on_segment(v[0], v[1], Vec<N, T>{});
-    if constexpr (N == 3) {
-        if (simplex.count == 4) return origin_in_tetrahedron(v);
+    if (simplex.count == 2) return nearest_on_segment(v[0], v[1], origin);
+    Vertex<N, T> nearest = nearest_on_triangle(v[0], v[1], v[2], origin);
+    for (std::size_t i = 0; simplex.count == 4 && i < 3; ++i) {
+        nearest = nearer(nearest, nearest_on_triangle(v[i], v[(i + 1) % 3], v[N], origin), origin);
     }
-    return nearest_on_triangle(v[0], v[1], v[2], Vec<N, T>{});
+    return nearest;
 }
 
 }  // namespace graze::detail

@@ -82,15 +82,19 @@ public:
         const T tolerance = now.contact.tolerance;
         bool resting = now.contact.is_within(T(0));
         const T rest_gap = math::min(now.contact.distance, T(0));
+        // Time is rounded too, so the gap cannot be closed more finely than this.
+        const T speed =
+            math::distance(path_a_.velocity, path_b_.velocity) + path_a_.rate() * arm_a_ + path_b_.rate() * arm_b_;
+        const T least_step = speed * (T(2) * tolerance::epsilon<T>);
 
         for (int step = 0; step < max_steps; ++step) {
-            const T floor = resting ? rest_gap - tolerance * T(2) : T(0);
+            const T floor = resting ? rest_gap - tolerance * T(2) - least_step : T(0);
             const T before = now.t;
             now.t = next_time(now, floor, limit);
             now.contact = separation_at(now.t, now.contact.normal);
             const T gap = now.contact.distance;
-            if (resting ? gap <= floor + tolerance * half<T> : now.contact.is_within(T(0)))
-                return resting ? last_at_rest : now;
+            if (resting && gap <= floor + tolerance * half<T> + least_step) return last_at_rest;
+            if (!resting && now.contact.is_within(least_step)) return now;
             if (now.t >= limit) return {};
             if (now.t == before) break;
             if (gap >= rest_gap - tolerance * half<T>) last_at_rest = now;
