@@ -40,7 +40,8 @@ Soup<T> cube(int cuts, const std::function<Vec3d(Vec3d)>& map) {
         for (const int corner : {0, 1, 3, 0, 3, 2}) {
             Vec3d point(side);
             point[(axis + 1) % 3] = side * (2 * (square / 6 % cuts + corner % 2) - cuts) / double(cuts);
-            point[(axis + 2) % 3] = (2 * (square / 6 / cuts + corner / 2) - cuts) / double(cuts);
+            const int row = square / 6 / cuts + corner / 2;
+            point[(axis + 2) % 3] = (2 * row - cuts) / double(cuts);
             soup.corners.emplace_back(map(point));
         }
     }
@@ -222,6 +223,15 @@ TEMPLATE_TEST_CASE("a closed mesh has an inside and moments, however it is wound
     CHECK(Internals::of(open).moments.volume == T(0));
     CHECK_FALSE(Internals::of(open).contains(vec<T>(100, 100, 100)));
     CHECK(Internals::of(open).contains(vec<T>(101, 100.1, 100.2)));
+}
+
+TEST_CASE("a pile of one triangle builds, and is open", "[mesh]") {
+    Soup<float> pile;
+    for (int i = 0; i < 20000; ++i)
+        pile.corners.insert(pile.corners.end(), {Vec3f(1, 0, 0), Vec3f(0, 1, 0), Vec3f(0, 0, 1)});
+    const Mesh3f mesh = pile.mesh();
+    CHECK_FALSE(mesh.is_closed());
+    CHECK(Internals::of(mesh).raycast({Vec3f(0), Vec3f(1)}).value().part == 0);
 }
 
 TEST_CASE("a mesh takes an interleaved buffer and short indices", "[mesh]") {

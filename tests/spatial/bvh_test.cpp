@@ -70,6 +70,7 @@ TEMPLATE_TEST_CASE("a search follows the visitor's limit", "[bvh]", ALL_SPACES) 
     constexpr int n = TestType::dimension;
     using T = typename TestType::Scalar;
     std::vector<Aabb<n, T>> row;
+    row.reserve(1000);
     for (int i = 0; i < 1000; ++i) row.push_back({TestType::vec(i + 1, 0, 0), TestType::vec(i + 1.5, 1, 1)});
     const Bvh<n, T> tree(row, std::pmr::get_default_resource());
     CHECK(tree.bounds() == row.front().merged(row.back()));

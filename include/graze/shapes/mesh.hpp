@@ -66,7 +66,7 @@ public:
     [[nodiscard]] std::size_t triangle_count() const { return data_->parts.size(); }
 
     /// Whether the triangles meet edge to edge all round, judged by the positions of their corners. Only a closed mesh
-    /// has an inside and a volume.
+    /// has an inside and a volume. Their windings may be mixed, unless they also lie hundreds deep.
     [[nodiscard]] bool is_closed() const { return data_->closure != detail::Closure::Open; }
 
 private:

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <graze/core/function_ref.hpp>
 #include <graze/geometry/moment_sum.hpp>
 #include <graze/shapes/mesh_data.hpp>
 #include <graze/spatial/bvh_build.hpp>
@@ -70,26 +71,37 @@ private:
         for (std::size_t part = 0; part < count_; ++part) tally.add<T>(corners(part));
         mesh_.closure = tally.closure();
         mesh_.moments = {.center = mesh_.bounds.center()};
-        if (mesh_.closure == Closure::Open) return;
+        if (mesh_.closure == Closure::MixedWound) measure_mixed();
+        if (mesh_.closure != Closure::Wound) return;
 
-        mesh_.moments = moments(false);
-        if (mesh_.moments.volume == T(0)) mesh_.moments = moments(true);
+        // The volume is zero if the triangles face inwards.
+        mesh_.moments = moments([](const TriangleCorners<T>& /*corners*/) { return false; });
+        if (mesh_.moments.volume == T(0))
+            mesh_.moments = moments([](const TriangleCorners<T>& /*corners*/) { return true; });
     }
 
-    /// The volume is zero if the triangles, turned as asked, face inwards.
-    [[nodiscard]] Moments<3, T> moments(bool reversed) const {
+    /// Asks on which side of each triangle the inside is. In a pile of overlapping triangles that would take quadratic
+    /// time, so a mesh that exceeds a generous budget counts as open.
+    void measure_mixed() {
+        const std::size_t budget = 128 * count_ + (std::size_t{1} << 20U);
+        std::size_t tests = 0;
+        const Moments<3, T> result = moments([&](const TriangleCorners<T>& triangle) {
+            const auto& [a, b, c] = triangle;
+            const Vec<3, T> step = math::normalize(triangle_normal(b - a, c - a)) * tolerance::length(mesh_.reach);
+            return tests <= budget && mesh_.encloses(a + ((b - a) + (c - a)) / T(3) + step, tests);
+        });
+        if (tests <= budget) mesh_.moments = result;
+        else mesh_.closure = Closure::Open;
+    }
+
+    [[nodiscard]] Moments<3, T> moments(FunctionRef<bool(const TriangleCorners<T>&)> faces_inwards) const {
         MomentSum<3, T> sum(mesh_.bounds, corners(0)[0]);
         for (std::size_t part = 0; part < count_; ++part) {
-            const auto [a, b, c] = corners(part);
-            if (mesh_.closure == Closure::Wound ? reversed : faces_inwards(a, b, c)) sum.add(a, c, b);
-            else sum.add(a, b, c);
+            TriangleCorners<T> triangle = corners(part);
+            if (faces_inwards(triangle)) std::swap(triangle[1], triangle[2]);
+            sum.add(triangle[0], triangle[1], triangle[2]);
         }
         return sum.moments();
-    }
-
-    [[nodiscard]] bool faces_inwards(const Vec<3, T>& a, const Vec<3, T>& b, const Vec<3, T>& c) const {
-        const Vec<3, T> step = math::normalize(triangle_normal(b - a, c - a)) * tolerance::length(mesh_.reach);
-        return mesh_.encloses(a + ((b - a) + (c - a)) / T(3) + step);
     }
 
     std::span<const Vec<3, T>> vertices_;

@@ -73,10 +73,17 @@ struct MeshData {
 
     /// Exact, but either answer may come for a point on the surface. Shells of one winding may overlap.
     [[nodiscard]] bool encloses(const Vec<3, T>& point) const {
+        std::size_t tests = 0;
+        return encloses(point, tests);
+    }
+
+    /// Adds the number of triangles that it looks at to `tests`.
+    [[nodiscard]] bool encloses(const Vec<3, T>& point, std::size_t& tests) const {
         if (closure == Closure::Open || !bounds.encloses({point, point})) return false;
         int winding = 0;
         for_each_touching({point, {point.x, point.y, bounds.max.z}}, [&](BvhLeaf leaf, unsigned lane) {
             winding += upward_crossing<T>(point, rows(leaf).corners(lane));
+            ++tests;
         });
         return closure == Closure::Wound ? winding != 0 : winding % 2 != 0;
     }
