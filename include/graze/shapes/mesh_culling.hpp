@@ -33,6 +33,10 @@ public:
         slack_ = T(2) * tolerance::length(size + reach);
     }
 
+    /// Whether the search's box is within `max_coordinate`. If so, `slack` covers the rounding of a test on it.
+    [[nodiscard]] bool is_bounded() const { return is_bounded_; }
+    [[nodiscard]] T slack() const { return slack_; }
+
     /// Those of the lanes in `hits` that may be within `limit`. It raises their `keys` where it knows better.
     /// For an overlap, both are zero.
     [[nodiscard]] GRAZE_INLINE unsigned operator()(const TriangleLanes<T>& triangles, unsigned hits, T limit,

@@ -154,8 +154,16 @@ private:
             const std::uint32_t part = parts[leaf.first + lane];
             return visitor(a, b, c, part, material_of(part));
         };
-        if (search.kind == SearchKind::Overlapping) find_overlapping(OverlapProbe<3, T>(search.box), cull, visit);
-        else find_ranked(SearchProbe<3, T>(search), cull, search.limit, visit);
+        if (search.kind == SearchKind::Overlapping)
+            return find_overlapping(OverlapProbe<3, T>(search.box), cull, visit);
+        if constexpr (std::floating_point<T>) {
+            const Ray<3, T> path{search.box.center(), search.travel};
+            if (search.kind == SearchKind::Along && cull.is_bounded() && !stands_still(path)) {
+                return find_ranked(ThickRayProbe<T>(path, search.box.half_extents() + cull.slack()), cull, search.limit,
+                                   visit);
+            }
+        }
+        find_ranked(SearchProbe<3, T>(search), cull, search.limit, visit);
     }
 
     GRAZE_INLINE void find_overlapping(const OverlapProbe<3, T>& probe, const TriangleCuller<T>& cull,
@@ -173,7 +181,7 @@ private:
         });
     }
 
-    GRAZE_INLINE void find_ranked(const SearchProbe<3, T>& probe, const TriangleCuller<T>& cull, T first_limit,
+    GRAZE_INLINE void find_ranked(const RankingProbe<3, T> auto& probe, const TriangleCuller<T>& cull, T first_limit,
                                   const std::invocable<BvhLeaf, unsigned> auto& visit) const {
         walk_ranked(tree(), probe, first_limit, [&](BvhLeaf leaf, T limit) {
             const TriangleLanes<T> triangles(rows(leaf));

@@ -30,19 +30,19 @@ struct TriangleRows {
 
 inline namespace GRAZE_ISA {
 
-/// The slab test for a ray that is `padding` thick. The padding covers all rounding, here and in the triangle test, so
-/// each plane takes one multiply-add.
+/// The slab test for a ray that is `padding` thick on each axis. The padding covers all rounding, here and in the
+/// triangle test, so each plane takes one multiply-add.
 template <std::floating_point T>
 class ThickRayProbe {
 public:
-    GRAZE_INLINE ThickRayProbe(const Ray<3, T>& ray, T padding) {
+    GRAZE_INLINE ThickRayProbe(const Ray<3, T>& ray, const Vec<3, T>& padding) {
         // At this speed the ray strays by far less than the padding on its whole way.
         const T slowest = math::max_abs(ray.direction) * (tolerance::epsilon<T> / 64);
         GRAZE_UNROLL
         for (std::size_t axis = 0; axis < 3; ++axis) {
             const T speed = at(ray.direction, axis);
             const T rate = T(1) / math::copysign(math::max(math::abs(speed), slowest), speed);
-            const T lead = math::copysign(padding, speed);
+            const T lead = math::copysign(at(padding, axis), speed);
             const std::size_t flip = std::signbit(speed) ? 3 : 0;
             slabs_[axis] = {rate, (at(ray.origin, axis) + lead) * rate, (at(ray.origin, axis) - lead) * rate};
             entry_planes_[axis] = axis + flip;
@@ -73,7 +73,7 @@ private:
 
 template <Scalar T>
 [[nodiscard]] GRAZE_INLINE auto thick_ray_probe(const Ray<3, T>& ray, T padding) {
-    if constexpr (std::floating_point<T>) return ThickRayProbe<T>(ray, padding);
+    if constexpr (std::floating_point<T>) return ThickRayProbe<T>(ray, Vec<3, T>(padding));
     else return AlongProbe<3, T>(Aabb<3, T>::around(ray.origin, Vec<3, T>(padding)), ray.direction);
 }
 
