@@ -203,6 +203,22 @@ TEMPLATE_TEST_CASE("frames and snapshots allocate nothing, within 100 bytes a bo
     CHECK(meter.allocations == allocations);
 }
 
+TEMPLATE_TEST_CASE("moving a broadphase leaves an empty one", "[broadphase]", ALL_BROADPHASES) {
+    test::Churn<TestType> churn;
+    TestType heir;
+    for (const bool by_assignment : {false, true, true}) {
+        churn.bodies.clear();
+        churn.populate(200);
+        churn.phase.update();
+        churn.phase.update();
+        const std::size_t expected = churn.expected_pairs(false).size();
+        if (by_assignment) heir = std::move(churn.phase);
+        else heir = TestType(std::move(churn.phase));
+        CHECK(pair_count(heir) == expected);
+        CHECK(pair_count(churn.phase) == 0);  // NOLINT(bugprone-use-after-move): that is the promise
+    }
+}
+
 TEMPLATE_TEST_CASE("threads find the same pairs", "[broadphase]", ALL_BROADPHASES) {
     test::Churn<TestType> churn;
     churn.reach = 15;

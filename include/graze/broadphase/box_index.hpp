@@ -17,7 +17,7 @@ using RankedBlockVisitor = FunctionRef<T(std::uint32_t, unsigned, T)>;
 ///
 /// - `arrange(entries, first)` may reorder the entries, and puts each one's position into its note. The layout's
 ///   `positions` start at `first`, a multiple of eight; at most eight of them stay unused.
-/// - `drop(layout)` forgets that arrangement and all later ones.
+/// - `drop(layout)` forgets that arrangement and all later ones; `drop({})` forgets all.
 /// - `reserve(count)` makes room for arranging that many positions.
 /// - `overlap` calls `visit(block, lanes)`, and `rank` calls `limit = visit(block, lanes, limit)`, for all that may
 ///   answer a query, and for no lane twice.

@@ -56,9 +56,20 @@ public:
           room_(other.room_) {
         reserve();
     }
-    BoxLayers(BoxLayers&&) noexcept = default;
+
+    /// Moving leaves the source empty, and ready for use.
+    BoxLayers(BoxLayers&& other) noexcept : BoxLayers(std::move(other.index_), other.blocks_.memory()) {
+        take_boxes(other);
+    }
+
     BoxLayers& operator=(const BoxLayers&) = default;
-    BoxLayers& operator=(BoxLayers&&) noexcept = default;
+    BoxLayers& operator=(BoxLayers&& other) noexcept {
+        if (this == &other) return *this;
+        index_ = std::move(other.index_);
+        take_boxes(other);
+        return *this;
+    }
+
     ~BoxLayers() = default;
 
     [[nodiscard]] ProxyTable<N, T>& table() { return table_; }
@@ -100,6 +111,16 @@ private:
 
     [[nodiscard]] std::span<Entry> edits() { return table_.edits().all(); }
     [[nodiscard]] Positions positions_of(std::size_t layer) const { return layers_[layer].layout.positions; }
+
+    void take_boxes(BoxLayers& other) {
+        table_ = std::exchange(other.table_, ProxyTable<N, T>(other.blocks_.memory()));
+        blocks_ = std::move(other.blocks_);
+        layers_ = std::exchange(other.layers_, {});
+        first_hot_ = std::exchange(other.first_hot_, 0);
+        too_many_pairs_ = std::exchange(other.too_many_pairs_, max_layers);
+        room_ = std::exchange(other.room_, {});
+        other.index_.drop({});
+    }
 
     /// Where the layer starts, or would start if it were the next.
     [[nodiscard]] std::uint32_t start_of(std::size_t layer) const {
