@@ -37,6 +37,30 @@ struct Trajectory {
     }
 };
 
+/// Between two times, how far each point of a core reaches along `axis` stays under a parabola. This is the highest of
+/// their middle control points. Unlike one bound for all points, it knows that those near the pivot hardly move.
+/// The turn between the times must be well under half a circle.
+template <int N, Scalar T>
+[[nodiscard]] T control_reach(const ConvexForm<N, T>& form, const Trajectory<N, T>& path, const VecArg<N, T>& axis,
+                              T from, T to) {
+    const T angle = path.rate() * (to - from);
+    Vec<N, T> across = axis;
+    if constexpr (N == 3) across = math::reject(axis, math::normalize(path.turn));
+    const Pose<N, T> start = path.at(from);
+    const Pose<N, T> end = path.at(to);
+    const Vec<N, T> chord = math::midpoint(start.rotation.unrotate(axis), end.rotation.unrotate(axis));
+    const Vec<N, T> first = start.rotation.unrotate(across);
+    const Vec<N, T> last = end.rotation.unrotate(across);
+
+    // A point accelerates towards the pivot, from somewhere in the triangle that holds its arc.
+    T reach = -unbounded<T>;
+    for (const Vec<N, T>& corner : {first, last, (first + last) / (T(1) + math::cos(angle))}) {
+        const Vec<N, T> direction = chord + corner * (angle * angle / T(4));
+        reach = math::max(reach, math::dot(form.origin + core_support(form, direction), direction));
+    }
+    return reach + math::dot(math::midpoint(start.position, end.position), axis) + form.radius;
+}
+
 /// The most that a point of `a`, `arm` from its origin, accelerates in the frame of `b`.
 template <int N, Scalar T>
 [[nodiscard]] T relative_curvature(const Trajectory<N, T>& a, const Trajectory<N, T>& b, T arm) {
@@ -111,45 +135,73 @@ private:
         return math::length(math::abs(form.origin + box.center()) + box.half_extents());
     }
 
-    [[nodiscard]] bool has_plane() const { return a_.kind == CoreKind::HalfSpace || b_.kind == CoreKind::HalfSpace; }
+    /// What the axis turns with. A face keeps its gap along an axis that turns with it, but not along a fixed one.
+    enum class Carrier : std::uint8_t { Nothing, A, B };
 
     [[nodiscard]] Separation<N, T> separation_at(T t, const Vec<N, T>& hint) const {
         return separate(moved(a_, path_a_.at(t)), moved(b_, path_b_.at(t)), unbounded<T>, hint);
     }
 
-    /// A half-space brings its own axis, which turns with it.
-    [[nodiscard]] T gap_at(T t, const Vec<N, T>& axis) const {
-        if (has_plane()) return separation_at(t, axis).distance;
-        const ConvexForm<N, T> a = moved(a_, path_a_.at(t));
-        const ConvexForm<N, T> b = moved(b_, path_b_.at(t));
+    /// The gap after `span` along the present normal, as its carrier has turned it. A half-space reaches no further
+    /// than its origin, since only its own normal is ever asked about.
+    [[nodiscard]] T gap_after(T span, const TurningHit<N, T>& now, Carrier carrier) const {
+        Vec<N, T> axis = now.contact.normal;
+        if (carrier != Carrier::Nothing)
+            axis = Rotation<N, T>::from_angular((carrier == Carrier::A ? path_a_ : path_b_).turn * span) * axis;
+        const ConvexForm<N, T> a = moved(a_, path_a_.at(now.t + span));
+        const ConvexForm<N, T> b = moved(b_, path_b_.at(now.t + span));
         return math::dot((b.origin - a.origin) + (core_support(b, -axis) - core_support(a, axis)), axis) -
                (a.radius + b.radius);
     }
 
-    [[nodiscard]] T curvature_along(const Vec<N, T>& axis) const {
-        if (b_.kind == CoreKind::HalfSpace && path_b_.rate() > T(0))
-            return relative_curvature(path_a_, path_b_, arm_a_);
-        if (a_.kind == CoreKind::HalfSpace && path_a_.rate() > T(0))
-            return relative_curvature(path_b_, path_a_, arm_b_);
+    [[nodiscard]] T curvature_along(const Vec<N, T>& axis, Carrier carrier) const {
+        if (carrier == Carrier::A) return relative_curvature(path_b_, path_a_, arm_b_);
+        if (carrier == Carrier::B) return relative_curvature(path_a_, path_b_, arm_a_);
         return path_a_.curvature_along(axis) * arm_a_ + path_b_.curvature_along(axis) * arm_b_;
     }
 
-    /// The latest time found at which the gap along the present normal is still above `floor`.
-    [[nodiscard]] T next_time(const TurningHit<N, T>& now, T floor, T limit) const {
-        constexpr int max_tries = 12;
+    /// How much of the time `span` the gap is sure to stay above `floor`.
+    [[nodiscard]] T safe_share_of(T span, const TurningHit<N, T>& now, T floor, Carrier carrier) const {
         const Vec<N, T>& axis = now.contact.normal;
-        const T curvature = curvature_along(axis);
-        T span = limit - now.t;
+        const T start = now.contact.distance - floor;
+        const T end = gap_after(span, now, carrier) - floor;
+        const T sag = curvature_along(axis, carrier) * span * span * half<T>;
+        const T share = safe_share(start, end, sag);
+        const bool is_short_turn = math::max(path_a_.rate(), path_b_.rate()) * span <= T(1);
+        if (share == T(1) || end <= T(0) || !is_short_turn || carrier != Carrier::Nothing) return share;
+
+        const T control = -control_reach(a_, path_a_, axis, now.t, now.t + span) -
+                          control_reach(b_, path_b_, -axis, now.t, now.t + span) - floor;
+        return safe_share(start, end, math::clamp(start + end - T(2) * control, T(0), sag));
+    }
+
+    [[nodiscard]] T safe_span(const TurningHit<N, T>& now, T floor, T span, Carrier carrier) const {
+        constexpr int max_tries = 24;
         T best(0);
         for (int attempt = 0; attempt < max_tries && span > best; ++attempt) {
-            const T share = safe_share(now.contact.distance - floor, gap_at(now.t + span, axis) - floor,
-                                       curvature * span * span * half<T>);
-            if (share == T(1) && attempt == 0) return limit;
+            const T share = safe_share_of(span, now, floor, carrier);
             best = math::max(best, span * share);
             if (share > constant<T>(0.4)) break;
             span = math::max(span * share * T(2), span / T(4));
         }
-        return now.t + best;
+        return best;
+    }
+
+    /// The latest time found at which the gap is still above `floor`.
+    [[nodiscard]] T next_time(const TurningHit<N, T>& now, T floor, T limit) const {
+        const bool plane_a = a_.kind == CoreKind::HalfSpace;
+        const bool plane_b = b_.kind == CoreKind::HalfSpace;
+        const bool turns_a = path_a_.rate() > T(0);
+        const bool turns_b = path_b_.rate() > T(0);
+        const T rest = limit - now.t;
+        T best(0);
+        const auto consider = [&](bool applies, Carrier carrier) {
+            if (applies && best < rest) best = math::max(best, safe_span(now, floor, rest, carrier));
+        };
+        consider(!(plane_a && turns_a) && !(plane_b && turns_b), Carrier::Nothing);
+        consider(turns_a && !plane_b && a_.kind != CoreKind::Point, Carrier::A);
+        consider(turns_b && !plane_a && b_.kind != CoreKind::Point, Carrier::B);
+        return best < rest ? now.t + best : limit;
     }
 
     const ConvexForm<N, T>& a_;

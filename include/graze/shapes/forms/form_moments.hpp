@@ -95,7 +95,9 @@ template <int N, Scalar T>
         const T winding = math::determinant(math::diagonal(signs));
         for_each_direction_facet<N, T>([&](const Mat<N, T>& directions) {
             const Moments<N, T> piece = simplex_moments<N, T>(generate<Mat<N, T>>(
-                [&](int i) { return (support(form, math::normalize(at(directions, i) * signs)) - center) / unit; }));
+                [&](int i) {  // Adding zero turns -0 into 0, so that neighbouring facets get the same corner.
+                    return (support(form, math::normalize(at(directions, i) * signs + T(0))) - center) / unit;
+                }));
             const T volume = piece.volume * winding;
             sums.volume += volume;
             sums.center += piece.center * volume;
