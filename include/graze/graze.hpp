@@ -15,6 +15,7 @@
 #include <graze/core/executor.hpp>
 #include <graze/core/ids.hpp>
 #include <graze/core/result.hpp>
+#include <graze/fwd.hpp>
 #include <graze/narrowphase/algorithms.hpp>
 #include <graze/narrowphase/contact.hpp>
 #include <graze/narrowphase/distance.hpp>
@@ -31,14 +32,14 @@
 #include <graze/shapes/chain.hpp>
 #include <graze/shapes/compound.hpp>
 #include <graze/shapes/cone.hpp>
+#include <graze/shapes/convex_hull.hpp>
 #include <graze/shapes/cylinder.hpp>
 #include <graze/shapes/half_space.hpp>
 #include <graze/shapes/height_field.hpp>
-#include <graze/shapes/hull_traits.hpp>
 #include <graze/shapes/mass_properties.hpp>
-#include <graze/shapes/mesh_traits.hpp>
+#include <graze/shapes/mesh.hpp>
 #include <graze/shapes/placed.hpp>
-#include <graze/shapes/polygon_traits.hpp>
+#include <graze/shapes/polygon.hpp>
 #include <graze/shapes/rounded.hpp>
 #include <graze/shapes/scaled.hpp>
 #include <graze/shapes/segment.hpp>

@@ -71,9 +71,11 @@ public:
         if (size_ < capacity_) reallocate(size_);
     }
 
-    GRAZE_INLINE T& push_back(T item) {
-        reserve_more(1);
-        return *::new (static_cast<void*>(items_ + size_++)) T(std::move(item));
+    /// `item` may lie in this array.
+    GRAZE_INLINE T& push_back(const T& item) {
+        if (size_ == capacity_) [[unlikely]]
+            return grow_and_push(item);
+        return *::new (static_cast<void*>(items_ + size_++)) T(item);
     }
 
     void pop_back() { truncate(checked(size_ - 1)); }
@@ -87,7 +89,8 @@ public:
     }
 
     // NOLINTNEXTLINE(performance-unnecessary-value-param): `value` may be an item that growing moves
-    void resize(std::size_t count, T value = T{}) {
+    /// `value` must not lie in this array.
+    void resize(std::size_t count, const T& value = T{}) {
         if (count < size_) truncate(count);
         reserve_more(count - size_);
         std::uninitialized_fill(end(), items_ + count, value);
@@ -130,6 +133,12 @@ private:
     GRAZE_NOINLINE void grow(std::size_t needed) {
         const std::size_t roomy = capacity_ + capacity_ / 2;
         reallocate(needed > roomy ? needed : roomy);
+    }
+
+    GRAZE_NOINLINE T& grow_and_push(const T& item) {
+        T copy = item;
+        grow(size_ + 1);
+        return *::new (static_cast<void*>(items_ + size_++)) T(std::move(copy));
     }
 
     void reallocate(std::size_t count) {

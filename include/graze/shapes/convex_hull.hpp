@@ -8,6 +8,7 @@
 #include <graze/geometry/hull_builder.hpp>
 #include <graze/geometry/point_input.hpp>
 #include <graze/math/aliases.hpp>
+#include <graze/shapes/shape.hpp>
 #include <initializer_list>
 #include <span>
 
@@ -17,9 +18,6 @@ namespace graze {
 template <int N, Scalar T>
 class ConvexHull {
 public:
-    static constexpr int dimension = N;
-    using scalar_type = T;
-
     static constexpr std::size_t max_points = std::size_t{1} << 24U;
 
     /// The points may repeat, and may all lie in a plane or on a line. Those that stick out by no more than rounding
@@ -76,5 +74,17 @@ private:
 };
 
 GRAZE_ALIASES(ConvexHull);
+
+template <int N, Scalar T>
+struct detail::ShapeTraits<ConvexHull<N, T>> : Space<N, T> {
+    static ConvexForm<N, T> form(const ConvexHull<N, T>& hull) { return form_at(hull, {}); }
+
+    GRAZE_INLINE static ConvexForm<N, T> form_at(const ConvexHull<N, T>& hull, const Pose<N, T>& pose) {
+        return {.kind = CoreKind::Hull,
+                .origin = pose.position,
+                .axes = pose.rotation.matrix(),
+                .data = &Internals::of(hull)};
+    }
+};
 
 }  // namespace graze

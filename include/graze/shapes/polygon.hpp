@@ -5,9 +5,11 @@
 #include <graze/core/internals.hpp>
 #include <graze/core/result.hpp>
 #include <graze/core/shared.hpp>
+#include <graze/geometry/outline_edge.hpp>
 #include <graze/geometry/point_input.hpp>
 #include <graze/math/aliases.hpp>
 #include <graze/shapes/polygon_data.hpp>
+#include <graze/shapes/shape.hpp>
 #include <initializer_list>
 #include <iterator>
 #include <span>
@@ -25,9 +27,6 @@ class Polygon {
     using Braced = std::initializer_list<Vec<2, T>>;
 
 public:
-    static constexpr int dimension = N;
-    using scalar_type = T;
-
     /// In the outline and the holes together.
     static constexpr std::size_t max_points = std::size_t{1} << 22U;
 
@@ -90,5 +89,66 @@ private:
 };
 
 GRAZE_ALIASES_IN(2, Polygon);
+
+/// A polygon's parts are the edges of its outline, so no normal or depth can come from an edge inside it.
+template <Scalar T>
+struct detail::ShapeTraits<Polygon<2, T>> : Space<2, T> {
+    static Form<2, T> form(const Polygon<2, T>& polygon) {
+        return CompositeForm<2, T>{.shape = &Internals::of(polygon), .ops = &ops, .solid = true};
+    }
+
+    GRAZE_INLINE static bool contains(const Polygon<2, T>& polygon, const Vec<2, T>& point) {
+        return Internals::of(polygon).contains(point);
+    }
+
+private:
+    using V = Vec<2, T>;
+
+    static const PolygonData<T>& data(const void* shape) { return *static_cast<const PolygonData<T>*>(shape); }
+
+    static Part<2, T> interior_at(const PolygonData<T>& polygon, const V& point) {
+        Part<2, T> interior{.interior = true};
+        T nearest = unbounded<T>;
+        polygon.search({.kind = SearchKind::Nearest, .box = {point, point}, .limit = nearest},
+                       [&](const V& before, const V& a, const V& b, const V& after, std::uint32_t part) {
+                           const OutlineEdge<T> edge{before, a, b, after};
+                           const V offset = edge.offset_from(point);
+                           const T distance = math::length(offset);
+                           if (distance < nearest || (distance == nearest && part < interior.label.index)) {
+                               nearest = distance;
+                               const bool on_edge = distance <= tolerance::length(math::max_abs(b - a));
+                               interior.form = ConvexForm<2, T>::half_space(
+                                   point + offset, on_edge ? edge.outward() : math::normalize(offset));
+                               interior.label.index = part;
+                           }
+                           return nearest;
+                       });
+        return interior;
+    }
+
+    static void search(const void* shape, PartSearch<2, T> search, PartVisitor<2, T> visit) {
+        const PolygonData<T>& polygon = data(shape);
+        if (search.probe && polygon.contains(*search.probe)) {
+            search.limit = visit(interior_at(polygon, *search.probe));
+            if (search.limit < T(0)) return;
+        }
+        polygon.search(search, [&](const V& before, const V& a, const V& b, const V& after, std::uint32_t part) {
+            const OutlineEdge<T> edge{before, a, b, after};
+            const auto admits = [&](const V& normal) { return edge.admits(normal); };
+            return visit({.form = ConvexForm<2, T>::segment(a, b),
+                          .label = {part},
+                          .admits = admits,
+                          .outward = edge.outward()});
+        });
+    }
+
+    static constexpr CompositeOps<2, T> ops{
+        .bounds = [](const void* shape) { return data(shape).bounds; },
+        .search = [](const void* shape, const PartSearch<2, T>& question,
+                     PartVisitor<2, T> visit) { search(shape, question, visit); },
+        .moments = [](const void* shape) { return data(shape).moments; },
+        .encloses = [](const void* shape, const V& point) { return data(shape).contains(point); },
+        .encloses_exactly = true};
+};
 
 }  // namespace graze
