@@ -1,0 +1,221 @@
+#include "specimens.hpp"
+#include "support/catch.hpp"
+#include "support/near.hpp"
+#include "support/spaces.hpp"
+
+namespace {
+
+using namespace graze;
+using test::Point;
+using test::Specimen;
+using test::Zoo;
+
+template <int N, class T>
+void for_pairs(std::size_t kinds, std::uint64_t rounds,
+               void (*check)(const Specimen<N, T>&, const Specimen<N, T>&, Zoo<N, T>&, double)) {
+    test::for_each_specimen_pair<N, T>(kinds, rounds, [&](const auto& a, const auto& b, auto& zoo, std::uint64_t seed) {
+        CAPTURE(a.name, b.name, seed);
+        check(a, b, zoo, test::allowance<T>(a.is_curved || b.is_curved));
+    });
+}
+
+/// How far a point sticks out of a convex specimen, judged along many directions.
+template <int N, class T>
+double excess(const Specimen<N, T>& s, const VecArg<N, T>& point, const VecArg<N, T>& normal, test::Random& random) {
+    double most = -1e300;
+    for (int i = 0; i < 64; ++i) {
+        const Point<N> direction =
+            glm::normalize(Point<N>(normal) * (i % 2 == 0 ? 0.0 : 8.0) + random.direction<N, double>());
+        most = std::max(most, glm::dot(Point<N>(point), direction) - s.reach(direction));
+    }
+    return most;
+}
+
+/// An axis with the right gap is a lower bound, and two points of the shapes that far apart are an upper one.
+template <int N, class T>
+void check_convex_contact(const Specimen<N, T>& a, const Specimen<N, T>& b, Zoo<N, T>& zoo, double allowed) {
+    const auto k = contact(a.shape, b.shape, {.margin = T(10)});
+    REQUIRE(k);
+    const auto overlap = [&](Point<N> axis) { return a.reach(axis) + b.reach(-axis); };
+    CHECK_NEAR(math::length(k->normal), 1, 1e-6);
+    CHECK_NEAR(k->depth, overlap(Point<N>(k->normal)), allowed);
+    CHECK_NEAR(k->point_a - k->point_b, k->normal * k->depth, allowed * 4);
+    CHECK(excess(a, k->point_a, k->normal, zoo.random) <= allowed);
+    CHECK(excess(b, k->point_b, -k->normal, zoo.random) <= allowed);
+
+    double least = 1e300;
+    for (int i = 0; i < 200; ++i) least = std::min(least, overlap(zoo.random.template direction<N, double>()));
+    CHECK(static_cast<double>(k->depth) <= least + allowed);
+
+    const Pose<N, T> apart{.position = k->normal * (k->depth + T(0.01))};
+    CHECK_NEAR(distance(a.shape, placed(b.shape, apart)).value, 0.01, allowed);
+}
+
+template <int N, class T>
+void check_convex_manifold(const Specimen<N, T>& a, const Specimen<N, T>& b, Zoo<N, T>& zoo, double allowed) {
+    const T margin = zoo.random.template uniform<T>(0, 0.3);
+    const auto k = contact(a.shape, b.shape, {.margin = margin});
+    const auto patch = manifold(a.shape, b.shape, {.margin = margin});
+    REQUIRE(patch.empty() == !k);
+    if (!k) return;
+    CHECK_NEAR(patch.deepest().depth, k->depth, allowed);
+    for (const auto& p : patch.points) {
+        CHECK(p.depth >= -margin);
+        CHECK_NEAR(p.point_a - p.point_b, patch.normal * p.depth, allowed * 4);
+        CHECK(excess(a, p.point_a, patch.normal, zoo.random) <= allowed);
+        CHECK(excess(b, p.point_b, -patch.normal, zoo.random) <= allowed);
+        CHECK(std::ranges::count(patch.points, p.id, &ManifoldPoint<N, T>::id) == 1);
+    }
+}
+
+template <int N, class T>
+double least_signed_distance(const Specimen<N, T>& a, const Specimen<N, T>& b) {
+    double least = 1e300;
+    for (const auto& of_a : a.pieces) {
+        for (const auto& of_b : b.pieces)
+            least = std::min(least, static_cast<double>(signed_distance(of_a, of_b).value));
+    }
+    return least;
+}
+
+template <int N, class T>
+void check_against_pieces(const Specimen<N, T>& a, const Specimen<N, T>& b, Zoo<N, T>& /*zoo*/, double allowed) {
+    const double expected = least_signed_distance(a, b);
+    const auto gap = distance(a.shape, b.shape);
+    CHECK_NEAR(gap.value, std::max(expected, 0.0), allowed);
+    if (std::abs(expected) <= allowed) return;
+
+    CHECK(overlaps(a.shape, b.shape) == (expected < 0));
+    CHECK(penetrates(a.shape, b.shape) == (expected < 0));
+    CHECK(overlaps(a.shape, b.shape, {.margin = T(0.25)}) == (expected < 0.25));
+    CHECK(manifold(a.shape, b.shape).empty() == (expected > 0));
+    const auto k = contact(a.shape, b.shape);
+    REQUIRE(k.has_value() == (expected < 0));
+    if (k) {
+        CHECK_NEAR(k->point_a - k->point_b, k->normal * k->depth, allowed * 4);
+        CHECK_NEAR(signed_distance(a.shape, b.shape).value, -k->depth, allowed);
+        if (a.pieces_are_parts && b.pieces_are_parts) CHECK_NEAR(k->depth, -expected, allowed);
+    } else {
+        CHECK_NEAR(math::distance(gap.point_a, gap.point_b), expected, allowed);
+        CHECK_NEAR(closest_point(a.shape, gap.point_a), gap.point_a, allowed);
+        CHECK_NEAR(closest_point(b.shape, gap.point_b), gap.point_b, allowed);
+    }
+}
+
+template <int N, class T>
+void check_invariance(const Specimen<N, T>& a, const Specimen<N, T>& b, Zoo<N, T>& zoo, double allowed) {
+    const T expected = signed_distance(a.shape, b.shape).value;
+    const Pose<N, T> pose = zoo.random.template pose<N, T>(3);
+    CHECK_NEAR(signed_distance(b.shape, a.shape).value, expected, allowed);
+    CHECK_NEAR(signed_distance(placed(a.shape, pose), placed(b.shape, pose)).value, expected, allowed);
+
+    PairCache<N, T> cache{zoo.random.template direction<N, T>()};
+    for (int i = 0; i < 2; ++i)
+        CHECK_NEAR(signed_distance(a.shape, b.shape, {.cache = &cache}).value, expected, allowed);
+}
+
+/// A hit leaves no gap, and its path is clear; so is the whole path of a miss.
+template <int N, class T>
+void check_path(const std::optional<Hit<N, T>>& hit, const std::function<double(T)>& gap_at, double allowed) {
+    if (hit && hit->started_inside) {
+        CHECK(hit->t == T(0));
+        CHECK(gap_at(T(0)) <= allowed);
+        return;
+    }
+    if (hit) CHECK_NEAR(math::length(hit->normal), 1, 1e-6);
+    if (hit && hit->converged) CHECK_NEAR(gap_at(hit->t), 0, allowed);
+    for (int i = 0; i <= 12; ++i) CHECK(gap_at((hit ? hit->t : T(1)) * T(i) / T(12)) >= -allowed);
+}
+
+template <int N, class T>
+void check_sweep(const Specimen<N, T>& a, const Specimen<N, T>& b, Zoo<N, T>& zoo, double allowed) {
+    const Vec<N, T> travel = zoo.random.template direction<N, T>() * T(5);
+    const auto mover = [&](T t) { return Zoo<N, T>::at(a, {.position = travel * (t - T(0.6))}); };
+    const auto hit = sweep(mover(T(0)).shape, travel, b.shape);
+    check_path<N, T>(hit, [&](T t) { return least_signed_distance(mover(t), b); }, allowed);
+    if (!hit || hit->started_inside) return;
+    CHECK_NEAR(closest_point(b.shape, hit->point), hit->point, allowed);
+    CHECK_NEAR(closest_point(mover(hit->t).shape, hit->point), hit->point, allowed);
+    CHECK(math::dot(hit->normal, travel) < T(0));
+}
+
+template <int N, class T>
+void check_impact(const Specimen<N, T>& a, const Specimen<N, T>& b, Zoo<N, T>& zoo, double allowed) {
+    struct Way {
+        Vec<N, T> from, travel;
+        Angular<N, T> turn;
+        [[nodiscard]] Pose<N, T> at(T t) const { return {from + travel * t, Rotation<N, T>::from_angular(turn * t)}; }
+    };
+    const Vec<N, T> direction = zoo.random.template direction<N, T>();
+    const Way way_a{direction * T(3), direction * T(-4), zoo.random.template rotation<N, T>().angular() * T(0.9)};
+    const Way way_b{{}, zoo.random.template direction<N, T>(), zoo.random.template rotation<N, T>().angular() * T(0.5)};
+    const auto hit = time_of_impact(a.shape, way_a.at(T(0)), way_a.at(T(1)), b.shape, way_b.at(T(0)), way_b.at(T(1)));
+    if (hit) CHECK(hit->converged);
+    check_path<N, T>(
+        hit, [&](T t) { return least_signed_distance(Zoo<N, T>::at(a, way_a.at(t)), Zoo<N, T>::at(b, way_b.at(t))); },
+        allowed);
+}
+
+template <int N, class T>
+void check_rays_and_points(const Specimen<N, T>& s, Zoo<N, T>& zoo, double allowed) {
+    const auto gap_to = [&](const Vec<N, T>& point) {
+        return least_signed_distance<N, T>({.name = {}, .shape = {}, .reach = {}, .pieces = {Sphere<N, T>{point}}}, s);
+    };
+    const Vec<N, T> origin = zoo.random.template vector<N, T>(-2, 2);
+    const Ray<N, T> ray{origin, (zoo.random.template vector<N, T>(-0.7, 0.7) - origin) * T(2), T(1)};
+    const auto hit = raycast(ray, s.shape);
+    check_path<N, T>(hit, [&](T t) { return gap_to(ray.at(t)); }, allowed);
+    std::optional<T> first;
+    for (const auto& piece : s.pieces) {
+        if (const auto part = raycast(ray, piece)) first = math::min(part->t, first.value_or(T(1)));
+    }
+    REQUIRE(hit.has_value() == first.has_value());
+    if (hit) CHECK_NEAR(hit->t, *first, allowed);
+
+    const Vec<N, T> point = zoo.random.template vector<N, T>(-1, 1);
+    const double gap = gap_to(point);
+    if (std::abs(gap) > allowed) CHECK(contains(s.shape, point) == (gap < 0));
+    CHECK_NEAR(math::distance(closest_point(s.shape, point), point), std::max(gap, 0.0), allowed);
+    CHECK(bounds(s.shape).padded(T(allowed) + T(1e-6)).encloses(Aabb<N, T>::around(closest_point(s.shape, point), {})));
+    for (int axis = 0; s.reach && axis < N; ++axis) {
+        CHECK_NEAR(bounds(s.shape).max[axis], s.reach(math::unit_axis<Point<N>>(axis)), allowed);
+    }
+}
+
+}  // namespace
+
+TEMPLATE_TEST_CASE("convex contacts are certified by independent support functions", "[properties]", ALL_SPACES) {
+    using Kinds = Zoo<TestType::dimension, typename TestType::Scalar>;
+    for_pairs(Kinds::convex_kinds, 4, check_convex_contact<TestType::dimension, typename TestType::Scalar>);
+    for_pairs(Kinds::convex_kinds, 4, check_convex_manifold<TestType::dimension, typename TestType::Scalar>);
+}
+
+TEMPLATE_TEST_CASE("every pair of shapes agrees with brute force over its pieces", "[properties]", ALL_SPACES) {
+    using Kinds = Zoo<TestType::dimension, typename TestType::Scalar>;
+    for_pairs(Kinds::kinds, 3, check_against_pieces<TestType::dimension, typename TestType::Scalar>);
+}
+
+TEMPLATE_TEST_CASE("swapping, moving or caching a pair changes nothing", "[properties]", ALL_SPACES) {
+    using Kinds = Zoo<TestType::dimension, typename TestType::Scalar>;
+    for_pairs(Kinds::kinds, 1, check_invariance<TestType::dimension, typename TestType::Scalar>);
+}
+
+TEMPLATE_TEST_CASE("every pair of shapes sweeps up to its first touch", "[properties]", ALL_SPACES) {
+    using Kinds = Zoo<TestType::dimension, typename TestType::Scalar>;
+    for_pairs(Kinds::kinds, 1, check_sweep<TestType::dimension, typename TestType::Scalar>);
+}
+
+TEMPLATE_TEST_CASE("no time of impact is late", "[properties]", ALL_SPACES) {
+    using Kinds = Zoo<TestType::dimension, typename TestType::Scalar>;
+    for_pairs(Kinds::kinds, 1, check_impact<TestType::dimension, typename TestType::Scalar>);
+}
+
+TEMPLATE_TEST_CASE("rays, points and bounds agree with distances on every shape", "[properties]", ALL_SPACES) {
+    using Kinds = Zoo<TestType::dimension, typename TestType::Scalar>;
+    for (std::uint64_t seed = 0; seed < Kinds::kinds * 40; ++seed) {
+        Kinds zoo(seed);
+        const auto specimen = zoo.make(seed % Kinds::kinds, 0.3);
+        CAPTURE(specimen.name, seed);
+        check_rays_and_points(specimen, zoo, test::allowance<typename TestType::Scalar>(specimen.is_curved));
+    }
+}

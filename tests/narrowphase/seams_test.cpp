@@ -1,0 +1,102 @@
+#include "scene.hpp"
+
+namespace {
+
+using namespace graze;
+
+/// A floor at y = 0 from x = 0 to x = 2, with a seam at x = 1, in every way that one can be made.
+template <class Space>
+auto floors(const test::Scene<Space>& s) {
+    constexpr int n = Space::dimension;
+    using T = typename Space::Scalar;
+    std::vector<AnyShape<n, T>> result{
+        s.surface({{0, 0}, {1, 0}, {2, 0}}), s.surface({{0, 0}, {1, 0}, {1, -1}, {1, 0}, {2, 0}}),
+        *Compound<n, T>::from_children(std::vector{s.box({0, -1, -5}, {1, 0, 5}), s.box({1, -1, -5}, {2, 0, 5})}),
+        *TileGrid<n, T>::from_cells(std::vector<int>(n == 2 ? 2 : 8, 1), Vec<n, int>(glm::ivec3(2, 1, 4)),
+                                    {.origin = s.at(0, -1, -2)})};
+    if constexpr (n == 2) {
+        result.emplace_back(
+            *Polygon<2, T>::from_outline({s.at(0, 0), s.at(1, 0), s.at(2, 0), s.at(2, -1), s.at(0, -1)}));
+    } else {
+        result.emplace_back(
+            placed(*HeightField<3, T>::from_heights(std::vector<T>(15, T(0)), 3, 5), {.position = s.at(0, 0, -2)}));
+    }
+    return result;
+}
+
+/// Shapes a unit across whose lowest point is at `height`.
+template <class Space>
+std::vector<typename test::Scene<Space>::Any> sliders(const test::Scene<Space>& s, double x, double height) {
+    using Capsule = Capsule<Space::dimension, typename Space::Scalar>;
+    return {s.cube({x, height + 0.5, 0.25}, 0.5), s.ball(x, height + 0.5, 0.25, 0.5),
+            Capsule{s.at(x - 0.25, height + 0.25, 0.25), s.at(x + 0.25, height + 0.25, 0.25),
+                    typename Space::Scalar(0.25)}};
+}
+
+}  // namespace
+
+TEMPLATE_TEST_CASE("a shape that slides over seams meets only the floor's normal", "[seams]", ALL_SPACES) {
+    EACH_PLACE(s);
+    int kind = 0;
+    for (const auto& floor : floors(s)) {
+        CAPTURE(kind++);
+        for (const double height : {-0.01, 0.0, 0.01}) {
+            for (const double x : {0.5, 0.501, 0.6, 0.75, 0.95, 1.0, 1.02, 1.3, 1.499, 1.5}) {
+                for (const auto& slider : sliders(s, x, height)) {
+                    CAPTURE(height, x);
+                    const auto found = s.manifolds(floor, slider, height > 0 ? 0.05 : 0);
+                    REQUIRE_FALSE(found.empty());
+                    for (const auto& patch : found) CHECK_NEAR(patch.normal, s.way(0, 1), s.allowed() * 4);
+                    CHECK_NEAR(found[0].deepest().depth, -height, s.allowed());
+                }
+            }
+        }
+        CHECK_NEAR(contact(floor, s.cube({2.499, 0.49, 0}, 0.5))->normal, s.way(1, 0), s.allowed());
+    }
+}
+
+TEMPLATE_TEST_CASE("a sweep along the floor does not catch on its seams", "[seams]", ALL_SPACES) {
+    EACH_PLACE(s);
+    int kind = 0;
+    for (const auto& floor : floors(s)) {
+        CAPTURE(kind++);
+        for (const double x : {0.25, 0.5}) {
+            for (const auto& slider : sliders(s, x, 0)) {
+                CHECK_FALSE(sweep(slider, s.way(1, 0, 0.5), floor));
+                CHECK_NEAR(sweep(slider, s.way(1, -0.125), floor).value().normal, s.way(0, 1), s.allowed());
+            }
+            for (const auto& slider : sliders(s, x, -0.01))
+                CHECK_FALSE(sweep(slider, s.way(1, 0), floor, {.allow_escape = true}));
+            for (const auto& slider : sliders(s, x, 0.01))
+                CHECK_FALSE(sweep(slider, s.way(1, 0), floor, {.skin = T(0.02)}));
+        }
+    }
+}
+
+TEMPLATE_TEST_CASE("a box on a fine floor gets all its support, and the wall's too", "[seams]", ALL_SPACES) {
+    EACH_PLACE(s);
+    std::vector<glm::dvec2> profile{{0, 3}};
+    for (int i = 0; i <= 200; ++i) profile.emplace_back(i / 64.0, 0);
+    const auto box = s.box({-0.002, -0.004, -1}, {2.001, 2, 1});
+    std::size_t on_floor = 0;
+    std::size_t on_wall = 0;
+    for (const auto& patch : s.manifolds(s.surface(profile), box)) {
+        const bool is_floor = patch.normal.y > T(0.5);
+        CHECK_NEAR(patch.normal, is_floor ? s.way(0, 1) : s.way(1, 0), s.allowed() * 4);
+        ++(is_floor ? on_floor : on_wall);
+    }
+    CHECK(on_floor >= 127);
+    CHECK(on_wall >= 1);
+}
+
+TEMPLATE_TEST_CASE("a ball sunk into tiles is pushed out by the surface", "[seams]", ALL_SPACES) {
+    EACH_PLACE(s);
+    const auto block =
+        *TileGrid<n, T>::from_cells(std::vector<int>(n == 2 ? 81 : 729, 1), Vec<n, int>(9), {.origin = s.at(0, -9)});
+    for (const double height : {-0.01, -2.5}) {
+        const auto found = s.manifolds(block, s.ball(4.005, height, 4.5, 0.1));
+        REQUIRE_FALSE(found.empty());
+        for (const auto& patch : found) CHECK(patch.normal == s.way(0, 1));
+        CHECK_NEAR(found[0].deepest().depth, 0.1 - height, s.allowed());
+    }
+}
