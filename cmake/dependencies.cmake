@@ -50,6 +50,16 @@ macro(graze_find_benchmark)
   endif()
 endmacro()
 
+# Gives Taskflow::Taskflow.
+macro(graze_find_taskflow)
+  find_package(Taskflow CONFIG QUIET HINTS ${PROJECT_SOURCE_DIR}/.tools/taskflow)
+  if(NOT TARGET Taskflow::Taskflow)
+    graze_fetch(taskflow taskflow/taskflow v3.10.0 SOURCE_SUBDIR headers-only)
+    add_library(Taskflow::Taskflow INTERFACE IMPORTED)
+    target_include_directories(Taskflow::Taskflow INTERFACE ${taskflow_SOURCE_DIR})
+  endif()
+endmacro()
+
 # Gives tinyobjloader::tinyobjloader.
 macro(graze_find_tinyobjloader)
   find_package(tinyobjloader CONFIG QUIET)

@@ -2,6 +2,8 @@
 
 option(GRAZE_BATCH_TESTS "Compile tests in batches: faster from scratch, slower after one edit" ON)
 
+option(GRAZE_TEST_THREADS "Also test the thread pool under TSan, and the adapters against oneTBB and Taskflow" OFF)
+
 graze_find_catch2()
 find_package(Threads REQUIRED)
 include(${PROJECT_SOURCE_DIR}/cmake/unity.cmake)
@@ -18,6 +20,9 @@ if(GRAZE_SANITIZE)
   set(test_flags ${graze_avx2_flags})
 elseif(NOT MSVC)
   set(test_flags $<$<CONFIG:>:-O1>)
+  # These spend far longer being optimised than running.
+  set(narrowphase_flags $<$<CONFIG:>:-O0>)
+  set(world_flags $<$<CONFIG:>:-O0>)
 endif()
 
 set(support_library "")
@@ -54,12 +59,12 @@ endif()
 file(GLOB folders RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS */*_test.cpp)
 list(TRANSFORM folders REPLACE "/.*" "")
 list(REMOVE_DUPLICATES folders)
-list(REMOVE_ITEM folders examples)
+list(REMOVE_ITEM folders examples threads)
 foreach(folder IN LISTS folders)
   file(GLOB sources ${folder}/*_test.cpp)
   file(GLOB contraction_sources ${folder}/*_contraction_test.cpp)
   list(FILTER sources EXCLUDE REGEX "_contraction_test\\.cpp$")
-  graze_add_tests(${folder} ${folder} SOURCES ${sources})
+  graze_add_tests(${folder} ${folder} SOURCES ${sources} FLAGS ${${folder}_flags})
   graze_add_tests(${folder}_unfused ${folder} SOURCES ${contraction_sources} LIBRARIES graze::deterministic)
   if(NOT GRAZE_SANITIZE)
     graze_add_tests(${folder}_fused ${folder} SOURCES ${contraction_sources} FLAGS ${contraction_flags})
@@ -72,6 +77,16 @@ graze_add_tests(math_without_int128 math FLAGS -DGRAZE_NO_INT128
 if(NOT GRAZE_SANITIZE)
   add_subdirectory(paths)
   add_subdirectory(project)
+endif()
+
+if(GRAZE_TEST_THREADS)
+  graze_add_tests(threads_pool threads SOURCES ${CMAKE_CURRENT_SOURCE_DIR}/threads/thread_pool_test.cpp
+    FLAGS -fsanitize=thread -g1 LIBRARIES -fsanitize=thread)
+  # oneTBB is not built for TSan, which would take its own synchronisation for races.
+  find_package(TBB CONFIG REQUIRED)
+  graze_find_taskflow()
+  graze_add_tests(threads_adapters threads SOURCES ${CMAKE_CURRENT_SOURCE_DIR}/threads/adapters_test.cpp
+    LIBRARIES TBB::tbb Taskflow::Taskflow)
 endif()
 
 if(GRAZE_BUILD_EXAMPLES)

@@ -5,6 +5,7 @@ add_test(NAME "project/each layer includes only itself and lower ones"
 
 # Building graze_headers, which is not part of `all`, compiles each header alone.
 file(GLOB_RECURSE headers RELATIVE ${PROJECT_SOURCE_DIR}/include CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/include/*.hpp)
+list(FILTER headers EXCLUDE REGEX "threads/.*_executor") # These need their libraries; the thread tests cover them.
 add_library(graze_headers OBJECT EXCLUDE_FROM_ALL)
 target_link_libraries(graze_headers PRIVATE graze_development)
 foreach(header IN LISTS headers)

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <oneapi/tbb/blocked_range.h>
+#include <oneapi/tbb/parallel_for.h>
+#include <oneapi/tbb/task_arena.h>
+
+#include <cstddef>
+#include <graze/core/executor.hpp>
+
+namespace graze {
+
+/// Runs on oneTBB, in the task arena of the calling thread.
+struct TbbExecutor {
+    [[nodiscard]] static std::size_t worker_count() {
+        return static_cast<std::size_t>(tbb::this_task_arena::max_concurrency());
+    }
+
+    static void parallel_for(std::size_t count, std::size_t grain, RangeTask task) {
+        using Range = tbb::blocked_range<std::size_t>;
+        tbb::parallel_for(Range(0, count, grain > 0 ? grain : 1), [&](const Range& range) {
+            task(range.begin(), range.end(), static_cast<std::size_t>(tbb::this_task_arena::current_thread_index()));
+        });
+    }
+};
+
+}  // namespace graze

@@ -1,0 +1,87 @@
+#pragma once
+
+#include <algorithm>
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <graze/core/executor.hpp>
+#include <thread>
+#include <vector>
+
+namespace graze {
+
+/// A small executor for those who have no job system. The calling thread is one of the workers.
+/// Only one thread at a time may call `parallel_for`, and not from within a task.
+class ThreadPool {
+public:
+    /// Starts `worker_count - 1` threads.
+    explicit ThreadPool(std::size_t worker_count = std::thread::hardware_concurrency()) {
+        for (std::size_t worker = 1; worker < worker_count; ++worker)
+            threads_.emplace_back([this, worker] { serve(worker); });
+    }
+
+    ThreadPool(const ThreadPool&) = delete;
+    ThreadPool& operator=(const ThreadPool&) = delete;
+
+    ~ThreadPool() {
+        stopping_ = true;
+        announce();
+        for (std::thread& thread : threads_) thread.join();
+    }
+
+    [[nodiscard]] std::size_t worker_count() const { return threads_.size() + 1; }
+
+    void parallel_for(std::size_t count, std::size_t grain, RangeTask task) {
+        if (threads_.empty() || count <= grain) return SerialExecutor::parallel_for(count, grain, task);
+        job_ = {task, count, std::max({grain, count / (worker_count() * 32), std::size_t{1}})};
+        next_.store(0, std::memory_order_relaxed);
+        busy_.store(static_cast<std::uint32_t>(threads_.size()), std::memory_order_relaxed);
+        announce();
+        work(0);
+        for (std::uint32_t busy = busy_.load(std::memory_order_acquire); busy != 0;) busy = await_change(busy_, busy);
+    }
+
+private:
+    struct Job {
+        RangeTask task;
+        std::size_t count = 0;
+        std::size_t step = 1;
+    };
+
+    /// The stages of an update follow each other closely, so it pays to look for a while before sleeping.
+    static std::uint32_t await_change(const std::atomic<std::uint32_t>& value, std::uint32_t old) {
+        for (int look = 0; look < 1024 && value.load(std::memory_order_relaxed) == old; ++look)
+            std::this_thread::yield();
+        value.wait(old, std::memory_order_acquire);
+        return value.load(std::memory_order_acquire);
+    }
+
+    void announce() {
+        round_.fetch_add(1, std::memory_order_release);
+        round_.notify_all();
+    }
+
+    void work(std::size_t worker) {
+        for (;;) {
+            const std::size_t begin = next_.fetch_add(job_.step, std::memory_order_relaxed);
+            if (begin >= job_.count) return;
+            job_.task(begin, std::min(begin + job_.step, job_.count), worker);
+        }
+    }
+
+    void serve(std::size_t worker) {
+        for (std::uint32_t round = await_change(round_, 0); !stopping_; round = await_change(round_, round)) {
+            work(worker);
+            if (busy_.fetch_sub(1, std::memory_order_acq_rel) == 1) busy_.notify_one();
+        }
+    }
+
+    Job job_;
+    bool stopping_ = false;  // This and the job are published by `round_`.
+    std::atomic<std::size_t> next_ = 0;
+    std::atomic<std::uint32_t> round_ = 0;
+    std::atomic<std::uint32_t> busy_ = 0;
+    std::vector<std::thread> threads_;
+};
+
+}  // namespace graze

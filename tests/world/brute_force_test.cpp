@@ -1,0 +1,149 @@
+#include "stage.hpp"
+
+namespace {
+
+using namespace graze;
+using IdPair = std::pair<ColliderId, ColliderId>;
+
+auto shape_in(const auto& world, ColliderId id) { return placed(world.shape(id), world.pose(id)); }
+
+bool may_pair(const auto& a, const auto& b) {
+    const bool both_static = a.motion == Motion::Static && b.motion == Motion::Static && !a.sensor && !b.sensor;
+    return a.enabled && b.enabled && !both_static && (a.layers & b.mask) != 0 && (b.layers & a.mask) != 0 &&
+           (a.body == 0 || a.body != b.body);
+}
+
+/// Follows the events, which must begin and end each pair in turn.
+void apply_events(const auto& world, std::map<IdPair, ContactEvent>& open) {
+    for (ContactEvent event : world.events()) {
+        if (event.kind == EventKind::Begin) {
+            REQUIRE(open.emplace(IdPair(event.a, event.b), event).second);
+        } else {
+            event.kind = EventKind::Begin;
+            REQUIRE(open.at({event.a, event.b}) == event);
+            open.erase({event.a, event.b});
+        }
+    }
+}
+
+template <class T>
+void check_contacts(const auto& world, const std::map<IdPair, ContactEvent>& open) {
+    CHECK(world.contacts().size() == static_cast<std::size_t>(std::ranges::count_if(
+                                         open, [](const auto& entry) { return !entry.second.sensor; })));
+    for (const auto& c : world.contacts()) {
+        const auto a = world.options(c.a);
+        const auto b = world.options(c.b);
+        REQUIRE(open.at({c.a, c.b}) == ContactEvent{EventKind::Begin, false, c.a, c.b, a.user, b.user});
+        if (a.motion == Motion::Static || b.motion == Motion::Static) continue;  // Seams may hide manifolds.
+        T deepest = -unbounded<T>;
+        for (const auto& manifold : c.manifolds) deepest = math::max(deepest, manifold.deepest().depth);
+        const auto expected =
+            contact(shape_in(world, c.a), shape_in(world, c.b), {.margin = math::max(a.margin, b.margin)});
+        CHECK_NEAR(deepest, expected.value().depth, test::allowance<T>(true));
+    }
+}
+
+}  // namespace
+
+TEMPLATE_TEST_CASE("a world's contacts and events are those of brute force", "[world]", ALL_STAGES) {
+    using T = typename TestType::Scalar;
+    typename TestType::World world;
+    test::Churn<TestType::dimension, T> churn(1);
+    std::map<IdPair, ContactEvent> open;
+    std::size_t total = 0;
+    for (int frame = 0; frame < 30; ++frame) {
+        CAPTURE(frame);
+        churn.step(world);
+        const auto allowed = [&](ColliderId a, ColliderId b) { return frame % 8 < 6 || (a.index + b.index) % 3 != 0; };
+        if (frame % 8 < 6) world.update();
+        else world.update(allowed);
+        apply_events(world, open);
+        check_contacts<T>(world, open);
+
+        std::size_t count = 0;
+        for (const ColliderId a : churn.ids) {
+            for (const ColliderId b : churn.ids) {
+                if (a.index >= b.index || !may_pair(world.options(a), world.options(b)) || !allowed(a, b)) continue;
+                if (!overlaps(shape_in(world, a), shape_in(world, b),
+                              {.margin = math::max(world.options(a).margin, world.options(b).margin)}))
+                    continue;
+                CHECK(open.contains({a, b}));
+                ++count;
+            }
+        }
+        REQUIRE(count == open.size());
+        total += count;
+    }
+    CHECK(total > 500);
+}
+
+TEMPLATE_TEST_CASE("a world's queries are those of brute force, with or without an update", "[world]", ALL_STAGES) {
+    using T = typename TestType::Scalar;
+    constexpr int n = TestType::dimension;
+    typename TestType::World world;
+    test::Churn<n, T> churn(2, 30);
+    for (int round = 0; round < 40; ++round) {
+        CAPTURE(round);
+        churn.step(world);
+        if (round % 2 == 0) world.update();
+        const QueryFilter filter{
+            .mask = round % 3 == 0 ? 2 : all_layers, .sensors = round % 4 == 0, .ignore = churn.ids[0]};
+        const Ray<n, T> ray{churn.zoo.random.template vector<n, T>(-4, 4),
+                            churn.zoo.random.template vector<n, T>(-6, 6), T(1)};
+        const Sphere<n, T> ball{ray.origin, T(0.5)};
+
+        std::vector<std::pair<T, ColliderId>> hits;
+        std::vector<std::pair<T, ColliderId>> gaps;
+        std::vector<ColliderId> touched;
+        std::vector<ColliderId> holding;
+        T first_block = unbounded<T>;
+        world.for_each_collider([&](ColliderId id) {
+            const auto options = world.options(id);
+            if (!options.enabled || (options.layers & filter.mask) == 0 || (options.sensor && !filter.sensors) ||
+                id == filter.ignore)
+                return;
+            const auto shape = shape_in(world, id);
+            if (const auto hit = raycast(ray, shape)) hits.emplace_back(hit->t, id);
+            if (const auto hit = sweep(ball, ray.direction, shape)) first_block = math::min(first_block, hit->t);
+            if (overlaps(ball, shape)) touched.push_back(id);
+            if (contains(shape, ray.origin)) holding.push_back(id);
+            gaps.emplace_back(distance(shape, Sphere<n, T>{ray.origin}).value, id);
+        });
+        std::ranges::sort(hits);
+        std::ranges::sort(gaps);
+
+        std::vector<std::pair<T, ColliderId>> all_hits;
+        world.raycast_all(ray, [&](const auto& hit) { all_hits.emplace_back(hit.t, hit.collider); }, filter);
+        CHECK(all_hits == hits);
+        CHECK(world.line_of_sight(ray.origin, ray.at(T(1)), filter) == hits.empty());
+        const auto first = world.raycast(ray, filter);
+        REQUIRE(first.has_value() == !hits.empty());
+        if (first) CHECK((first->collider == hits[0].second && first->user == world.user(hits[0].second)));
+        const auto block = world.sweep(ball, ray.direction, {}, filter);
+        CHECK_NEAR(block ? block->t : unbounded<T>, first_block, 1e-4);
+
+        std::vector<ColliderId> found;
+        world.for_each_overlap(ball, [&](ColliderId id) { found.push_back(id); }, filter);
+        CHECK(std::exchange(found, {}) == touched);
+        world.for_each_containing(ray.origin, [&](ColliderId id) { found.push_back(id); }, filter);
+        CHECK(found == holding);
+
+        std::array<Neighbor<n, T>, 3> room;
+        const auto nearest = world.nearest(ray.origin, room, unbounded<T>, filter);
+        REQUIRE(nearest.size() == std::min(room.size(), gaps.size()));
+        for (std::size_t i = 0; i < nearest.size(); ++i) CHECK(nearest[i].collider == gaps[i].second);
+    }
+}
+
+TEST_CASE("queries keep their order past the size of their buffer", "[world]") {
+    World2f world;
+    for (int i = 0; i < 1300; ++i) REQUIRE(world.add(Circle2f{{static_cast<float>(i * 7 % 1300), 0}, 0.25F}));
+    world.update();
+    float next = 0.75F;
+    world.raycast_all({{-1, 0}, {1, 0}}, [&](const WorldHit2f& hit) { CHECK(hit.t == std::exchange(next, next + 1)); });
+    CHECK(next == 1300.75F);
+    std::uint32_t index = 0;
+    world.for_each_overlap(HalfSpace2f{}, [&](ColliderId id) { return id.index == index && ++index < 1200; });
+    CHECK(index == 1200);
+    CHECK(world.raycast({{-1, 0}, {1, 0}}, [](ColliderId id) { return id.index == 1; }).value().t == 7.75F);
+}
