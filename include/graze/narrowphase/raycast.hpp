@@ -34,9 +34,15 @@ template <int N, Scalar T>
 template <int N, Scalar T>
 [[nodiscard]] GRAZE_INLINE std::optional<Hit<N, T>> hit_on_part(const Ray<N, T>& ray,
                                                                 const std::optional<PartHit<N, T>>& found) {
-    if (!found) return {};
-    Hit<N, T> hit{{}, found->t, ray.at(found->t), found->normal, T(0), found->t == T(0), found->back_face};
-    set_parts(hit, {}, found->label);
+    // Filled in place: copying a hit that was just written stalls the processor.
+    std::optional<Hit<N, T>> hit;
+    if (!found) return hit;
+    set_parts(hit.emplace(), {}, {found->part, found->material});
+    hit->t = found->t;
+    hit->point = ray.at(found->t);
+    hit->normal = found->normal;
+    hit->started_inside = found->t == T(0);
+    hit->back_face = found->back_face;
     return hit;
 }
 
@@ -81,7 +87,7 @@ template <int N, Scalar T>
 /// The ray's first point on the shape; `t` is in units of its direction. A ray that starts inside a solid, or on its
 /// surface, hits at 0. A ray with a NaN in it hits nothing.
 template <int N, Scalar T, Shape S>
-[[nodiscard]] std::optional<Hit<N, T>> raycast(const Ray<N, T>& ray, const S& shape) {
+[[nodiscard]] GRAZE_INLINE std::optional<Hit<N, T>> raycast(const Ray<N, T>& ray, const S& shape) {
     static_assert(ShapeIn<S, N, T>, "graze: the ray and the shape differ in dimension or scalar");
     if (!detail::is_castable(ray)) return {};
     const Ray<N, T> finite{ray.origin, ray.direction, math::min(ray.max_t, unbounded<T>)};

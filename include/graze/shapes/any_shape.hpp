@@ -44,7 +44,7 @@ public:
 private:
     friend struct detail::ShapeTraits<AnyShape>;
 
-    static constexpr std::size_t capacity = (sizeof(Obb<N, T>) + 7) / 8 * 8;
+    static constexpr std::size_t capacity = sizeof(Obb<N, T>);
     static constexpr std::size_t alignment = alignof(Obb<N, T>) > 8 ? alignof(Obb<N, T>) : 8;
 
     struct Ops {
@@ -76,7 +76,8 @@ private:
             if constexpr (ConvexShape<S>) {
                 result.convex_form_at = [](const void* storage, const Pose<N, T>& pose,
                                            detail::ConvexForm<N, T>& form) {
-                    form = detail::form_at(get(storage), pose);
+                    // Built in place: copying a form that was just written stalls the processor.
+                    ::new (static_cast<void*>(&form)) detail::ConvexForm<N, T>(detail::form_at(get(storage), pose));
                 };
             }
             return result;

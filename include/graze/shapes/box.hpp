@@ -24,6 +24,13 @@ struct detail::ShapeTraits<Obb<N, T>> : Space<N, T> {
                 .axes = box.rotation.matrix(),
                 .half_extents = box.half_extents};
     }
+
+    GRAZE_INLINE static ConvexForm<N, T> form_at(const Obb<N, T>& box, const Pose<N, T>& pose) {
+        return {.kind = CoreKind::Box,
+                .origin = pose.to_world(box.center),
+                .axes = math::multiply(pose.rotation.matrix(), box.rotation.matrix()),
+                .half_extents = box.half_extents};
+    }
 };
 
 template <int N, Scalar T>

@@ -107,7 +107,7 @@ struct detail::ShapeTraits<Mesh<3, T>> : Space<3, T> {
     }
 
     GRAZE_INLINE static std::optional<PartHit<3, T>> raycast(const Mesh<3, T>& mesh, const Ray<3, T>& ray) {
-        return cast_ray(&Internals::of(mesh), ray);
+        return Internals::of(mesh).raycast(ray);
     }
 
 private:
@@ -122,18 +122,12 @@ private:
         else data(shape).search(search, search.half_axis, search.capsule_radius, visit_triangle);
     }
 
-    GRAZE_INLINE static std::optional<PartHit<3, T>> cast_ray(const void* shape, const Ray<3, T>& ray) {
-        const std::optional<MeshHit<T>> hit = data(shape).raycast(ray);
-        if (!hit) return {};
-        return PartHit<3, T>{hit->t, hit->normal, hit->back_face, {hit->part, hit->material}};
-    }
-
     static constexpr CompositeOps<3, T> ops{
         .bounds = [](const void* shape) { return data(shape).bounds; },
         .search = search,
         .moments = [](const void* shape) { return data(shape).moments; },
         .encloses = [](const void* shape, const Vec<3, T>& point) { return data(shape).encloses(point); },
-        .raycast = [](const void* shape, const Ray<3, T>& ray) { return cast_ray(shape, ray); }};
+        .raycast = [](const void* shape, const Ray<3, T>& ray) { return data(shape).raycast(ray); }};
 };
 
 }  // namespace graze

@@ -5,21 +5,13 @@
 #include <graze/core/array.hpp>
 #include <graze/geometry/mesh_closure.hpp>
 #include <graze/geometry/moments.hpp>
+#include <graze/shapes/forms/form.hpp>
 #include <graze/shapes/mesh_culling.hpp>
 #include <graze/shapes/mesh_probes.hpp>
 #include <graze/spatial/bvh_walk.hpp>
 #include <optional>
 
 namespace graze::detail {
-
-template <Scalar T>
-struct MeshHit {
-    T t{};
-    Vec<3, T> normal{};  ///< Of unit length, and facing the caster.
-    bool back_face = false;
-    std::uint32_t part = 0;
-    std::uint32_t material = 0;
-};
 
 /// Takes `(a, b, c, part, material)`, and returns the limit to go on with.
 template <class F, class T>
@@ -54,10 +46,10 @@ struct MeshData {
     }
 
     /// The first hit on either side of a triangle; the lowest part on a tie.
-    [[nodiscard]] GRAZE_INLINE std::optional<MeshHit<T>> raycast(const Ray<3, T>& ray) const {
+    [[nodiscard]] GRAZE_INLINE std::optional<PartHit<3, T>> raycast(const Ray<3, T>& ray) const {
         const Crossing first = stands_still(ray) ? triangle_at(ray.origin) : first_crossing(ray);
         // Filled in place: copying a fresh aggregate into the optional stalls on the stores that made it.
-        std::optional<MeshHit<T>> hit;
+        std::optional<PartHit<3, T>> hit;
         if (first.leaf.count == 0) return hit;
         const TriangleHit<T> face = triangle_hit(ray, rows(first.leaf).corners(first.lane), first.t);
         hit.emplace().t = face.t;

@@ -67,12 +67,12 @@ public:
 
     /// Sorts a bucket by partner and takes over what its owner knew. False if it owned none in the update before.
     /// Different buckets may be prepared at once.
-    bool prepare(std::uint32_t rank) {
+    bool prepare(std::uint32_t rank, std::uint32_t owner, bool was_just_active) {
         const Bucket pairs = now_.bucket(rank);
         sort_by_partner(pairs);
-        const std::uint32_t owner = now_.owners[rank];
+
         const std::uint32_t old_rank = std::exchange(old_ranks_[owner], rank);
-        if (old_rank >= before_.owners.size() || before_.owners[old_rank] != owner) return false;
+        if (!was_just_active || std::size_t{old_rank} + 2 >= before_.starts.size()) return false;
 
         const Bucket old = before_.bucket(old_rank);
         for (std::size_t i = 0, j = 0; i < pairs.size() && j < old.size();) {
@@ -85,14 +85,16 @@ public:
         return true;
     }
 
+    /// For a collider that is active in this update without owning a bucket.
+    void forget(std::uint32_t collider) { old_ranks_[collider] = no_index; }
+
     void finish_update() {
         std::swap(now_, before_);
         now_.pairs.clear();
         now_.starts.clear();
-        now_.owners.clear();
+
         now_.pairs.reserve(before_.pairs.capacity());
         now_.starts.reserve(before_.starts.capacity());
-        now_.owners.reserve(before_.owners.capacity());
     }
 
 private:
@@ -106,11 +108,10 @@ private:
     };
 
     struct Buckets {
-        explicit Buckets(std::pmr::memory_resource* memory) : pairs(memory), starts(memory), owners(memory) {}
+        explicit Buckets(std::pmr::memory_resource* memory) : pairs(memory), starts(memory) {}
 
         Array<Candidate<N, T>> pairs;
         Array<std::uint32_t> starts;
-        Array<std::uint32_t> owners;
 
         [[nodiscard]] Bucket bucket(std::size_t rank) {
             return {pairs.data() + starts[rank], pairs.data() + starts[rank + 1]};
@@ -143,10 +144,11 @@ private:
     }
 
     void sort_into_buckets(const ColliderTable<N, T>& colliders) {
-        now_.owners.assign(colliders.edited());
+        old_ranks_.reserve(colliders.capacity());
         old_ranks_.resize(colliders.slot_count(), no_index);
         Array<std::uint32_t>& starts = now_.starts;
-        starts.resize(now_.owners.size() + 2, 0);
+        starts.reserve(colliders.capacity() + 2);
+        starts.resize(colliders.edited().size() + 2, 0);
         for (const Found& pair : found_) {
             if (pair.rank != no_index) ++starts[pair.rank + 2];
         }

@@ -33,8 +33,7 @@ private:
     template <int N, Scalar T>
     void add_one(const Collider<N, T>& c) {
         const Aabb<N, T> extent = bounds_of(form_of(c.shape));
-        add(c.generation, c.user, c.layers, c.mask, c.body, c.material, c.margin, extent.min, extent.max,
-            c.pose.position);
+        add(c.user, c.layers, c.mask, c.body, c.material, c.margin, extent.min, extent.max, c.pose.position);
         add(bool{c.enabled}, bool{c.is_static}, bool{c.sensor}, bool{c.continuous});
         for (int axis = 0; axis < N; ++axis) add_one(at(c.pose.rotation.matrix(), axis));
     }

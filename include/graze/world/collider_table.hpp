@@ -12,11 +12,12 @@ inline constexpr std::uint32_t no_index = UINT32_MAX;
 /// What a pair test reads comes first.
 template <int N, Scalar T>
 struct Collider {
-    AnyShape<N, T> shape{};
+    [[no_unique_address]] AnyShape<N, T> shape{};
     Pose<N, T> pose{};
     T margin{};
     std::uint32_t material = 0;
     std::uint32_t body = 0;
+    std::uint32_t generation : 24 = 0;
     bool alive : 1 = false;
     bool enabled : 1 = false;
     bool is_static : 1 = false;
@@ -24,12 +25,11 @@ struct Collider {
     bool continuous : 1 = false;
     bool jumped : 1 = false;  ///< Did not travel to its pose since the last update.
     bool has_seams_to_sift : 1 = false;
+    std::uint32_t last_active = 0;  ///< The last update in which it was edited, or lost a contact.
     std::uint64_t layers = 0;
     std::uint64_t mask = 0;
     std::uint64_t user = 0;
     ProxyId proxy{};
-    std::uint32_t generation = 0;
-    std::uint32_t last_active = 0;  ///< The number of an update.
 
     [[nodiscard]] bool is_present() const { return alive && enabled; }
     [[nodiscard]] Form<N, T> form() const { return form_at(shape, pose); }
@@ -68,6 +68,7 @@ public:
 
     [[nodiscard]] std::size_t size() const { return size_; }
     [[nodiscard]] std::size_t slot_count() const { return colliders_.size(); }
+    [[nodiscard]] std::size_t capacity() const { return colliders_.capacity(); }
     [[nodiscard]] std::pmr::memory_resource* memory() const { return colliders_.memory(); }
     [[nodiscard]] T rest_tolerance() const { return rest_tolerance_; }
     [[nodiscard]] bool has_continuous() const { return continuous_count_ > 0; }
@@ -118,12 +119,12 @@ public:
         return colliders_.size() - free_slots_.size() + count <= max_size;
     }
 
-    /// Grows by an eighth at a time: these records are most of a world's memory.
+    /// Grows only a little at a time: these records are most of a world's memory.
     void reserve_more(std::size_t count) {
         const std::size_t needed =
             colliders_.size() + count - (count < free_slots_.size() ? count : free_slots_.size());
         if (needed <= colliders_.capacity()) return;
-        const std::size_t roomy = colliders_.size() + colliders_.size() / 8 + 16;
+        const std::size_t roomy = colliders_.size() + colliders_.size() / 32 + 64;
         colliders_.reserve(needed > roomy ? needed : roomy);
         ranks_.reserve(colliders_.capacity());
         edited_.reserve(colliders_.capacity());
@@ -198,7 +199,7 @@ public:
             collider.last_active = update;
             if (rest_tolerance_ > T(0)) settled_poses_[index] = collider.pose;
             // A slot whose generations have run out is retired.
-            if (!collider.alive && ++collider.generation != UINT32_MAX) free_slots_.push_back(index);
+            if (!collider.alive && ++collider.generation != 0) free_slots_.push_back(index);
         }
         edited_.clear();
         start_poses_.clear();

@@ -35,7 +35,7 @@ public:
     void update(ColliderTable<N, T>& colliders, ExecutorRef executor, PairFilter filter) {
         ++update_;
         events_.clear();
-        touches_.make_room_for(colliders.slot_count());
+        touches_.make_room_for(colliders.capacity());
         typename PairTester<N, T>::Work work{colliders, candidates_, touches_, update_};
         tester_.run(work, executor, [&](const Finding<T>& finding, std::span<const Manifold<N, T>> manifolds) {
             confirm(colliders, finding, manifolds);
@@ -82,7 +82,10 @@ private:
     void end(ColliderTable<N, T>& colliders, Touch<T>& touch) {
         if (!std::exchange(touch.begun, false)) return;
         if (!events_.push_back(event_of(colliders, touch, EventKind::End)).sensor) {
-            for (const std::uint32_t index : touch.ends) colliders[index].last_active = update_;
+            for (const std::uint32_t index : touch.ends) {
+                colliders[index].last_active = update_;
+                if (!colliders.is_edited(index)) candidates_.forget(index);
+            }
         }
         touches_.unlist(touch);
         seams_.note(colliders, touch);

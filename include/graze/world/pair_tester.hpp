@@ -94,7 +94,10 @@ private:
         const auto first = static_cast<std::uint32_t>(batch * batch_size);
         const auto last = static_cast<std::uint32_t>(std::min(owners.size(), (batch + 1) * batch_size));
         for (std::uint32_t rank = first; rank < last; ++rank) {
-            if (!work.candidates.prepare(rank)) recall_touches(work, owners[rank], work.candidates.bucket(rank));
+            const std::uint32_t owner = owners[rank];
+            if (!work.candidates.prepare(rank, owner, work.colliders[owner].last_active + 1 == work.update)) {
+                recall_touches(work, owner, work.candidates.bucket(rank));
+            }
             for (const Candidate<N, T>& pair : work.candidates.bucket(rank))
                 prefetch_item(&work.colliders[pair.partner], 0);
         }

@@ -87,6 +87,7 @@ public:
     }
 
     void make_room_for(std::size_t collider_count) {
+        state_.heads.reserve(collider_count);
         if (collider_count > state_.heads.size()) state_.heads.resize(collider_count, no_index);
     }
 

@@ -63,7 +63,8 @@ struct PartHit {
     T t{};
     Vec<N, T> normal{};
     bool back_face = false;
-    PartLabel label{};
+    std::uint32_t part = 0;
+    std::uint32_t material = 0;
 };
 
 /// A shape that is made of convex parts. All of it is in the shape's own frame.
