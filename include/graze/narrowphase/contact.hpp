@@ -8,15 +8,13 @@ namespace detail {
 
 template <int N, Scalar T>
 [[nodiscard]] GRAZE_INLINE std::optional<Contact<N, T>> contact_within(const Separation<N, T>& separation, T margin) {
-    // Filling it in first, whatever the verdict, leaves no branch to mispredict.
-    std::optional<Contact<N, T>> result{std::in_place};
-    result->point = math::midpoint(separation.point_a, separation.point_b);
-    result->normal = separation.normal;
-    result->depth = separation.depth(margin);
-    result->point_a = separation.point_a;
-    result->point_b = separation.point_b;
-    if (!separation.is_within(margin)) result.reset();
-    return result;
+    if (!separation.is_within(margin)) return std::nullopt;
+    return Contact<N, T>{{},
+                         math::midpoint(separation.point_a, separation.point_b),
+                         copy_of(separation.normal),
+                         separation.depth(margin),
+                         copy_of(separation.point_a),
+                         copy_of(separation.point_b)};
 }
 
 template <int N, Scalar T>
@@ -38,7 +36,10 @@ template <Shape A, Shape B>
     const A& a, const B& b, const QueryOptionsOf<A>& options = {}) {
     using namespace detail;
     if constexpr (!require_same_space<A, B>()) return {};
-    else if constexpr (ConvexPair<A, B>) return contact_within(separate_cached(a, b, options), options.margin);
+    else if constexpr (ConvexPair<A, B>)
+        return separate_cached(a, b, options, [&](const auto& result) GRAZE_INLINE_LAMBDA {
+            return contact_within(result, options.margin);
+        });
     else return contact_of_forms(FormOf<A>(form_of(a)), FormOf<A>(form_of(b)), options);
 }
 

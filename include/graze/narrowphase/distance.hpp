@@ -8,7 +8,10 @@ namespace detail {
 template <int N, Scalar T>
 [[nodiscard]] GRAZE_INLINE Distance<N, T> distance_of(const Separation<N, T>& separation, bool is_signed) {
     const T floor = is_signed ? math::min(separation.distance, T(0)) : T(0);
-    return {{}, separation.is_within(T(0)) ? floor : separation.distance, separation.point_a, separation.point_b};
+    return {{},
+            separation.is_within(T(0)) ? floor : separation.distance,
+            copy_of(separation.point_a),
+            copy_of(separation.point_b)};
 }
 
 template <int N, Scalar T>
@@ -30,7 +33,8 @@ template <Shape A, Shape B, int N = dimension_of<A>, Scalar T = ScalarOf<A>>
                                                              bool is_signed) {
     if constexpr (!require_same_space<A, B>()) return {};
     else if constexpr (ConvexPair<A, B>)
-        return distance_of(separate_cached(a, b, QueryOptions<N, T>{unbounded<T>, cache}), is_signed);
+        return separate_cached(a, b, QueryOptions<N, T>{unbounded<T>, cache},
+                               [&](const auto& result) GRAZE_INLINE_LAMBDA { return distance_of(result, is_signed); });
     else return distance_of_forms(FormOf<A>(form_of(a)), FormOf<A>(form_of(b)), cache, is_signed);
 }
 

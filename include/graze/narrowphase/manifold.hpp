@@ -5,12 +5,31 @@
 namespace graze {
 namespace detail {
 
+/// For the pairs that reach their manifold without first looking for a single point of contact.
+template <int N, Scalar T>
+[[nodiscard]] GRAZE_INLINE bool collide_directly(const ConvexForm<N, T>& a, const ConvexForm<N, T>& b, T margin,
+                                                 Manifold<N, T>& result) {
+    if constexpr (!std::floating_point<T>) return false;
+    else if constexpr (N == 2)
+        return a.kind != CoreKind::Point && b.kind != CoreKind::Point && collide_polygons(a, b, margin, result);
+    else return b.kind == CoreKind::Box && has_box_frame(a, b) && collide_boxes(a, b, margin, result);
+}
+
+template <int N, Scalar T>
+GRAZE_NOINLINE void separate_and_clip(const Lowerable auto& a, const Lowerable auto& b,
+                                      const QueryOptions<N, T>& options, Manifold<N, T>& result) {
+    const ConvexForm<N, T>& form_a = as_form(a);
+    const ConvexForm<N, T>& form_b = as_form(b);
+    const Separation<N, T> separation = separate_cached(form_a, form_b, options);
+    if (separation.is_within(options.margin)) build_manifold(form_a, form_b, separation, options.margin, result);
+}
+
 /// Fills an empty manifold, or leaves it empty.
 template <int N, Scalar T>
-GRAZE_INLINE void convex_manifold(const ConvexForm<N, T>& a, const ConvexForm<N, T>& b,
-                                  const QueryOptions<N, T>& options, Manifold<N, T>& result) {
-    const Separation<N, T> separation = separate_cached(a, b, options);
-    if (separation.is_within(options.margin)) build_manifold(a, b, separation, options.margin, result);
+GRAZE_NOINLINE void convex_manifold(const Lowerable auto& a, const Lowerable auto& b, const QueryOptions<N, T>& options,
+                                    Manifold<N, T>& result) {
+    if (collide_directly(as_form(a), as_form(b), options.margin, result)) remember(options, result.normal);
+    else separate_and_clip(a, b, options, result);
 }
 
 template <int N, Scalar T>
@@ -36,12 +55,14 @@ template <Shape A, Shape B>
     using namespace detail;
     Manifold<dimension_of<A>, ScalarOf<A>> result;
     if constexpr (!require_same_space<A, B>()) {
-    } else if constexpr (is_round_pair(static_kind<A>, static_kind<B>)) {
-        const auto separation = separate_cached(a, b, options);
-        if (separation.is_within(options.margin))
-            build_manifold(form_of(a), form_of(b), separation, options.margin, result);
+    } else if constexpr (ConvexPair<A, B> && (static_kind<A> == CoreKind::Point || static_kind<B> == CoreKind::Point)) {
+        separate_cached(a, b, options, [&](const auto& separation) GRAZE_INLINE_LAMBDA {
+            if (!separation.is_within(options.margin)) return;
+            result.normal = copy_of(separation.normal);
+            add_single_point(separation, options.margin, result);
+        });
     } else if constexpr (ConvexPair<A, B>) {
-        convex_manifold(form_of(a), form_of(b), options, result);
+        convex_manifold(a, b, options, result);
     } else {
         for_each_form_manifold(FormOf<A>(form_of(a)), FormOf<A>(form_of(b)), options, [&](const auto& patch) {
             if (result.empty() || patch.deepest().depth > result.deepest().depth) result = patch;

@@ -20,6 +20,16 @@ template <int N, Scalar T>
                                           : any_parts_touch(a, b, options.margin);
 }
 
+template <ConvexShape A, ConvexShape B, int N, Scalar T>
+[[nodiscard]] GRAZE_INLINE bool convex_shapes_overlap(const A& a, const B& b, const QueryOptions<N, T>& options) {
+    if constexpr (N == 3 && std::floating_point<T> && static_kind<A> == CoreKind::Box &&
+                  static_kind<B> == CoreKind::Box) {
+        const Nearness nearness = box_nearness(a, b, options.margin);
+        if (nearness != Nearness::Unsure) return nearness == Nearness::Touching;
+    }
+    return forms_overlap(form_of(a), form_of(b), options);
+}
+
 }  // namespace detail
 
 /// Whether the shapes share a point, or are within the margin. Touching counts, and so does a gap of mere rounding.
@@ -28,8 +38,8 @@ template <Shape A, Shape B>
     using namespace detail;
     if constexpr (!require_same_space<A, B>()) return false;
     else if constexpr (is_round_pair(static_kind<A>, static_kind<B>))
-        return separate_cached(a, b, options).is_within(options.margin);
-    else if constexpr (ConvexPair<A, B>) return forms_overlap(form_of(a), form_of(b), options);
+        return separate_cached(a, b, options, [&](const auto& result) { return result.is_within(options.margin); });
+    else if constexpr (ConvexPair<A, B>) return convex_shapes_overlap(a, b, options);
     else return forms_overlap(FormOf<A>(form_of(a)), FormOf<A>(form_of(b)), options);
 }
 
@@ -40,8 +50,8 @@ template <Shape A, Shape B>
     if constexpr (!require_same_space<A, B>()) {
         return false;
     } else if constexpr (ConvexPair<A, B>) {
-        const auto result = separate_cached(a, b, QueryOptionsOf<A>{});
-        return result.distance < -result.tolerance;
+        return separate_cached(a, b, QueryOptionsOf<A>{},
+                               [](const auto& result) { return result.distance < -result.tolerance; });
     } else {
         const auto result = deepest_parts(FormOf<A>(form_of(a)), FormOf<A>(form_of(b)), {});
         return result && result->distance < -result->tolerance;

@@ -24,14 +24,22 @@ GRAZE_INLINE void remember(const QueryOptions<N, T>& options, const VecArg<N, T>
     if (options.cache != nullptr) options.cache->axis = axis;
 }
 
-/// For two convex shapes or two convex forms.
-template <class A, class B, int N, Scalar T>
-[[nodiscard]] GRAZE_INLINE Separation<N, T> separate_cached(const A& a, const B& b, const QueryOptions<N, T>& options) {
-    Separation<N, T> result;
-    if constexpr (Shape<A>) result = separate_shapes(a, b, options.margin, hint_of(options));
-    else result = separate(a, b, options.margin, hint_of(options));
+template <int N, Scalar T>
+[[nodiscard]] GRAZE_INLINE Separation<N, T> separate_cached(const ConvexForm<N, T>& a, const ConvexForm<N, T>& b,
+                                                            const QueryOptions<N, T>& options) {
+    const Separation<N, T> result = separate(a, b, options.margin, hint_of(options));
     remember(options, result.normal);
     return result;
+}
+
+/// Returns `finish(separation)`.
+template <ConvexShape A, ConvexShape B, int N, Scalar T, std::invocable<Separation<N, T>> Finish>
+GRAZE_INLINE auto separate_cached(const A& a, const B& b, const QueryOptions<N, T>& options, const Finish& finish) {
+    return separate_shapes(a, b, options.margin, hint_of(options),
+                           [&](const Separation<N, T>& result) GRAZE_INLINE_LAMBDA {
+                               remember(options, result.normal);
+                               return finish(result);
+                           });
 }
 
 /// The separation of the deepest parts, if any are within the margin.

@@ -4,21 +4,12 @@
 // goes up to a plane that was measured to separate them.
 
 #include <graze/narrowphase/convex/dispatch.hpp>
+#include <graze/narrowphase/convex/polygon_cast.hpp>
+#include <graze/narrowphase/convex/portal_cast.hpp>
+#include <graze/narrowphase/convex/round_cast.hpp>
 #include <optional>
 
 namespace graze::detail {
-
-template <int N, Scalar T>
-struct CastHit {
-    T t{};
-    Vec<N, T> point{};   ///< On `b`.
-    Vec<N, T> normal{};  ///< Out of `b`.
-    T depth{};           ///< At `t`; negative for a gap within the tolerance.
-    T tolerance{};
-    bool square_on = false;  ///< Known to be no mere graze.
-
-    [[nodiscard]] bool overlaps() const { return t == T(0) && depth > tolerance; }
-};
 
 /// Where `a` is a half-space, `b` moves the other way.
 template <int N, Scalar T>
@@ -41,36 +32,18 @@ template <int N, Scalar T>
     return hit;
 }
 
-/// Whether the origin is well inside a facet of the difference, where only one normal is possible.
-template <int N, Scalar T>
-[[nodiscard]] bool is_amid_facet(const Simplex<N, T>& simplex, const VecArg<N, T>& normal, T clearance) {
-    if (simplex.count != N) return false;
-    const auto& v = simplex.vertices;
-    if constexpr (N == 2) {
-        const T first = math::cross(v[0].point, normal);
-        const T second = math::cross(v[1].point, normal);
-        return math::min(first, second) < -clearance && math::max(first, second) > clearance;
-    } else {
-        for (std::size_t to = 0, from = 2; to < 3; from = to++) {
-            const Vec<3, T> outward = math::cross(math::rescaled(v[to].point - v[from].point), normal);
-            if (!(math::dot(v[to].point, outward) > clearance * math::max_abs(outward))) return false;
-        }
-        return true;
-    }
-}
-
-/// The state of one cast between bounded forms. Lengths along the path are in the world's units.
+/// The state of one cast between bounded forms.
 template <int N, Scalar T>
 class Advancement {
 public:
     Advancement(const ConvexForm<N, T>& a, const Polar<N, T>& travel, const ConvexForm<N, T>& b, T max_t)
-        : difference_(a, b), travel_(travel), max_t_(max_t), tolerance_(difference_.touch_tolerance()) {}
+        : difference_(a, b), path_(travel, max_t, difference_.touch_tolerance()) {}
 
     [[nodiscard]] std::optional<CastHit<N, T>> run() {
         constexpr int max_steps = 64;
         Vec<N, T> axis = first_direction(difference_, Vec<N, T>{});
         for (int step = 0;; ++step) {
-            const T touching = difference_.radius + tolerance_;
+            const T touching = difference_.radius + path_.tolerance;
             GjkState<N, T> state;
             // The first axis that shows a gap is a cheap first step. After that, only the best one gains much.
             const GjkEnd end = run_gjk(difference_, axis, step == 0 ? touching : unbounded<T>, T(0), state);
@@ -87,50 +60,53 @@ public:
 private:
     /// Moves up to the plane that `axis` is the normal of. False if that plane is never reached.
     bool advance(const Vec<N, T>& axis, T gap) {
-        const T slope = math::dot(axis, travel_.direction);
         const T span =
             difference_.a.size() + difference_.b.size() + difference_.radius + math::max_abs(difference_.offset);
-        // No hit lies further away than the far side of the shapes, which keeps a shallow slope from overflowing.
-        if (!(slope * span * T(2) > gap - tolerance_) || !(travel_.length > T(0))) return false;
-        if ((path_ + (gap - tolerance_) / slope) / travel_.length > max_t_) return false;
-        // At a graze, rounding alone could carry it far past the end.
-        const T step = math::min(
-            gap / slope, travel_.length * math::min(max_t_, unbounded<T> / math::max(travel_.length, T(2))) - path_);
-        path_ += step;
-        difference_.offset += travel_.direction * step;
+        const std::optional<T> step = path_.step_across(axis, gap, span);
+        if (!step) return false;
+        path_.covered += *step;
+        difference_.offset += path_.direction * *step;
         blocking_axis_ = axis;
         return true;
     }
 
     [[nodiscard]] CastHit<N, T> arrive(CoreSeparation<N, T> cores, const GjkState<N, T>& state, GjkEnd end) {
-        const bool has_moved = path_ > T(0);
-        const bool is_round = end == GjkEnd::Converged && difference_.radius > tolerance_ * T(16);
+        const bool has_moved = path_.covered > T(0);
+        const bool is_round = end == GjkEnd::Converged && difference_.radius > path_.tolerance * T(16);
         // Cores that touch have no direction between them, so the last plane that kept them apart gives the normal.
-        if (has_moved && !(is_round && math::dot(cores.best.axis, travel_.direction) > T(0))) {
+        if (has_moved && !(is_round && math::dot(cores.best.axis, path_.direction) > T(0))) {
             cores.best = {blocking_axis_, difference_.radius};
         }
         const Separation<N, T> contact = to_world(difference_, cores);
-        const T slope = math::dot(contact.normal, travel_.direction);
-        CastHit<N, T> hit{T(0), contact.point_b, -contact.normal, -contact.distance, tolerance_};
+        const T slope = math::dot(contact.normal, path_.direction);
+        CastHit<N, T> hit{T(0), contact.point_b, -contact.normal, -contact.distance, path_.tolerance};
 
-        const T clearance = tolerance_ * T(64);
-        hit.square_on = is_round ? slope > T(0) && difference_.radius * slope * slope > clearance
-                                 : slope > constant<T>(0.05) && is_amid_facet(state.simplex, contact.normal, clearance);
+        hit.square_on =
+            is_round ? path_.is_square_on(slope, difference_.radius)
+                     : slope > path_.least_slope && is_amid_facet(state.simplex, contact.normal, path_.clearance());
         if (has_moved) {
-            if (is_round && slope > half<T>) path_ += contact.distance / slope;
-            hit.t = math::min(path_ / travel_.length, max_t_);
+            if (is_round && slope > half<T>) path_.covered += contact.distance / slope;
+            hit.t = path_.time();
             hit.depth = T(0);
         }
         return hit;
     }
 
     Difference<N, T> difference_;
-    Polar<N, T> travel_;
-    T max_t_;
-    T tolerance_;
-    T path_{};
+    CastPath<N, T> path_;
     Vec<N, T> blocking_axis_{};
 };
+
+/// The quicker ways, for the pairs that have one.
+template <int N, std::floating_point T>
+[[nodiscard]] GRAZE_INLINE CastEnd cast_directly(const ConvexForm<N, T>& a, const Polar<N, T>& travel,
+                                                 const ConvexForm<N, T>& b, T max_t, CastHit<N, T>& hit) {
+    if (a.kind == CoreKind::Curved || b.kind == CoreKind::Curved || !(travel.length > T(0))) return CastEnd::Unsure;
+    if (a.radius + b.radius > T(0) && (a.kind <= CoreKind::Segment || b.kind <= CoreKind::Segment))
+        return suits_search(a, b) ? CastEnd::Unsure : cast_round(a, travel, b, max_t, hit);
+    if constexpr (N == 2) return cast_polygons(a, travel, b, max_t, hit);
+    else return a.radius + b.radius > T(0) ? CastEnd::Unsure : PortalCast<T>(a, travel, b, max_t).run(hit);
+}
 
 /// The first touch of `a`, moving by `travel * t`, with `b`, for t up to `max_t`. Grazes count.
 template <int N, Scalar T>
@@ -138,6 +114,11 @@ template <int N, Scalar T>
                                                                       const Polar<N, T>& travel,
                                                                       const ConvexForm<N, T>& b, T max_t) {
     if (a.kind == CoreKind::HalfSpace || b.kind == CoreKind::HalfSpace) return cast_half_space(a, travel, b, max_t);
+    if constexpr (std::floating_point<T>) {
+        CastHit<N, T> hit;
+        const CastEnd end = cast_directly(a, travel, b, max_t, hit);
+        if (end != CastEnd::Unsure) return end == CastEnd::Hit ? std::optional(hit) : std::nullopt;
+    }
     return Advancement<N, T>(a, travel, b, max_t).run();
 }
 

@@ -2,41 +2,40 @@
 
 // Chooses how to separate two convex forms: at compile time where the shapes' types tell, and else by their kinds.
 
+#include <graze/narrowphase/convex/box_pairs.hpp>
 #include <graze/narrowphase/convex/general_pair.hpp>
 #include <graze/narrowphase/convex/half_space_pairs.hpp>
+#include <graze/narrowphase/convex/polygon_pairs.hpp>
 #include <graze/narrowphase/convex/round_pairs.hpp>
+#include <graze/narrowphase/convex/triangle_pairs.hpp>
 #include <graze/shapes/shape.hpp>
 
 namespace graze::detail {
 
+/// The kind of a shape's core, if its type fixes that, and else `Curved`.
+template <Shape S>
+inline constexpr CoreKind static_kind = [] {
+    if constexpr (requires { ShapeTraits<S>::kind; }) return ShapeTraits<S>::kind;
+    else return CoreKind::Curved;
+}();
+
+/// Large closed forms are compiled out of line, once for forms and once for each pair of shape types. Lowering the
+/// shapes in there keeps their forms in registers.
+template <int N, Scalar T>
+[[nodiscard]] GRAZE_INLINE const ConvexForm<N, T>& as_form(const ConvexForm<N, T>& form) {
+    return form;
+}
+
+template <ConvexShape S>
+[[nodiscard]] GRAZE_INLINE auto as_form(const S& shape) {
+    return form_of(shape);
+}
+
+/// A convex shape, or its form.
+template <class S>
+concept Lowerable = requires(const S& shape) { detail::as_form(shape); };
+
 constexpr unsigned pair_code(CoreKind a, CoreKind b) { return static_cast<unsigned>(a) * 8 + static_cast<unsigned>(b); }
-
-/// For `a.kind >= b.kind`. False if there is no closed form, or it cannot vouch for its answer.
-template <int N, Scalar T>
-[[nodiscard]] GRAZE_INLINE bool separate_ordered(const ConvexForm<N, T>& a, const ConvexForm<N, T>& b, T /*margin*/,
-                                                 Separation<N, T>& result) {
-    using enum CoreKind;
-    switch (pair_code(a.kind, b.kind)) {
-        case pair_code(Point, Point): return separate_points(a, b, result);
-        case pair_code(Segment, Point): return separate_segment_point(a, b, result);
-        case pair_code(Segment, Segment): return separate_segments(a, b, result);
-        case pair_code(Box, Point): return separate_box_point(a, b, result);
-        default: return false;
-    }
-}
-
-/// The separation of two forms, in full if they are within `margin`. `hint` is a guess at the normal, or zero.
-template <int N, Scalar T>
-[[nodiscard]] GRAZE_NOINLINE Separation<N, T> separate(const ConvexForm<N, T>& a, const ConvexForm<N, T>& b, T margin,
-                                                       const VecArg<N, T>& hint = {}) {
-    const bool swapped = a.kind < b.kind;
-    const ConvexForm<N, T>& first = swapped ? b : a;
-    const ConvexForm<N, T>& second = swapped ? a : b;
-    Separation<N, T> result;
-    if (first.kind == CoreKind::HalfSpace) result = separate_half_space(first, second);
-    else if (!separate_ordered(first, second, margin, result)) return separate_by_search(a, b, margin, hint);
-    return swapped ? result.flipped() : result;
-}
 
 /// Whether a pair of kinds has a closed form that is short enough to inline.
 constexpr bool is_round_pair(CoreKind a, CoreKind b) {
@@ -44,38 +43,157 @@ constexpr bool is_round_pair(CoreKind a, CoreKind b) {
     return (a <= Segment && b <= Segment) || (a == Point && b == Box) || (a == Box && b == Point);
 }
 
-/// Whether two forms are within `margin`. `axis` is a guess at the normal or zero, and then a better one.
+/// The closed form for kinds with `A >= B`. False if there is none, or it cannot vouch for its answer. In 2D, `Hull`
+/// stands for any polygon. `Fixed` has no vector instructions, so GJK serves it better than lanes would.
+template <CoreKind A, CoreKind B, int N, Scalar T>
+[[nodiscard]] GRAZE_INLINE bool closed_form(const ConvexForm<N, T>& a, const ConvexForm<N, T>& b, T margin,
+                                            Separation<N, T>& result) {
+    using enum CoreKind;
+    if constexpr (A == Point) return separate_points(a, b, margin, result);
+    else if constexpr (A == Segment && B == Point) return separate_segment_point(a, b, margin, result);
+    else if constexpr (A == Segment) return separate_segments(a, b, margin, result);
+    else if constexpr (A == Box && B == Point) return separate_box_point(a, b, margin, result);
+    else if constexpr (!std::floating_point<T>) return false;
+    else if constexpr (N == 2 && B == Point) return separate_polygon_point(a, b, margin, result);
+    else if constexpr (N == 2) return separate_polygons(a, b, margin, result);
+    else if constexpr (A == Triangle && B <= Segment) return separate_triangle_round < B == Segment > (a, b, result);
+    else if constexpr (A != Box) return false;
+    else if constexpr (B == Segment) return a.rigid && separate_box_segment(a, b, result);
+    else if constexpr (B == Triangle) return a.rigid && separate_from_box<LocalTriangle<T>>(a, b, margin, result);
+    else return a.rigid && b.rigid && separate_from_box<LocalBox<T>>(a, b, margin, result);
+}
+
+template <CoreKind A, CoreKind B, int N, Scalar T>
+[[nodiscard]] GRAZE_NOINLINE bool call_closed_form(const Lowerable auto& a, const Lowerable auto& b, T margin,
+                                                   Separation<N, T>& result) {
+    return closed_form<A, B>(as_form(a), as_form(b), margin, result);
+}
+
+/// For `a.kind >= b.kind`.
+template <int N, Scalar T>
+[[nodiscard]] GRAZE_INLINE bool separate_ordered(const ConvexForm<N, T>& a, const ConvexForm<N, T>& b, T margin,
+                                                 Separation<N, T>& result) {
+    using enum CoreKind;
+    // Callers with forms need the normal of shapes that are apart, too.
+    constexpr T no_cutoff = unbounded<T>;
+    switch (pair_code(a.kind, b.kind)) {
+        case pair_code(Point, Point): return closed_form<Point, Point>(a, b, no_cutoff, result);
+        case pair_code(Segment, Point): return closed_form<Segment, Point>(a, b, no_cutoff, result);
+        case pair_code(Segment, Segment): return closed_form<Segment, Segment>(a, b, no_cutoff, result);
+        case pair_code(Box, Point): return closed_form<Box, Point>(a, b, no_cutoff, result);
+        default: break;
+    }
+    if (a.kind == HalfSpace) {
+        result = separate_half_space(a, b);
+        return true;
+    }
+    if constexpr (N == 2) {
+        return b.kind == Point ? call_closed_form<Hull, Point>(a, b, margin, result)
+                               : call_closed_form<Hull, Hull>(a, b, margin, result);
+    } else {
+        switch (pair_code(a.kind, b.kind)) {
+            case pair_code(Triangle, Point): return call_closed_form<Triangle, Point>(a, b, margin, result);
+            case pair_code(Triangle, Segment): return call_closed_form<Triangle, Segment>(a, b, margin, result);
+            case pair_code(Box, Segment): return call_closed_form<Box, Segment>(a, b, margin, result);
+            case pair_code(Box, Triangle): return call_closed_form<Box, Triangle>(a, b, margin, result);
+            case pair_code(Box, Box): return call_closed_form<Box, Box>(a, b, margin, result);
+            default: return false;
+        }
+    }
+}
+
+/// Any closed form, in either order. On failure, `result.normal` may still be a good hint.
+template <int N, Scalar T>
+[[nodiscard]] GRAZE_NOINLINE bool separate_directly(const ConvexForm<N, T>& a, const ConvexForm<N, T>& b, T margin,
+                                                    Separation<N, T>& result) {
+    const bool swapped = a.kind < b.kind;
+    const bool found = separate_ordered(swapped ? b : a, swapped ? a : b, margin, result);
+    if (swapped) result = result.flipped();
+    return found;
+}
+
+/// The separation of two forms, in full if they are within `margin`. `hint` is a guess at the normal, or zero.
+template <int N, Scalar T>
+[[nodiscard]] Separation<N, T> separate(const ConvexForm<N, T>& a, const ConvexForm<N, T>& b, T margin,
+                                        const VecArg<N, T>& hint = {}) {
+    Separation<N, T> result;
+    if (!separate_directly(a, b, margin, result))
+        result = separate_by_search(a, b, margin, hint == Vec<N, T>{} ? result.normal : hint);
+    return result;
+}
+
+/// Whether the types of two shapes settle which closed form is theirs. In 2D every other kind that has one is a
+/// polygon.
+template <ConvexShape A, ConvexShape B>
+inline constexpr bool has_typed_form = (static_kind<A> <= CoreKind::Box && static_kind<B> <= CoreKind::Box) ||
+                                       (dimension_of<A> == 2 && std::floating_point<ScalarOf<A>>);
+
+template <ConvexShape A, ConvexShape B, int N, Scalar T>
+[[nodiscard]] GRAZE_INLINE bool separate_typed(const A& a, const B& b, T margin, Separation<N, T>& result) {
+    constexpr CoreKind first = static_kind<A>;
+    constexpr CoreKind second = static_kind<B>;
+    if constexpr (first < second) {
+        const bool found = separate_typed(b, a, margin, result);
+        result = result.flipped();
+        return found;
+    } else if constexpr (is_round_pair(first, second) || (N == 2 && second == CoreKind::Point)) {
+        return closed_form<first, second>(form_of(a), form_of(b), margin, result);
+    } else {
+        return call_closed_form<first, second>(a, b, margin, result);
+    }
+}
+
+template <ConvexShape A, ConvexShape B, int N, Scalar T>
+[[nodiscard]] GRAZE_NOINLINE Separation<N, T> separate_leftover(const A& a, const B& b, T margin, Vec<N, T> hint) {
+    if constexpr (static_kind<A> <= CoreKind::Box && static_kind<B> <= CoreKind::Box)
+        return separate_by_search(form_of(a), form_of(b), margin, hint);
+    else return separate(form_of(a), form_of(b), margin, hint);
+}
+
+/// Returns `finish(separation)`, which lets a closed form hand over its answer in registers. For shapes further apart
+/// than `margin`, that may be just an unbounded distance.
+template <ConvexShape A, ConvexShape B, class Finish, int N = dimension_of<A>, Scalar T = ScalarOf<A>>
+    requires std::invocable<Finish, Separation<N, T>>
+GRAZE_INLINE auto separate_shapes(const A& a, const B& b, T margin, const VecArg<N, T>& hint, const Finish& finish) {
+    Separation<N, T> result;
+    if constexpr (has_typed_form<A, B>) {
+        if (separate_typed(a, b, margin, result)) [[likely]]
+            return finish(result);
+    }
+    return finish(separate_leftover<A, B, N, T>(a, b, margin, hint == Vec<N, T>{} ? copy_of(result.normal) : hint));
+}
+
+/// Whether GJK, which can stop as soon as it knows, is the quickest way to tell if a pair touches.
+template <int N, Scalar T>
+[[nodiscard]] GRAZE_INLINE bool suits_search(const ConvexForm<N, T>& a, const ConvexForm<N, T>& b) {
+    const CoreKind greater = a.kind < b.kind ? b.kind : a.kind;
+    if (is_round_pair(a.kind, b.kind) || greater == CoreKind::HalfSpace) return false;
+    if (!std::floating_point<T> || !a.rigid || !b.rigid || greater == CoreKind::Curved) return true;
+    const auto is_large = [](const ConvexForm<N, T>& form) {
+        return form.kind == CoreKind::Hull && (N == 3 || form.hull().face_count > lane_count);
+    };
+    return is_large(a) || is_large(b) || (N == 3 && a.kind == CoreKind::Triangle && b.kind == CoreKind::Triangle);
+}
+
+/// A quick answer for two true boxes in 3D.
+template <Scalar T>
+[[nodiscard]] GRAZE_NOINLINE Nearness box_nearness(const Lowerable auto& a, const Lowerable auto& b, T margin) {
+    return boxes_touch(as_form(a), as_form(b), margin);
+}
+
+/// Whether two forms are within `margin`. `axis` is a guess at the normal or zero, and then one that is no worse.
 template <int N, Scalar T>
 [[nodiscard]] bool touch(const ConvexForm<N, T>& a, const ConvexForm<N, T>& b, T margin, VecArg<N, T>& axis) {
-    if (!is_round_pair(a.kind, b.kind) && a.kind != CoreKind::HalfSpace && b.kind != CoreKind::HalfSpace) {
-        return touch_by_search(a, b, margin, axis);
+    if constexpr (N == 3 && std::floating_point<T>) {
+        if (b.kind == CoreKind::Box && has_box_frame(a, b)) {
+            const Nearness nearness = box_nearness(a, b, margin);
+            if (nearness != Nearness::Unsure) return nearness == Nearness::Touching;
+        }
     }
+    if (suits_search(a, b)) return touch_by_search(a, b, margin, axis);
     const Separation<N, T> result = separate(a, b, margin, axis);
     axis = result.normal;
     return result.is_within(margin);
-}
-
-/// The kind of a shape's core, if its type fixes that.
-template <Shape S>
-inline constexpr CoreKind static_kind = [] {
-    if constexpr (requires { ShapeTraits<S>::kind; }) return ShapeTraits<S>::kind;
-    else return CoreKind::Curved;
-}();
-
-template <ConvexShape A, ConvexShape B, int N = dimension_of<A>, Scalar T = ScalarOf<A>>
-[[nodiscard]] GRAZE_INLINE Separation<N, T> separate_shapes(const A& a, const B& b, T margin,
-                                                            const VecArg<N, T>& hint) {
-    if constexpr (is_round_pair(static_kind<A>, static_kind<B>)) {
-        Separation<N, T> result;
-        if constexpr (static_kind<A> < static_kind<B>) {
-            if (separate_ordered(form_of(b), form_of(a), margin, result)) [[likely]]
-                return result.flipped();
-        } else {
-            if (separate_ordered(form_of(a), form_of(b), margin, result)) [[likely]]
-                return result;
-        }
-    }
-    return separate(form_of(a), form_of(b), margin, hint);
 }
 
 }  // namespace graze::detail

@@ -2,16 +2,11 @@
 
 // Spreads a contact over the faces that meet. The normal stays the one of least depth.
 
+#include <graze/narrowphase/convex/box_manifold.hpp>
 #include <graze/narrowphase/convex/clip.hpp>
+#include <graze/narrowphase/convex/polygon_manifold.hpp>
 
 namespace graze::detail {
-
-template <int N, Scalar T>
-GRAZE_INLINE void add_point(Manifold<N, T>& manifold, const VecArg<N, T>& on_a, const VecArg<N, T>& on_b, T depth,
-                            std::uint32_t id) {
-    manifold.points.push_back(
-        {.point = math::midpoint(on_a, on_b), .point_a = on_a, .point_b = on_b, .depth = depth, .id = id});
-}
 
 template <int N, Scalar T>
 GRAZE_INLINE void add_single_point(const Separation<N, T>& contact, T margin, Manifold<N, T>& manifold) {
@@ -182,13 +177,32 @@ GRAZE_NOINLINE void add_face_points(const ConvexForm<N, T>& a, const ConvexForm<
     add_single_point(contact, margin, manifold);
 }
 
+/// False if the pair has no clip of its own, or that cannot vouch for its answer.
+template <int N, Scalar T>
+[[nodiscard]] GRAZE_NOINLINE bool add_points_directly(const ConvexForm<N, T>& a, const ConvexForm<N, T>& b,
+                                                      const Separation<N, T>& contact, T margin,
+                                                      Manifold<N, T>& manifold) {
+    if constexpr (!std::floating_point<T>) {
+        return false;
+    } else if constexpr (N == 2) {
+        return add_polygon_points(a, b, contact, margin, manifold);
+    } else {
+        const bool box_is_b = a.kind < b.kind;
+        const ConvexForm<3, T>& box = box_is_b ? b : a;
+        const ConvexForm<3, T>& other = box_is_b ? a : b;
+        return has_box_frame(box, other) &&
+               add_box_points(box, other, box_is_b, box_is_b ? -contact.normal : contact.normal,
+                              contact.distance + (a.radius + b.radius), contact.tolerance, margin, manifold);
+    }
+}
+
 /// Fills an empty manifold for forms that are within `margin`.
 template <int N, Scalar T>
 GRAZE_INLINE void build_manifold(const ConvexForm<N, T>& a, const ConvexForm<N, T>& b, const Separation<N, T>& contact,
                                  T margin, Manifold<N, T>& manifold) {
-    manifold.normal = contact.normal;
+    manifold.normal = copy_of(contact.normal);
     if (a.kind == CoreKind::Point || b.kind == CoreKind::Point) add_single_point(contact, margin, manifold);
-    else add_face_points(a, b, contact, margin, manifold);
+    else if (!add_points_directly(a, b, contact, margin, manifold)) add_face_points(a, b, contact, margin, manifold);
 }
 
 }  // namespace graze::detail

@@ -24,6 +24,16 @@ constexpr std::uint32_t corner_label(std::uint32_t corner, std::uint32_t side) {
     return (spread ^ spread >> 15U) | 1U;
 }
 
+template <int N, Scalar T>
+GRAZE_INLINE void add_point(Manifold<N, T>& manifold, const VecArg<N, T>& on_a, const VecArg<N, T>& on_b, T depth,
+                            std::uint32_t id) {
+    manifold.points.push_back({.point = math::midpoint(on_a, on_b),
+                               .point_a = copy_of(on_a),
+                               .point_b = copy_of(on_b),
+                               .depth = depth,
+                               .id = id});
+}
+
 /// The index of the point with the highest score. An earlier one wins unless it is beaten by more than `slack`,
 /// so that rounding does not choose between equals.
 template <int N, Scalar T, class Score>

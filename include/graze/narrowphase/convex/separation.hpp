@@ -1,8 +1,16 @@
 #pragma once
 
+#include <graze/math/branchless.hpp>
 #include <graze/shapes/forms/extent.hpp>
 
 namespace graze::detail {
+
+/// A copy, one component at a time. A plain copy reads whole words, which stalls if their parts were just written.
+template <Vector V>
+[[nodiscard]] GRAZE_INLINE V copy_of(const V& v) {
+    if constexpr (Vector2<V>) return {v.x, v.y};
+    else return {v.x, v.y, v.z};
+}
 
 /// How two convex shapes lie to each other. For shapes further apart than the query cared about, `distance` is only
 /// a lower bound, measured along `normal`, and the points mean nothing.
@@ -17,10 +25,12 @@ struct Separation {
     [[nodiscard]] GRAZE_INLINE bool is_within(T margin) const { return distance - tolerance <= margin; }
 
     /// A gap that is only rounding counts as none.
-    [[nodiscard]] GRAZE_INLINE T depth(T margin) const { return T(0) - math::min(distance, margin); }
+    [[nodiscard]] GRAZE_INLINE T depth(T margin) const { return T(0) - branchless::min(distance, margin); }
 
     /// As seen with the shapes swapped.
-    [[nodiscard]] GRAZE_INLINE Separation flipped() const { return {distance, tolerance, -normal, point_b, point_a}; }
+    [[nodiscard]] GRAZE_INLINE Separation flipped() const {
+        return {distance, tolerance, -normal, copy_of(point_b), copy_of(point_a)};
+    }
 };
 
 /// From the cores' signed distance and the point of `a`'s core that gives it.
@@ -30,9 +40,23 @@ template <int N, Scalar T>
                                                                 const VecArg<N, T>& on_a, T tolerance) {
     return {.distance = gap - (a.radius + b.radius),
             .tolerance = tolerance,
-            .normal = normal,
+            .normal = copy_of(normal),
             .point_a = on_a + normal * a.radius,
             .point_b = on_a + normal * (gap - b.radius)};
+}
+
+/// Whether shapes whose cores have points `across` from each other are clearly more than `cutoff` apart. `overhang` is
+/// how far the cores reach past those points, times the length of `across`. Whether shapes touch is hard for a
+/// processor to predict, so it pays to find out before taking a root.
+template <Vector V, Scalar T>
+[[nodiscard]] GRAZE_INLINE bool is_clearly_beyond(const V& across, T overhang, T cutoff, T radius, T tolerance) {
+    if constexpr (std::same_as<T, Fixed>) {
+        return false;
+    } else {
+        constexpr T longest = constant<T>(std::same_as<T, float> ? 0x1p63 : 0x1p511);
+        const T reach = math::min(cutoff, longest) + radius + tolerance * T(2);
+        return math::dot(across, across) - overhang * T(2) > reach * reach;
+    }
 }
 
 /// A vector as a unit direction and a length.
@@ -51,8 +75,8 @@ struct Polar {
             const T square = math::dot(v, v);
             if (!(square > std::numeric_limits<T>::min())) [[unlikely]]
                 return {up, square};
-            const T size = math::sqrt(square);
-            return {v * (T(1) / size), size};
+            const T size = branchless::sqrt(square);
+            return {v * (T(1) / square) * size, size};  // The division need not wait for the root.
         }
     }
 };
