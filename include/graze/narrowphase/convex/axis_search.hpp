@@ -81,7 +81,8 @@ template <Scalar T>
 
 /// The axis of the widest gap or least overlap, or the first found whose gap is above `beyond`.
 template <int N, Scalar T>
-[[nodiscard]] MeasuredAxis<N, T> best_separating_axis(const Difference<N, T>& difference, T beyond) {
+[[nodiscard]] MeasuredAxis<N, T> best_separating_axis(const ConvexForm<N, T>& form_a, const ConvexForm<N, T>& form_b,
+                                                      const Difference<N, T>& difference, T beyond) {
     MeasuredAxis<N, T> best;
     const auto measure = [&](const Vec<N, T>& direction) {
         const Vec<N, T> axis = math::normalize(direction);
@@ -89,12 +90,12 @@ template <int N, Scalar T>
         best.improve(axis, difference.gap_along(axis));
         best.improve(-axis, difference.gap_along(-axis));
     };
-    for_each_face_axis(difference.a.form(), measure);
-    for_each_face_axis(difference.b.form(), measure);
+    for_each_face_axis(form_a, measure);
+    for_each_face_axis(form_b, measure);
     if constexpr (N == 3) {
-        for_each_edge(difference.a.form(), [&](const GaussEdge<T>& a) {
+        for_each_edge(form_a, [&](const GaussEdge<T>& a) {
             if (best.gap > beyond) return;
-            for_each_edge(difference.b.form(), [&](const GaussEdge<T>& b) {
+            for_each_edge(form_b, [&](const GaussEdge<T>& b) {
                 if (arcs_may_cross(a, b)) measure(triangle_normal(a.direction, b.direction));
             });
         });
@@ -113,7 +114,7 @@ template <int N, Scalar T>
 [[nodiscard]] Separation<N, T> separate_by_axes(const ConvexForm<N, T>& a, const ConvexForm<N, T>& b) {
     Difference<N, T> difference(a, b);
     const T tolerance = difference.touch_tolerance();
-    const MeasuredAxis<N, T> best = best_separating_axis(difference, tolerance);
+    const MeasuredAxis<N, T> best = best_separating_axis(a, b, difference, tolerance);
     if (best.gap > tolerance) return {best.gap, tolerance, best.axis};
 
     // Pulled apart by the depth, the shapes meet at the contact.

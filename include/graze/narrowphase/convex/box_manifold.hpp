@@ -151,17 +151,13 @@ private:
         const VecLanes<3, T> ends = corners(pattern<T, 1, 0, 0, 0, 0, 1, 0, 0>(), pattern<T, 0, 1, 0, 0, 0, 0, 1, 0>(),
                                             pattern<T, 0, 0, 1, 0, 0, 0, 0, 1>());
         const VecLanes<3, T> edges = ends - starts;
-        const auto entry = [](const Lanes<T>& start, const Lanes<T>& edge, T limit)
-                               GRAZE_INLINE_LAMBDA { return clamped_ratio(abs(start) - limit, abs(edge)); };
-        const Lanes<T> shares = max(entry(starts.x, edges.x, limits_.x), entry(starts.y, edges.y, limits_.y));
+        const Lanes<T> shares = max(clamped_ratio(abs(starts.x) - limits_.x, abs(edges.x)),
+                                    clamped_ratio(abs(starts.y) - limits_.y, abs(edges.y)));
         const VecLanes<3, T> entries = starts + edges * shares;
         entries.store(points_[0]);
 
-        const VecLanes<3, T> rest = ends - entries;
-        const unsigned at_end = (max(max(abs(rest.x), abs(rest.y)), abs(rest.z)) <= slack_ * T(3)).bits();
         const unsigned starts_inside = holds(starts, T(0));
-        const unsigned ends_inside = (starts_inside >> 4U | starts_inside << 4U) & 0xFFU;
-        crossings_ = ~starts_inside & holds(entries, slack_ * half<T>) & ~(at_end & ends_inside);
+        crossings_ = ~starts_inside & holds(entries, slack_ * half<T>);
         if (face.kind == CoreKind::Segment) valid_ = (starts_inside | crossings_) & 0x11U;
         else valid_ = ((starts_inside & 0xFU) | crossings_) & (face.kind == CoreKind::Box ? 0xFFU : 0xBBU);
     }
@@ -211,6 +207,19 @@ template <std::floating_point T>
     return of_box | (of_face & ~is_corner) << 8U;
 }
 
+/// A corner that lies on an edge of the other face is found several times over. The first stays unless one is deeper.
+template <Scalar T>
+GRAZE_INLINE void merge_last_point(Manifold<3, T>& manifold, T spacing, T tolerance) {
+    const ManifoldPoint<3, T>& last = manifold.points.back();
+    for (std::size_t i = 0; i + 1 < manifold.points.size(); ++i) {
+        ManifoldPoint<3, T>& earlier = manifold.points[i];
+        if (math::length_key(earlier.point - last.point) > math::length_key(spacing)) [[likely]]
+            continue;
+        if (last.depth > earlier.depth + tolerance) earlier = last;
+        return manifold.points.pop_back();
+    }
+}
+
 /// `normal` leaves the box, and `gap` is that of the cores. False, with nothing added, if the faces do not come that
 /// near, or the other one has collapsed.
 template <std::floating_point T>
@@ -228,12 +237,13 @@ template <std::floating_point T>
     const T narrowest =
         math::min(math::min(math::max_abs(face.u), math::max_abs(face.v)), math::min_component(half_extents));
     const RectangleClip<T> clip(face, half_extents, tolerance);
-    if (!(narrowest > tolerance * T(4)) || clip.below(gap + tolerance) == 0) return false;
+    if (!(narrowest > tolerance * T(16)) || clip.below(gap + tolerance) == 0) return false;
 
     const T radius = box.radius + other.radius;
     unsigned lanes = clip.below(math::max(radius + margin, gap) + tolerance);
     if (std::popcount(lanes) > 4) lanes = clip.reduced(lanes);
     const Vec<3, T> base = rectangle.center + normal * box.radius;
+    const T spacing = math::max(tolerance * T(16), narrowest * constant<T>(1.0 / 1024));
     while (lanes != 0) {
         const std::size_t lane = pop_lane(lanes);
         const Vec<3, T> point = clip.point(lane);
@@ -246,6 +256,7 @@ template <std::floating_point T>
         if (box_is_b)
             add_point(manifold, on_other, on_box, branchless::max(depth, -margin), id >> 8U | (id & 0xFFU) << 8U);
         else add_point(manifold, on_box, on_other, branchless::max(depth, -margin), id);
+        merge_last_point(manifold, spacing, tolerance);
     }
     return true;
 }

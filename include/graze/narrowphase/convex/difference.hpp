@@ -1,7 +1,7 @@
 #pragma once
 
 #include <array>
-#include <graze/shapes/forms/extent.hpp>
+#include <graze/narrowphase/convex/separation.hpp>
 
 namespace graze::detail {
 
@@ -10,11 +10,12 @@ namespace graze::detail {
 template <int N, Scalar T>
 class SupportMap {
 public:
-    GRAZE_INLINE explicit SupportMap(const ConvexForm<N, T>& form) : form_(&form) {
-        if (form.kind == CoreKind::Hull) load_hull();
-        else if (form.kind == CoreKind::Box) load_box();
-        else if (form.kind == CoreKind::Curved) measure(core_bounds(form));
-        else load_simplex();
+    GRAZE_INLINE explicit SupportMap(const ConvexForm<N, T>& form)
+        : origin_(copy_of(form.origin)), radius_(form.radius) {
+        if (form.kind == CoreKind::Hull) load_hull(form);
+        else if (form.kind == CoreKind::Box) load_box(form);
+        else if (form.kind == CoreKind::Curved) load_curved(form);
+        else load_simplex(form);
     }
 
     SupportMap(const SupportMap&) = delete;
@@ -28,13 +29,12 @@ public:
         return furthest_point(blocks_.data(), count_, direction);
     }
 
-    [[nodiscard]] const ConvexForm<N, T>& form() const { return *form_; }
+    [[nodiscard]] const Vec<N, T>& origin() const { return origin_; }
+    [[nodiscard]] T radius() const { return radius_; }
     [[nodiscard]] const Vec<N, T>& middle() const { return middle_; }  ///< Relative to the form's origin.
     [[nodiscard]] T size() const { return size_; }                     ///< At least the largest coordinate.
 
-    [[nodiscard]] GRAZE_INLINE Vec<N, T> to_world(const Vec<N, T>& point) const {
-        return form_->origin + (middle_ + point);
-    }
+    [[nodiscard]] GRAZE_INLINE Vec<N, T> to_world(const Vec<N, T>& point) const { return origin_ + (middle_ + point); }
 
 private:
     static constexpr std::size_t max_blocks = 32;
@@ -46,7 +46,7 @@ private:
     }
 
     [[nodiscard]] GRAZE_NOINLINE Vec<N, T> ask_form(const Vec<N, T>& direction) const {
-        return core_support(*form_, direction) - middle_;
+        return core_support(unloaded_[0], direction) - middle_;
     }
 
     void measure(const Aabb<N, T>& box) {
@@ -54,37 +54,42 @@ private:
         size_ = math::max_component(box.half_extents());
     }
 
-    GRAZE_INLINE void load_simplex() {
-        const Vec<N, T> first = form_->kind == CoreKind::Point ? Vec<N, T>{} : form_->axes[0];
-        const Vec<N, T> second = form_->kind == CoreKind::Triangle ? form_->axes[1] : Vec<N, T>{};
+    GRAZE_INLINE void load_curved(const ConvexForm<N, T>& form) {
+        unloaded_.push_back(form);
+        measure(core_bounds(unloaded_[0]));
+    }
+
+    GRAZE_INLINE void load_simplex(const ConvexForm<N, T>& form) {
+        const Vec<N, T> first = form.kind == CoreKind::Point ? Vec<N, T>{} : form.axes[0];
+        const Vec<N, T> second = form.kind == CoreKind::Triangle ? form.axes[1] : Vec<N, T>{};
         const Lanes<T> lanes = Lanes<T>::load(lane_numbers<T>.data());
         const Lanes<T> is_first = select(lanes == T(1), Lanes<T>(T(1)), T(0));
         const Lanes<T> is_second = select(lanes == T(2), Lanes<T>(T(1)), T(0));
         measure(Aabb<N, T>{}.merged(first).merged(second));
         (VecLanes<N, T>(first) * is_first + VecLanes<N, T>(second) * is_second - middle_).store(blocks_[0]);
-        count_ = static_cast<std::size_t>(form_->kind) + 1;
+        count_ = static_cast<std::size_t>(form.kind) + 1;
     }
 
-    GRAZE_INLINE void load_box() {
+    GRAZE_INLINE void load_box(const ConvexForm<N, T>& form) {
         static constexpr std::array signs{alternating(1), alternating(2), alternating(4)};
-        const VecLanes<N, T> extents(form_->half_extents);
+        const VecLanes<N, T> extents(form.half_extents);
         const VecLanes<N, T> corners(Lanes<T>::load(signs[0].data()) * extents.x,
                                      Lanes<T>::load(signs[1].data()) * extents.y,
                                      Lanes<T>::load(signs[2].data()) * extents.z);
-        corners.mapped(form_->axes).store(blocks_[0]);
-        size_ = math::max_component(math::multiply(math::abs(form_->axes), form_->half_extents));
+        corners.mapped(form.axes).store(blocks_[0]);
+        size_ = math::max_component(math::multiply(math::abs(form.axes), form.half_extents));
         count_ = std::size_t{1} << N;
     }
 
-    GRAZE_INLINE void load_hull() {
-        const Polytope<N, T>& hull = form_->hull();
-        const Mat<N, T> axes = form_->axes;
+    GRAZE_INLINE void load_hull(const ConvexForm<N, T>& form) {
+        const Polytope<N, T>& hull = form.hull();
+        Mat<N, T> axes = form.axes;
         const Vec<N, T> center = hull.bounds.center();
         middle_ = math::multiply(axes, center);
         size_ = math::max_component(math::multiply(math::abs(axes), hull.bounds.max - center));
 
         const std::size_t block_count = hull.vertex_blocks.size();
-        if (block_count > max_blocks) return;
+        if (block_count > max_blocks) return unloaded_.push_back(form);
         const VecBlock<N, T>* source = hull.vertex_blocks.data();
         for (std::size_t i = 0; i < block_count; ++i)
             (VecLanes<N, T>(source[i]) - center).mapped(axes).store(blocks_[i]);
@@ -92,7 +97,9 @@ private:
     }
 
     alignas(32) std::array<VecBlock<N, T>, max_blocks> blocks_;  // Only the blocks of `count_` are ever set.
-    const ConvexForm<N, T>* form_;
+    InlineVector<ConvexForm<N, T>, 1> unloaded_;                 // The form, if it must be asked each time.
+    Vec<N, T> origin_;
+    T radius_;
     std::size_t count_ = 0;
     Vec<N, T> middle_{};
     T size_{};
@@ -135,7 +142,7 @@ struct Difference {
 
     /// How near the shapes must be to touch.
     [[nodiscard]] GRAZE_INLINE T touch_tolerance() const {
-        const T reach = math::max_abs(math::abs(b.form().origin) + math::abs(b.middle())) + math::max_abs(a.middle());
+        const T reach = math::max_abs(math::abs(b.origin()) + math::abs(b.middle())) + math::max_abs(a.middle());
         return tolerance::placement(a.size() + b.size() + radius, reach);
     }
 };

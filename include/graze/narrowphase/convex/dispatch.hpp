@@ -2,6 +2,7 @@
 
 // Chooses how to separate two convex forms: at compile time where the shapes' types tell, and else by their kinds.
 
+#include <algorithm>
 #include <graze/narrowphase/convex/box_pairs.hpp>
 #include <graze/narrowphase/convex/general_pair.hpp>
 #include <graze/narrowphase/convex/half_space_pairs.hpp>
@@ -23,7 +24,7 @@ inline constexpr CoreKind static_kind = [] {
 /// shapes in there keeps their forms in registers.
 template <int N, Scalar T>
 [[nodiscard]] GRAZE_INLINE const ConvexForm<N, T>& as_form(const ConvexForm<N, T>& form) {
-    return form;
+    return form;  // NOLINT(bugprone-return-const-ref-from-parameter): used within the caller's own expression
 }
 
 template <ConvexShape S>
@@ -53,11 +54,11 @@ template <CoreKind A, CoreKind B, int N, Scalar T>
     else if constexpr (A == Segment && B == Point) return separate_segment_point(a, b, margin, result);
     else if constexpr (A == Segment) return separate_segments(a, b, margin, result);
     else if constexpr (A == Box && B == Point) return separate_box_point(a, b, margin, result);
-    else if constexpr (!std::floating_point<T>) return false;
+    else if constexpr (!std::floating_point<T> || (N == 3 && A != Box && !(A == Triangle && B <= Segment)))
+        return false;
     else if constexpr (N == 2 && B == Point) return separate_polygon_point(a, b, margin, result);
     else if constexpr (N == 2) return separate_polygons(a, b, margin, result);
-    else if constexpr (A == Triangle && B <= Segment) return separate_triangle_round < B == Segment > (a, b, result);
-    else if constexpr (A != Box) return false;
+    else if constexpr (A == Triangle) return separate_triangle_round < B == Segment > (a, b, result);
     else if constexpr (B == Segment) return a.rigid && separate_box_segment(a, b, result);
     else if constexpr (B == Triangle) return a.rigid && separate_from_box<LocalTriangle<T>>(a, b, margin, result);
     else return a.rigid && b.rigid && separate_from_box<LocalBox<T>>(a, b, margin, result);
@@ -122,11 +123,26 @@ template <int N, Scalar T>
     return result;
 }
 
+/// Whether a pair has no closed form.
+template <int N, Scalar T>
+[[nodiscard]] GRAZE_INLINE bool suits_search(const ConvexForm<N, T>& a, const ConvexForm<N, T>& b) {
+    const CoreKind greater = a.kind < b.kind ? b.kind : a.kind;
+    if (is_round_pair(a.kind, b.kind) || greater == CoreKind::HalfSpace) return false;
+    if (!std::floating_point<T> || !a.rigid || !b.rigid || greater == CoreKind::Curved) return true;
+    const auto is_large = [](const ConvexForm<N, T>& form) GRAZE_INLINE_LAMBDA {
+        return form.kind == CoreKind::Hull && (N == 3 || form.hull().face_count > lane_count);
+    };
+    return is_large(a) || is_large(b) || (N == 3 && a.kind == CoreKind::Triangle && b.kind == CoreKind::Triangle);
+}
+
+template <Shape A, Shape B>
+inline constexpr bool has_static_kinds = std::max(static_kind<A>, static_kind<B>) <= CoreKind::Box;
+
 /// Whether the types of two shapes settle which closed form is theirs. In 2D every other kind that has one is a
 /// polygon.
 template <ConvexShape A, ConvexShape B>
-inline constexpr bool has_typed_form = (static_kind<A> <= CoreKind::Box && static_kind<B> <= CoreKind::Box) ||
-                                       (dimension_of<A> == 2 && std::floating_point<ScalarOf<A>>);
+inline constexpr bool has_typed_form =
+    has_static_kinds<A, B> || (dimension_of<A> == 2 && std::floating_point<ScalarOf<A>>);
 
 template <ConvexShape A, ConvexShape B, int N, Scalar T>
 [[nodiscard]] GRAZE_INLINE bool separate_typed(const A& a, const B& b, T margin, Separation<N, T>& result) {
@@ -143,11 +159,14 @@ template <ConvexShape A, ConvexShape B, int N, Scalar T>
     }
 }
 
+/// For the pairs that `separate_typed` does not take, or gives up on.
 template <ConvexShape A, ConvexShape B, int N, Scalar T>
 [[nodiscard]] GRAZE_NOINLINE Separation<N, T> separate_leftover(const A& a, const B& b, T margin, Vec<N, T> hint) {
-    if constexpr (static_kind<A> <= CoreKind::Box && static_kind<B> <= CoreKind::Box)
-        return separate_by_search(form_of(a), form_of(b), margin, hint);
-    else return separate(form_of(a), form_of(b), margin, hint);
+    if constexpr (!has_static_kinds<A, B>) {
+        if (!suits_search(form_of(a), form_of(b))) return separate(form_of(a), form_of(b), margin, hint);
+    }
+    Difference<N, T> difference(form_of(a), form_of(b));
+    return search_difference(difference, margin, hint);
 }
 
 /// Returns `finish(separation)`, which lets a closed form hand over its answer in registers. For shapes further apart
@@ -161,18 +180,6 @@ GRAZE_INLINE auto separate_shapes(const A& a, const B& b, T margin, const VecArg
             return finish(result);
     }
     return finish(separate_leftover<A, B, N, T>(a, b, margin, hint == Vec<N, T>{} ? copy_of(result.normal) : hint));
-}
-
-/// Whether GJK, which can stop as soon as it knows, is the quickest way to tell if a pair touches.
-template <int N, Scalar T>
-[[nodiscard]] GRAZE_INLINE bool suits_search(const ConvexForm<N, T>& a, const ConvexForm<N, T>& b) {
-    const CoreKind greater = a.kind < b.kind ? b.kind : a.kind;
-    if (is_round_pair(a.kind, b.kind) || greater == CoreKind::HalfSpace) return false;
-    if (!std::floating_point<T> || !a.rigid || !b.rigid || greater == CoreKind::Curved) return true;
-    const auto is_large = [](const ConvexForm<N, T>& form) {
-        return form.kind == CoreKind::Hull && (N == 3 || form.hull().face_count > lane_count);
-    };
-    return is_large(a) || is_large(b) || (N == 3 && a.kind == CoreKind::Triangle && b.kind == CoreKind::Triangle);
 }
 
 /// A quick answer for two true boxes in 3D.

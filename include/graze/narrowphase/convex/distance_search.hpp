@@ -2,6 +2,7 @@
 
 // The distance algorithm of Gilbert, Johnson and Keerthi (1988), with both of its bounds measured.
 
+#include <graze/narrowphase/convex/lane_tools.hpp>
 #include <graze/narrowphase/convex/simplex_step.hpp>
 
 namespace graze::detail {
@@ -13,7 +14,10 @@ struct MeasuredAxis {
     T gap = -unbounded<T>;
 
     GRAZE_INLINE void improve(const Vec<N, T>& unit_axis, T measured_gap) {
-        if (measured_gap > gap) *this = {unit_axis, measured_gap};
+        axis = generate<Vec<N, T>>([&](int i) GRAZE_INLINE_LAMBDA {
+            return branchless::if_less(gap, measured_gap, at(unit_axis, i), at(axis, i));
+        });
+        gap = math::max(measured_gap, gap);
     }
 };
 

@@ -16,8 +16,8 @@ template <int N, Scalar T>
     return {.distance = gap - difference.radius,
             .tolerance = difference.touch_tolerance(),
             .normal = axis,
-            .point_a = difference.a.to_world(cores.witness.on_a + axis * difference.a.form().radius),
-            .point_b = difference.b.to_world(on_b - axis * difference.b.form().radius)};
+            .point_a = difference.a.to_world(cores.witness.on_a + axis * difference.a.radius()),
+            .point_b = difference.b.to_world(on_b - axis * difference.b.radius())};
 }
 
 /// Takes a search that has not ended beyond its limit to the signed distance of the cores.
@@ -29,15 +29,21 @@ template <int N, Scalar T>
 
 /// `hint` is a guess at the normal, or zero.
 template <int N, Scalar T>
-[[nodiscard]] GRAZE_NOINLINE Separation<N, T> separate_by_search(const ConvexForm<N, T>& a, const ConvexForm<N, T>& b,
-                                                                 T margin, const VecArg<N, T>& hint) {
-    Difference<N, T> difference(a, b);
+[[nodiscard]] GRAZE_NOINLINE Separation<N, T> search_difference(Difference<N, T>& difference, T margin,
+                                                                const VecArg<N, T>& hint) {
     const T tolerance = difference.touch_tolerance();
     const T beyond = margin + difference.radius + tolerance * T(2);
     GjkState<N, T> state;
     const GjkEnd end = run_gjk(difference, first_direction(difference, hint), beyond, T(0), state);
     if (end == GjkEnd::Beyond) return {state.best.gap - difference.radius, tolerance, state.best.axis};
     return to_world(difference, finish_search(difference, state, end));
+}
+
+template <int N, Scalar T>
+[[nodiscard]] GRAZE_NOINLINE Separation<N, T> separate_by_search(const ConvexForm<N, T>& a, const ConvexForm<N, T>& b,
+                                                                 T margin, const VecArg<N, T>& hint) {
+    Difference<N, T> difference(a, b);
+    return search_difference(difference, margin, hint);
 }
 
 /// Stops as soon as the answer is known. `axis` is the hint, and then the best axis found.

@@ -60,9 +60,10 @@ template <std::floating_point T>
                                                  Manifold<2, T>& manifold) {
     PolygonPair<T> pair;
     if (!pair.load(a, b)) return false;
-    const auto axis = pair.widest_gap();
+    bool apart = false;
+    const auto axis = pair.widest_gap(margin, apart);
     manifold.normal = pair.normal(axis);
-    return axis.gap - pair.radius() - pair.tolerance() > margin || add_side_points(pair, axis, margin, manifold);
+    return apart || add_side_points(pair, axis, margin, manifold);
 }
 
 }  // namespace graze::detail

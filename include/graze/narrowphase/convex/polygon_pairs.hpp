@@ -71,12 +71,14 @@ public:
         return rings_[owner].gaps_to(rings_[1 - owner], owner == 0 ? offset_ : -offset_);
     }
 
-    [[nodiscard]] GRAZE_INLINE Axis widest_gap() const {
+    /// `apart` tells if the shapes are further apart than `margin`, sooner than the gap itself is known.
+    [[nodiscard]] GRAZE_INLINE Axis widest_gap(T margin, bool& apart) const {
         const Lanes<T> of_a = gaps(0);
         const Lanes<T> of_b = gaps(1);
+        apart = (max(of_a, of_b) - radius() - tolerance_ > margin).bits() != 0;
         const Lanes<T> widest = spread_max(max(of_a, of_b));
         const std::size_t lane = first_lane(of_a == widest, of_b == widest);
-        return {lane / lane_count, lane % lane_count, widest.first()};
+        return {lane / lane_count, lane % lane_count, lane_of(max(of_a, of_b), lane % lane_count)};
     }
 
     /// From `a` to `b`.
@@ -84,19 +86,19 @@ public:
         return rings_[axis.owner].side(axis.side).normal * sign(axis.owner);
     }
 
-    /// The axis's own side, and the side of the other polygon that faces it.
-    [[nodiscard]] GRAZE_INLINE std::array<Side<T>, 2> sides(const Axis& axis) const {
-        const Side<T> reference = rings_[axis.owner].side(axis.side);
-        const Ring<T>& other = rings_[1 - axis.owner];
-        Side<T> incident = other.side(other.facing(-reference.normal));
-        incident.from += offset_ * sign(axis.owner);
-        incident.to += offset_ * sign(axis.owner);
-        return {reference, incident};
+    /// The side of the other polygon that faces a side of `owner`, from the middle of `owner`.
+    [[nodiscard]] GRAZE_INLINE Side<T> opposite(std::size_t owner, const Vec<2, T>& normal) const {
+        const Ring<T>& other = rings_[1 - owner];
+        Side<T> side = other.side(other.facing(-normal));
+        side.from += offset_ * sign(owner);
+        side.to += offset_ * sign(owner);
+        return side;
     }
 
     /// Corners that stick out by no more than the tolerance stay, so that aligned sides keep their ids.
     [[nodiscard]] GRAZE_INLINE SideClip<T> clip(const Axis& axis) const {
-        const auto [reference, incident] = sides(axis);
+        const Side<T> reference = rings_[axis.owner].side(axis.side);
+        const Side<T> incident = opposite(axis.owner, reference.normal);
         // The sides face each other, so they run opposite ways.
         const Vec<2, T> along = math::perpendicular(reference.normal);
         const Vec<2, T> edge = incident.to - incident.from;
@@ -111,7 +113,7 @@ public:
         return {
             copy_of(reference.normal),
             {{{incident.from_id, reference.to_id}, {incident.to_id, reference.from_id}}},
-            {first, last},
+            {copy_of(first), copy_of(last)},
             {math::dot(first - reference.from, reference.normal), math::dot(last - reference.from, reference.normal)},
             {first_excess > tolerance_, last_excess > tolerance_},
             math::max(first_excess, last_excess) - span <= tolerance_};
@@ -132,7 +134,8 @@ public:
             return side.from + edge * nearest_share(point - side.from, edge);
         };
         const std::size_t owner = axis.owner;
-        const auto [reference, incident] = sides(axis);
+        const Side<T> reference = rings_[axis.owner].side(axis.side);
+        const Side<T> incident = opposite(axis.owner, reference.normal);
         const Vec<2, T> edge = incident.to - incident.from;
         const T lower_end = branchless::if_less(math::dot(edge, reference.normal), T(0), T(1), T(0));
         const Vec<2, T> on_owner = nearest_on(reference, incident.from + edge * lower_end);
@@ -158,9 +161,12 @@ template <std::floating_point T>
                                                   Separation<2, T>& result) {
     PolygonPair<T> pair;
     if (!pair.load(a, b)) return false;
-    const auto axis = pair.widest_gap();
-    result = {axis.gap - pair.radius(), pair.tolerance(), pair.normal(axis)};
-    if (!result.is_within(margin)) return true;
+    bool apart = false;
+    const auto axis = pair.widest_gap(margin, apart);
+    if (apart) {
+        result = {axis.gap - pair.radius(), pair.tolerance(), pair.normal(axis)};
+        return true;
+    }
 
     // Across a wide gap, the nearest points give the normal well enough.
     const bool is_wide = axis.gap * T(32) > pair.ring(0).size() + pair.ring(1).size();
@@ -183,14 +189,15 @@ template <std::floating_point T>
     const T radius = a.radius + b.radius;
     const T tolerance = tolerance::placement(ring.size() + radius, reach);
     const Lanes<T> widest = spread_max(gaps);
-    const Side<T> side = ring.side(first_lane(gaps == widest));
+    const std::size_t lane = first_lane(gaps == widest);
+    const Side<T> side = ring.side(lane);
+    const T height = lane_of(gaps, lane);
     if ((gaps > margin + radius + tolerance * T(2)).bits() != 0) {
-        result = {widest.first() - radius, tolerance, copy_of(side.normal)};
+        result = {height - radius, tolerance, copy_of(side.normal)};
         return true;
     }
 
     const Vec<2, T> along = math::perpendicular(side.normal);
-    const T height = widest.first();
     const T aside = branchless::min(math::dot(point - side.from, along), T(0)) +
                     branchless::max(math::dot(point - side.to, along), T(0));
     // Lifting the point off the side by a hair keeps that side's normal for a point that lies on it.
