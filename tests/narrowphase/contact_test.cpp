@@ -19,7 +19,7 @@ auto check_contact(const test::Scene<Space>& s, const std::type_identity_t<Any>&
         if (normal != s.way(0, 0)) CHECK_NEAR(k->normal, swapped ? -normal : normal, s.allowed());
     }
     CHECK(distance(a, b).value == typename Space::Scalar(0));
-    const auto patch = manifold(a, b);
+    auto patch = manifold(a, b);
     REQUIRE_FALSE(patch.empty());
     CHECK_NEAR(patch.deepest().depth, depth, s.allowed());
     return patch;

@@ -38,6 +38,7 @@ struct Scene {
     /// The same box as an `Aabb`, an `Obb` and a hull.
     static std::vector<Any> spellings(const graze::Aabb<n, T>& box) {
         std::vector<V> corners;
+        corners.reserve(8);
         for (int i = 0; i < 8; ++i)
             corners.push_back(glm::mix(box.min, box.max, glm::vec<n, bool>(glm::bvec3(i & 1, i & 2, i & 4))));
         return {box, graze::Obb<n, T>{box.center(), box.half_extents()},

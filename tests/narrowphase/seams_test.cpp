@@ -1,4 +1,5 @@
 #include "scene.hpp"
+#include "support/random.hpp"
 
 namespace {
 
@@ -98,5 +99,79 @@ TEMPLATE_TEST_CASE("a ball sunk into tiles is pushed out by the surface", "[seam
         REQUIRE_FALSE(found.empty());
         for (const auto& patch : found) CHECK(patch.normal == s.way(0, 1));
         CHECK_NEAR(found[0].deepest().depth, 0.1 - height, s.allowed());
+    }
+}
+
+TEMPLATE_TEST_CASE("a corner that has sunk in near a seam is pushed up", "[seams]", ALL_SPACES) {
+    EACH_PLACE(s);
+    test::Random random(1);
+    int kind = 0;
+    for (const auto& floor : floors(s)) {
+        if (kind++ == 1) continue;  // Its inner wall meets the floor in a T, which no face continues smoothly.
+        for (int round = 0; round < 40; ++round) {
+            CAPTURE(kind, round);
+            Obb<n, T> box{.half_extents = Vec<n, T>(T(0.5)), .rotation = random.rotation<n, T>()};
+            const Vec<n, T> tip = contact(HalfSpace<n, T>{}, box)->point_b;
+            box.center = s.at(1 + random.uniform(-0.01, 0.01), -0.01, 0.3) - tip;
+            const auto found = s.manifolds(floor, box);
+            REQUIRE_FALSE(found.empty());
+            for (const auto& patch : found) CHECK_NEAR(patch.normal, s.way(0, 1), s.allowed() * 4);
+            CHECK_NEAR(found[0].deepest().depth, 0.01, s.allowed() * 4);
+            CHECK_FALSE(sweep(box, s.way(0.25, 0), floor, {.allow_escape = true}));
+            CHECK_NEAR(sweep(box, s.way(0.25, -0.25), floor, {.allow_escape = true}).value().normal, s.way(0, 1),
+                       s.allowed() * 4);
+        }
+    }
+}
+
+TEMPLATE_TEST_CASE("rays and points that come down on a seam meet the floor", "[seams]", ALL_SPACES) {
+    EACH_PLACE(s);
+    int kind = 0;
+    for (const auto& floor : floors(s)) {
+        for (const auto& slant : {s.way(0, 0), s.way(0.5, 0), s.way(-0.5, 0, 0.5)}) {
+            CAPTURE(kind, slant);
+            const auto start = s.at(1, 1) - slant;
+            const auto travel = (slant - s.way(0, 1)) * T(2);
+            for (const auto& hit :
+                 {raycast(Ray<n, T>{start, travel}, floor), sweep(Sphere<n, T>{start}, travel, floor)}) {
+                REQUIRE(hit);
+                CHECK_NEAR(hit->t, 0.5, s.allowed() * 20);
+                // A mesh's own ray test may choose the inner wall, which ends on this seam.
+                if (kind != 1) CHECK_NEAR(hit->normal, s.way(0, 1), s.allowed());
+            }
+        }
+        CHECK_FALSE(sweep(s.ball(0.5, 0, 0.25, 0), s.way(1, 0), floor));
+        ++kind;
+    }
+}
+
+TEMPLATE_TEST_CASE("a polygon rests, slides and lifts off like any crate", "[seams]", PLANAR_SPACES) {
+    EACH_PLACE(s);
+    const auto crate = [&](double x, double y) {
+        return *Polygon<2, T>::from_outline({s.at(x, y), s.at(x + 1, y), s.at(x + 1, y + 1), s.at(x, y + 1)});
+    };
+    int kind = 0;
+    for (const auto& floor : floors(s)) {
+        CAPTURE(kind++);
+        for (const double x : {-0.5, 0.0, 0.25, 0.5}) {
+            CAPTURE(x);
+            CHECK_FALSE(penetrates(crate(x, 0), floor));
+            CHECK_FALSE(sweep(crate(x, 0), s.way(0.5, 0), floor));
+            CHECK_FALSE(sweep(crate(x, 0), s.way(0.5, 1), floor));
+            CHECK(sweep(crate(x, 0), s.way(0, -1), floor).value().t == T(0));
+            CHECK_NEAR(contact(floor, crate(x, -0.125)).value().depth, 0.125, s.allowed());
+        }
+    }
+    CHECK_NEAR(contact(crate(0, 0), crate(0, 0)).value().depth, 1, s.allowed());
+}
+
+TEMPLATE_TEST_CASE("a rolling ball does not catch on seams", "[seams]", ALL_SPACES) {
+    EACH_PLACE(s);
+    const auto turn = Rotation<n, T>::from_angular(Angular<n, T>(T(1)));
+    for (const auto& floor : floors(s)) {
+        for (const double height : {0.5, 0.49}) {
+            CHECK_FALSE(time_of_impact(Sphere<n, T>{.radius = T(0.5)}, {s.at(0.3, height)}, {s.at(1.7, height), turn},
+                                       floor, {}, {}, {.allow_escape = true}));
+        }
     }
 }

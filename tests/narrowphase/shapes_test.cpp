@@ -153,6 +153,8 @@ TEST_CASE("the builders of composites name what they refuse", "[builders]") {
     CHECK(refusal(Compound2f::from_children({{Circle2f{.radius = -1}}})) == "child 0 has a negative size");
     CHECK(refusal(Compound3f::from_children({{Cylinder3f{.b = {0, 1, 0}, .radius = -1}}})) ==
           "child 0 has a negative size");
+    CHECK(refusal(Compound3f::from_children({{Cone3f{.apex = {0, 1, 0}, .radius = -1}}})) ==
+          "child 0 has a negative size");
     CHECK(refusal(Compound2f::from_children({{Circle2f{}, {.position = {1e12, 0}}}})) ==
           "child 0 reaches beyond max_coordinate");
     AnyShape2f nest;

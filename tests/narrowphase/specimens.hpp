@@ -206,6 +206,7 @@ private:
             .pieces_are_parts = N == 3};
         if constexpr (N == 2) {
             std::vector<V> star;
+            star.reserve(9);
             for (int i = 0; i < 9; ++i)
                 star.push_back(graze::Rotation<2, T>(T(0.698 * i)) * V(random.uniform<T>(0.4, 1.6), T(0)));
             for (std::size_t i = 0; i < 9; ++i)

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <graze/narrowphase/composite/faces_at.hpp>
 #include <graze/narrowphase/convex/ray_forms.hpp>
 #include <graze/narrowphase/pair_query.hpp>
 
@@ -20,8 +21,19 @@ template <int N, Scalar T>
 
 template <int N, Scalar T>
 [[nodiscard]] std::optional<Hit<N, T>> raycast_form(const Ray<N, T>& ray, const ConvexForm<N, T>& form) {
-    const auto touch = ray_touch(ray, Polar<N, T>::of(ray.direction), form);
+    const Polar<N, T> travel = Polar<N, T>::of(ray.direction);
+    auto touch = ray_touch(ray, travel, form);
     if (!touch) return {};
+    // Only the cast of a moving point has a tolerance. On an edge its normal is any that separates, but a face's is
+    // wanted.
+    if (touch->tolerance > T(0) && touch->t > T(0)) {
+        const auto faces_ray = [&](const Vec<N, T>& normal) {
+            return math::dot(normal, travel.direction) < constant<T>(-0.001);
+        };
+        const Vec<N, T> face =
+            first_face_at(form, touch->point, touch->normal, -travel.direction, touch->tolerance, faces_ray);
+        if (face != Vec<N, T>{}) touch->normal = face;
+    }
     Hit<N, T> hit = hit_on(form, *touch);
     if (touch->t == T(0)) {
         hit.point = ray.origin;
@@ -57,20 +69,63 @@ template <int N, Scalar T>
     return hit_on_part(ray, found);
 }
 
+/// How much later than `t` a hit may be and still be at the same place, but for rounding.
+template <int N, Scalar T>
+[[nodiscard]] T tie_slack(const Ray<N, T>& ray, T t) {
+    const T speed = math::max(math::max_abs(ray.direction), tolerance::resolution<T>);
+    return T(4) *
+           (tolerance::length(t) + math::min(tolerance::length(math::max_abs(ray.origin)) / speed, max_coordinate<T>));
+}
+
+/// Of two hits at one place on a seam, the one on a hidden side has its part behind the other's plane.
+template <int N, Scalar T>
+[[nodiscard]] bool is_on_hidden_side(const ConvexForm<N, T>& part, const Hit<N, T>& hit, const Hit<N, T>& other) {
+    const T tolerance = T(4) * tolerance::placement(rough_size(part), math::max_abs(other.point));
+    return math::dot(hit.normal, other.normal) < constant<T>(0.9999) &&
+           is_behind(part, other.point, other.normal, tolerance);
+}
+
+/// For a hit on a side that a solid hides: the open face that meets it there, if the ray faces one.
+template <int N, Scalar T>
+[[nodiscard]] Vec<N, T> exposed_normal(const Part<N, T>& part, const Hit<N, T>& hit, const Ray<N, T>& ray) {
+    const T tolerance =
+        T(4) * tolerance::placement(rough_size(part.form), math::max_abs(hit.point) + math::max_abs(ray.origin));
+    const Vec<N, T> back = math::normalize(-ray.direction);
+    const Vec<N, T> face = first_face_at(part.form, hit.point, back, back, tolerance, [&](const Vec<N, T>& normal) {
+        return math::dot(normal, back) > T(0) && part.admits(normal);
+    });
+    return face != Vec<N, T>{} ? face : hit.normal;
+}
+
 template <int N, Scalar T>
 [[nodiscard]] GRAZE_NOINLINE std::optional<Hit<N, T>> raycast_parts(Ray<N, T> ray, const Form<N, T>& form) {
     std::optional<Hit<N, T>> best;
+    bool best_is_interior = false;
+    ConvexForm<N, T> best_part;
     PartSearch<N, T> search = along(with_tolerance(Aabb<N, T>{ray.origin, ray.origin}), ray.direction, ray.max_t);
     search.probe = ray.origin;
+    const auto replaces = [&](const Hit<N, T>& hit, const Part<N, T>& part) {
+        if (hit.started_inside && best->started_inside)
+            return part.interior || (!best_is_interior && hit.part < best->part);
+        if (hit.started_inside || best->started_inside || hit.t + tie_slack(ray, hit.t) < best->t)
+            return hit.t < best->t;
+        const bool is_hidden = is_on_hidden_side(part.form, hit, *best);
+        if (best_part.kind != CoreKind::Curved && is_hidden != is_on_hidden_side(best_part, *best, hit))
+            return !is_hidden;
+        return std::pair(hit.t, hit.part) < std::pair(best->t, best->part);
+    };
     search_parts(form, search, [&](const Part<N, T>& part) {
         auto hit = raycast_form(ray, part.form);
-        if (!hit) return ray.max_t;
-        const bool ties = best && hit->t == best->t;
-        if (!ties || part.interior || (hit->depth == best->depth && part.label.index < best->part)) {
-            set_parts(*hit, {}, part.label);
+        if (hit) set_parts(*hit, {}, part.label);
+        if (hit && !hit->started_inside && part.admits && !part.admits(hit->normal))
+            hit->normal = exposed_normal(part, *hit, ray);
+        if (hit && (!best || replaces(*hit, part))) {
             best = hit;
+            best_part = part.form;
+            best_is_interior = part.interior;
+            ray.max_t = math::min(ray.max_t, hit->t + tie_slack(ray, hit->t));
         }
-        return ray.max_t = hit->t;
+        return ray.max_t;
     });
     return best;
 }
@@ -86,7 +141,7 @@ template <int N, Scalar T>
 
 /// The ray's first point on the shape; `t` is in units of its direction. A ray that starts inside a solid, or on its
 /// surface, hits at 0. A ray with a NaN in it hits nothing.
-template <int N, Scalar T, Shape S>
+template <Shape S, int N = dimension_of<S>, Scalar T = ScalarOf<S>>
 [[nodiscard]] GRAZE_INLINE std::optional<Hit<N, T>> raycast(const Ray<N, T>& ray, const S& shape) {
     static_assert(ShapeIn<S, N, T>, "graze: the ray and the shape differ in dimension or scalar");
     if (!detail::is_castable(ray)) return {};

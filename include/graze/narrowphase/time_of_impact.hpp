@@ -21,15 +21,71 @@ template <int N, Scalar T>
                  limit);
 }
 
-/// The forms are given in the frames that their trajectories move.
+/// The planes that a convex form starts on and does not sink into, in the frame of what it may hit. Whatever lies
+/// behind them is left out, or the form would catch on the seams of its own floor.
 template <int N, Scalar T>
-[[nodiscard]] std::optional<Hit<N, T>> turning_impact(const Form<N, T>& a, const Trajectory<N, T>& path_a,
-                                                      const Form<N, T>& b, const Trajectory<N, T>& path_b, T skin) {
+class RestPlanes {
+public:
+    RestPlanes(const ConvexForm<N, T>& mover, const Trajectory<N, T>& own, const Trajectory<N, T>& other)
+        : mover_(mover), own_(own), other_(other) {}
+
+    /// `ground` is in the world, at the start. The form may go `sink` deeper into it.
+    void note(const Form<N, T>& ground, T skin, T sink) {
+        for_each_part_contact(Form<N, T>(moved(mover_, own_.start)), ground, skin,
+                              [&](const PartContact<N, T>& contact) {
+                                  const Separation<N, T>& at = contact.separation;
+                                  const Plane plane{other_.start.to_local(at.point_b),
+                                                    other_.start.rotation.unrotate(-at.normal), at.tolerance * T(2)};
+                                  const T lowest = math::min(at.distance, T(0)) - sink;
+                                  const auto floor = ConvexForm<N, T>::half_space(
+                                      plane.point + plane.normal * (sink > T(0) ? lowest : T(0)), plane.normal);
+                                  const ConvexForm<N, T> skinned = grown(mover_, sink > T(0) ? T(0) : skin);
+                                  if (!TurningCast<N, T>(skinned, own_, floor, other_).run(T(1)))
+                                      planes_.push_back(plane);
+                                  return !planes_.full();
+                              });
+    }
+
+    [[nodiscard]] bool is_full() const { return planes_.full(); }
+
+    [[nodiscard]] bool hide(const ConvexForm<N, T>& part) const {
+        for (const Plane& plane : planes_) {
+            const bool is_that_plane =
+                part.kind == CoreKind::HalfSpace &&
+                math::dot(part.plane_normal(), plane.normal) > constant<T>(0.9999) &&
+                math::dot(part.origin - plane.point, plane.normal) + part.radius <= plane.tolerance;
+            if (is_that_plane || is_behind(part, plane.point, plane.normal, plane.tolerance)) return true;
+        }
+        return false;
+    }
+
+private:
+    struct Plane {
+        Vec<N, T> point;
+        Vec<N, T> normal;
+        T tolerance;
+    };
+
+    const ConvexForm<N, T>& mover_;
+    const Trajectory<N, T>& own_;
+    const Trajectory<N, T>& other_;
+    InlineVector<Plane, 16> planes_;
+};
+
+/// The forms are given in the frames that their trajectories move. A start in contact counts as touching.
+/// `find_rests` is shown each part of `a`.
+template <int N, Scalar T>
+[[nodiscard]] GRAZE_NOINLINE std::optional<Hit<N, T>> turning_impact(
+    const Form<N, T>& a, const Trajectory<N, T>& path_a, const Form<N, T>& b, const Trajectory<N, T>& path_b, T skin,
+    std::type_identity_t<FunctionRef<void(RestPlanes<N, T>&)>> find_rests) {
     std::optional<Hit<N, T>> best;
     T limit(1);
     search_parts(a, path_search(bounds_of(b), path_b, path_a, skin, limit), [&](const Part<N, T>& of_a) {
         const ConvexForm<N, T> skinned = grown(of_a.form, skin);
+        RestPlanes<N, T> rests(of_a.form, path_a, path_b);
+        if (of_a.form.kind != CoreKind::HalfSpace) find_rests(rests);
         search_parts(b, path_search(bounds_of(of_a.form), path_a, path_b, skin, limit), [&](const Part<N, T>& of_b) {
+            if (rests.hide(of_b.form)) return limit;
             const auto touch = TurningCast<N, T>(skinned, path_a, of_b.form, path_b).run(limit);
             if (touch && (!best || touch->t < best->t || of_b.label.index < best->part_b)) {
                 best = hit_on(moved(of_b.form, path_b.at(touch->t)),
@@ -62,7 +118,9 @@ template <int N, Scalar T>
         const auto contact = deepest_parts(start_a, start_b, {});
         if (contact && contact->distance < -contact->tolerance) return hit_at_start(*contact);
     }
-    return turning_impact(a, path_a, b, path_b, options.skin);
+    return turning_impact(a, path_a, b, path_b, options.skin, [&](RestPlanes<N, T>& rests) {
+        if (!b.is_convex()) rests.note(start_b, options.skin, T(0));
+    });
 }
 
 }  // namespace detail

@@ -21,7 +21,11 @@ template <Scalar T>
 struct detail::ShapeTraits<Cone<3, T>> : Space<3, T> {
     // The core is described from the apex, so that a far cone loses no precision.
     static ConvexForm<3, T> form(const Cone<3, T>& cone) {
-        return {.kind = CoreKind::Curved, .origin = cone.apex, .data = &cone, .ops = &ops};
+        return {.kind = CoreKind::Curved,
+                .origin = cone.apex,
+                .half_extents = Vec<3, T>(cone.radius),
+                .data = &cone,
+                .ops = &ops};
     }
 
 private:

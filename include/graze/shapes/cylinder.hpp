@@ -21,7 +21,11 @@ template <Scalar T>
 struct detail::ShapeTraits<Cylinder<3, T>> : Space<3, T> {
     // The core is described from `a`, so that a far cylinder loses no precision.
     static ConvexForm<3, T> form(const Cylinder<3, T>& cylinder) {
-        return {.kind = CoreKind::Curved, .origin = cylinder.a, .data = &cylinder, .ops = &ops};
+        return {.kind = CoreKind::Curved,
+                .origin = cylinder.a,
+                .half_extents = Vec<3, T>(cylinder.radius),
+                .data = &cylinder,
+                .ops = &ops};
     }
 
 private:

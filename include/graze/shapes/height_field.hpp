@@ -159,7 +159,7 @@ private:
 
     static void search(const void* shape, const PartSearch<3, T>& question, PartVisitor<3, T> visit) {
         const Data& data = *static_cast<const Data*>(shape);
-        Search<3, T> remaining = question;
+        PartSearch<3, T> remaining = question;
         data.tree.search(question, [&](std::uint32_t block) {
             data.for_each_cell(block, [&](std::uint32_t cell, const std::array<Vec<3, T>, 4>& corners,
                                           const Aabb<3, T>& box) {

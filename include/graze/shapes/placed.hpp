@@ -1,7 +1,6 @@
 #pragma once
 
 #include <graze/shapes/shape.hpp>
-#include <utility>
 
 namespace graze {
 
@@ -14,8 +13,8 @@ struct Placed {
 
 /// Takes its own share of the shape. `placed(std::cref(shape), pose)` borrows it instead, for hot loops.
 template <Shape S>
-[[nodiscard]] Placed<S> placed(S shape, const PoseOf<S>& pose) {
-    return {.shape = std::move(shape), .pose = pose};
+[[nodiscard]] Placed<S> placed(const S& shape, const PoseOf<S>& pose) {
+    return {.shape = shape, .pose = pose};
 }
 
 template <Shape S>

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <graze/shapes/shape.hpp>
-#include <utility>
 
 namespace graze {
 
@@ -14,8 +13,8 @@ struct Rounded {
 
 /// Takes its own share of the shape, or borrows a `std::cref`. The radius must not be negative.
 template <Shape S>
-[[nodiscard]] Rounded<S> rounded(S shape, ScalarOf<S> radius) {
-    return {.shape = std::move(shape), .radius = radius};
+[[nodiscard]] Rounded<S> rounded(const S& shape, ScalarOf<S> radius) {
+    return {.shape = shape, .radius = radius};
 }
 
 template <Shape S>

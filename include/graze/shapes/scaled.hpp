@@ -3,7 +3,6 @@
 #include <graze/shapes/forms/form_moments.hpp>
 #include <graze/shapes/forms/parts.hpp>
 #include <graze/shapes/shape.hpp>
-#include <utility>
 
 namespace graze {
 
@@ -16,13 +15,13 @@ struct Scaled {
 
 /// Takes its own share of the shape, or borrows a `std::cref`.
 template <Shape S>
-[[nodiscard]] Scaled<S> scaled(S shape, const VecOf<S>& scale) {
-    return {.shape = std::move(shape), .scale = scale};
+[[nodiscard]] Scaled<S> scaled(const S& shape, const VecOf<S>& scale) {
+    return {.shape = shape, .scale = scale};
 }
 
 template <Shape S>
-[[nodiscard]] Scaled<S> scaled(S shape, ScalarOf<S> scale) {
-    return {.shape = std::move(shape), .scale = VecOf<S>(scale)};
+[[nodiscard]] Scaled<S> scaled(const S& shape, ScalarOf<S> scale) {
+    return {.shape = shape, .scale = VecOf<S>(scale)};
 }
 
 namespace detail {

@@ -150,7 +150,7 @@ private:
 
     static void search(const void* shape, const PartSearch<N, T>& question, PartVisitor<N, T> visit) {
         const Cells& cells = cells_of(shape);
-        Search<N, T> remaining = question;
+        Search<N, T> remaining{question.kind, question.box, question.travel, question.limit};
         if (question.probe) {
             const Cell cell = cells.cell_at(*question.probe);
             if (cells.get(cell) != 0) remaining.limit = visit(interior_at(cells, cell, *question.probe));

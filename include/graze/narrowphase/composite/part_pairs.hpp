@@ -25,8 +25,12 @@ void pair_parts(const Form<N, T>& outer, const Form<N, T>& inner, PartSearch<N, 
             search.capsule_radius = math::max_component(search.box.half_extents() - math::abs(search.half_axis));
         }
         search.probe.reset();
-        if (inner.composite.solid && part.form.kind != CoreKind::HalfSpace)
-            search.probe = part.form.origin + core_center(part.form);
+        if (inner.composite.solid && part.form.kind != CoreKind::HalfSpace) {
+            // An edge of a polygon is probed just inside, so that touching from outside does not count.
+            const Vec<N, T> middle = part.form.origin + core_center(part.form);
+            search.probe = middle - part.outward * (T(16) * tolerance::placement(math::max_abs(part.form.axes[0]),
+                                                                                 math::max_abs(middle)));
+        }
         search_parts(inner, search, [&](const Part<N, T>& other) { return search.limit = visit(part, other); });
         return search.limit;
     };
@@ -73,13 +77,13 @@ struct PartSeparation : Separation<N, T> {
     PartLabel label_a{};
     PartLabel label_b{};
 
+    [[nodiscard]] auto order() const {
+        return std::array{label_b.owner, label_b.index, label_b.key, label_a.index, label_a.key};
+    }
+
     /// Breaks ties, so that the order of the search does not show.
     [[nodiscard]] bool precedes(const PartSeparation& other) const {
-        if (this->distance != other.distance) return this->distance < other.distance;
-        const auto order = [](const PartSeparation& s) {
-            return std::array{s.label_b.index, s.label_b.key, s.label_a.index, s.label_a.key};
-        };
-        return order(*this) < order(other);
+        return this->distance != other.distance ? this->distance < other.distance : order() < other.order();
     }
 };
 

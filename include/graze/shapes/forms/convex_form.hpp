@@ -50,7 +50,7 @@ struct ConvexForm {
     T radius{};
     Vec<N, T> origin{};
     Mat<N, T> axes{T(1)};
-    Vec<N, T> half_extents{};
+    Vec<N, T> half_extents{};  ///< Of a box. A curved core may put sizes here, to have them checked.
     const void* data = nullptr;
     const SupportOps<N, T>* ops = nullptr;
 

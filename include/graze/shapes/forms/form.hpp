@@ -18,7 +18,8 @@ namespace detail {
 struct PartLabel {
     std::uint32_t index = no_part;  ///< The caller's own, in the outermost shape.
     std::uint32_t material = 0;
-    std::uint32_t key = 0;  ///< Tells apart the pieces that share an index.
+    std::uint32_t key = 0;          ///< Tells apart the pieces that share an index.
+    std::uint32_t owner = no_part;  ///< Which shape it is of, where several are searched as one.
 };
 
 /// Scrambles two numbers into one, the same way everywhere.

@@ -32,12 +32,6 @@ template <int N, Scalar T>
     const bool is_curved = convex.kind == CoreKind::Curved;
     if (is_curved && !math::is_finite(core_center(convex))) return Fault::NotFinite;
     if (form.radius() < T(0) || math::min_component(convex.half_extents) < T(0)) return Fault::Negative;
-    // A negative radius turns a cylinder or cone inside out.
-    for (int axis = 0; is_curved && axis < N; ++axis) {
-        const Vec<N, T> along = math::unit_axis<Vec<N, T>>(axis);
-        const Vec<N, T> width = core_support(convex, along) - core_support(convex, -along);
-        if (at(width, axis) < -tolerance::length(math::max_abs(width))) return Fault::Negative;
-    }
 
     const bool is_unbounded = form.is_convex() ? convex.kind == CoreKind::HalfSpace
                                                : !is_bounded(form.composite.ops->bounds(form.composite.shape));

@@ -1,0 +1,84 @@
+#pragma once
+
+// A corner that has sunk in near a seam can leave each part sideways more cheaply than upwards, so that there are only
+// ghosts, and no real contact to hide them. Such a contact is turned to the face that its neighbour continues.
+
+#include <graze/narrowphase/composite/faces_at.hpp>
+#include <graze/narrowphase/composite/part_contact.hpp>
+#include <span>
+
+namespace graze::detail {
+
+/// Pushes the other form out along `face`, which is a face of the part on `side`, at `point`.
+template <int N, Scalar T>
+void turn_to_face(PartContact<N, T>& contact, std::size_t side, const VecArg<N, T>& face, VecArg<N, T> point,
+                  T margin) {
+    Separation<N, T>& at = contact.separation;
+    // Where the other form's lowest point is over a neighbour instead, that neighbour's contact has the full depth.
+    const Vec<N, T> lowest = support(contact.forms[1 - side], -face);
+    const T gap = math::dot(lowest - point, face);
+    Vec<N, T> axis = face;
+    if (touch(contact.forms[side], ConvexForm<N, T>::point(lowest - face * gap), at.tolerance, axis)) {
+        point = lowest - face * gap;
+        at.distance = math::min(gap, at.distance);
+    }
+    at.normal = side == 0 ? face : -face;
+    (side == 0 ? at.point_a : at.point_b) = point;
+    (side == 0 ? at.point_b : at.point_a) = point + face * at.distance;
+    contact.standing = Standing::Surface;
+    contact.spread(margin);
+    const ManifoldPoint<N, T>& deepest = contact.manifold.deepest();
+    at = {-deepest.depth, at.tolerance, at.normal, deepest.point_a, deepest.point_b};
+}
+
+/// Faces that meet at no more than about 37 degrees carry each other on.
+template <Scalar T>
+inline constexpr T smooth_cosine = constant<T>(0.8);
+
+/// Turns a contact whose part has a face much like `face` that runs through both `seam` and the contact.
+template <int N, Scalar T>
+void turn_if_on(PartContact<N, T>& contact, std::size_t side, const VecArg<N, T>& face, const VecArg<N, T>& seam,
+                T tolerance, T margin) {
+    const Separation<N, T>& at = contact.separation;
+    if (!contact.forms_last || contact.standing == Standing::Interior || at.distance >= -at.tolerance) return;
+    const Vec<N, T> point = side == 0 ? at.point_a : at.point_b;
+    const Vec<N, T> own = face_normal_at(contact.forms[side], point, face, tolerance);
+    const bool is_turned = math::max_abs(own - (side == 0 ? at.normal : -at.normal)) < constant<T>(1e-4);
+    if (is_turned || math::dot(own, face) <= smooth_cosine<T> ||
+        math::abs(math::dot(seam - point, own)) > tolerance * T(2))
+        return;
+    turn_to_face(contact, side, own, point, margin);
+}
+
+/// False if, on this side, the contact leads into none of the other parts, or no face carries on smoothly there.
+template <int N, Scalar T>
+bool mend_seam(PartContact<N, T>& contact, std::size_t side, std::span<PartContact<N, T>> all, T margin) {
+    const Separation<N, T>& at = contact.separation;
+    const ConvexForm<N, T>& part = contact.forms[side];
+    const ConvexForm<N, T>& other = contact.forms[1 - side];
+    if (!contact.forms_last || at.distance >= -at.tolerance || other.kind == CoreKind::HalfSpace) return false;
+    const Vec<N, T> point = side == 0 ? at.point_a : at.point_b;
+    const Vec<N, T> outward = side == 0 ? at.normal : -at.normal;
+
+    for (const PartContact<N, T>& rival : all) {
+        const ConvexForm<N, T>& neighbour = rival.forms[side];
+        const T tolerance = math::max(at.tolerance, rival.separation.tolerance) * T(2);
+        if (&rival == &contact || !rival.forms_last || rival.standing == Standing::Interior ||
+            is_behind(neighbour, point, outward, tolerance))
+            continue;
+        if (math::max_abs(face_normal_at(part, point, outward, tolerance) - outward) < constant<T>(1e-4)) return false;
+        if (Vec<N, T> axis{}; !touch(neighbour, ConvexForm<N, T>::point(point), tolerance, axis)) continue;
+
+        const Vec<N, T> to_other = math::normalize(other.origin + core_center(other) - point);
+        const Vec<N, T> face = first_face_at(part, point, outward, to_other, tolerance, [&](const Vec<N, T>& normal) {
+            return math::dot(normal, to_other) > T(0) &&
+                   math::dot(face_normal_at(neighbour, point, normal, tolerance), normal) > smooth_cosine<T>;
+        });
+        if (face == Vec<N, T>{}) continue;
+        for (PartContact<N, T>& each : all) turn_if_on(each, side, face, point, tolerance, margin);
+        return true;
+    }
+    return false;
+}
+
+}  // namespace graze::detail
