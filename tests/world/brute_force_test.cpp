@@ -36,10 +36,11 @@ void check_contacts(const auto& world, const std::map<IdPair, ContactEvent>& ope
         REQUIRE(open.at({c.a, c.b}) == ContactEvent{EventKind::Begin, false, c.a, c.b, a.user, b.user});
         if (a.motion == Motion::Static || b.motion == Motion::Static) continue;  // Seams may hide manifolds.
         T deepest = -unbounded<T>;
-        for (const auto& manifold : c.manifolds) deepest = math::max(deepest, manifold.deepest().depth);
+        for (const auto& patch : c.manifolds) deepest = math::max(deepest, patch.deepest().depth);
         const auto expected =
-            contact(shape_in(world, c.a), shape_in(world, c.b), {.margin = math::max(a.margin, b.margin)});
-        CHECK_NEAR(deepest, expected.value().depth, test::allowance<T>(true));
+            manifold(shape_in(world, c.a), shape_in(world, c.b), {.margin = math::max(a.margin, b.margin)});
+        REQUIRE_FALSE(expected.empty());
+        CHECK_NEAR(deepest, expected.deepest().depth, test::allowance<T>(true));
     }
 }
 
@@ -143,7 +144,10 @@ TEST_CASE("queries keep their order past the size of their buffer", "[world]") {
     world.raycast_all({{-1, 0}, {1, 0}}, [&](const WorldHit2f& hit) { CHECK(hit.t == std::exchange(next, next + 1)); });
     CHECK(next == 1300.75F);
     std::uint32_t index = 0;
-    world.for_each_overlap(HalfSpace2f{}, [&](ColliderId id) { return id.index == index && ++index < 1200; });
+    world.for_each_overlap(HalfSpace2f{}, [&](ColliderId id) {
+        CHECK(id.index == index++);
+        return index < 1200;
+    });
     CHECK(index == 1200);
     CHECK(world.raycast({{-1, 0}, {1, 0}}, [](ColliderId id) { return id.index == 1; }).value().t == 7.75F);
 }

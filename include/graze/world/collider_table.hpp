@@ -23,7 +23,6 @@ struct Collider {
     bool is_static : 1 = false;
     bool sensor : 1 = false;
     bool continuous : 1 = false;
-    bool jumped : 1 = false;  ///< Did not travel to its pose since the last update.
     bool has_seams_to_sift : 1 = false;
     std::uint32_t last_active = 0;  ///< The last update in which it was edited, or lost a contact.
     std::uint64_t layers = 0;
@@ -91,7 +90,7 @@ public:
     /// Where the collider's way to its pose began. Ways are kept only while some collider is continuous.
     [[nodiscard]] const Pose<N, T>& start_pose(std::size_t index) const {
         const Collider<N, T>& collider = colliders_[index];
-        return ranks_[index] < start_poses_.size() && !collider.jumped ? start_poses_[ranks_[index]] : collider.pose;
+        return ranks_[index] < start_poses_.size() ? start_poses_[ranks_[index]] : collider.pose;
     }
 
     /// `number` is the collider's place in a batch.
@@ -151,7 +150,7 @@ public:
             for (std::size_t rank = start_poses_.size(); rank < edited_.size(); ++rank)
                 start_poses_.push_back(colliders_[edited_[rank]].pose);
         }
-        edit(index).jumped = true;
+        restart(index);
         return id_of(index);
     }
 
@@ -182,6 +181,12 @@ public:
         return collider;
     }
 
+    /// Notes that the collider did not travel to the pose that it has. Its way starts there.
+    void restart(std::uint32_t index) {
+        const Collider<N, T>& collider = edit(index);
+        if (ranks_[index] < start_poses_.size()) start_poses_[ranks_[index]] = collider.pose;
+    }
+
     /// A pose that changes nothing, or nothing beyond the rest tolerance, is no edit.
     GRAZE_INLINE void move(std::uint32_t index, const Pose<N, T>& pose) {
         Collider<N, T>& collider = colliders_[index];
@@ -195,7 +200,7 @@ public:
         for (const std::uint32_t index : edited_) {
             Collider<N, T>& collider = colliders_[index];
             ranks_[index] = no_index;
-            collider.jumped = false;
+
             collider.last_active = update;
             if (rest_tolerance_ > T(0)) settled_poses_[index] = collider.pose;
             // A slot whose generations have run out is retired.

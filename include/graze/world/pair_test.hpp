@@ -5,7 +5,7 @@
 #include <graze/narrowphase/manifold.hpp>
 #include <graze/narrowphase/overlaps.hpp>
 #include <graze/narrowphase/time_of_impact.hpp>
-#include <graze/world/collider_table.hpp>
+#include <graze/world/ground.hpp>
 
 namespace graze::detail {
 
@@ -43,10 +43,41 @@ struct PairVerdict {
     T time_of_impact{1};
 };
 
+/// When on their ways two colliders first run into each other, if one is continuous. What that one starts on, and does
+/// not sink into by more than a quarter of its width, is its floor and no obstacle.
+template <int N, Scalar T>
+[[nodiscard]] std::optional<T> impact_time(const ColliderTable<N, T>& colliders, const TouchTable<N, T>& touches,
+                                           std::uint32_t mover, std::uint32_t other) {
+    const Collider<N, T>& a = colliders[mover];
+    const Collider<N, T>& b = colliders[other];
+    const Trajectory<N, T> path_a(colliders.start_pose(mover), a.pose);
+    const Trajectory<N, T> path_b(colliders.start_pose(other), b.pose);
+    const bool senses = a.sensor || b.sensor;
+    if (senses && forms_overlap(form_at(a.shape, path_a.start), form_at(b.shape, path_b.start), {})) return T(0);
+
+    const Aabb<N, T> extent = bounds_of(form_of(a.shape));
+    const T sink = is_bounded(extent) ? math::min_component(extent.half_extents()) * half<T> : T(0);
+    const auto hit =
+        turning_impact(form_of(a.shape), path_a, form_of(b.shape), path_b, T(0), [&](RestPlanes<N, T>& rests) {
+            if (senses) return;
+            InlineVector<std::uint32_t, 32> floors;
+            touches.for_each_of(mover, [&](std::uint32_t slot) {
+                const std::uint32_t partner = touches[slot].partner_of(mover);
+                const bool is_floor =
+                    colliders[partner].is_static && touches[slot].contact != no_index && !colliders.is_edited(partner);
+                if (b.is_static && is_floor && !floors.full()) floors.push_back(slot);
+            });
+            rests.note(form_at(b.shape, path_b.start), T(0), sink);
+            if (!floors.empty() && !rests.is_full())
+                rests.note(Ground<N, T>{colliders, touches, mover, {floors.begin(), floors.end()}}.form(), T(0), sink);
+        });
+    return hit ? std::optional(hit->t) : std::nullopt;
+}
+
 /// Any pair that may pair: composites, sensors and continuous colliders too. Sensors make no manifolds.
 template <int N, Scalar T>
 [[nodiscard]] GRAZE_NOINLINE PairVerdict<T> test_pair(
-    const ColliderTable<N, T>& colliders, std::uint32_t index_a, std::uint32_t index_b, bool touched_before,
+    const ColliderTable<N, T>& colliders, const TouchTable<N, T>& touches, std::uint32_t index_a, std::uint32_t index_b,
     PairCache<N, T>& cache, std::type_identity_t<FunctionRef<void(const Manifold<N, T>&)>> add) {
     const Collider<N, T>& a = colliders[index_a];
     const Collider<N, T>& b = colliders[index_b];
@@ -62,30 +93,26 @@ template <int N, Scalar T>
         });
         return found;
     };
-    const auto touches_now = [&] {
-        return senses ? forms_overlap(a.form(), b.form(), options) : add_manifolds(a.form(), b.form(), options);
-    };
 
     const Pose<N, T>& start_a = colliders.start_pose(index_a);
     const Pose<N, T>& start_b = colliders.start_pose(index_b);
-    const bool travels =
-        (a.continuous || b.continuous) && !a.jumped && !b.jumped && (start_a != a.pose || start_b != b.pose);
-    if (!travels || (senses && touched_before)) return {touches_now()};
+    const bool travels = (a.continuous || b.continuous) && (start_a != a.pose || start_b != b.pose);
+    std::optional<T> time;
+    if (travels && !(senses && touches.find(index_a, index_b) != no_index)) {
+        time = impact_time(colliders, touches, a.continuous ? index_a : index_b, a.continuous ? index_b : index_a);
+    }
+    if (senses) return {time || forms_overlap(a.form(), b.form(), options), time.value_or(T(1))};
+    if (!time || *time == T(1)) return {add_manifolds(a.form(), b.form(), options)};
 
     const Trajectory<N, T> path_a(start_a, a.pose);
     const Trajectory<N, T> path_b(start_b, b.pose);
-    const auto hit = impact_of_forms(form_of(a.shape), path_a, form_of(b.shape), path_b,
-                                     {.allow_escape = touched_before || !senses});
-    if ((!hit || hit->t == T(0)) && touches_now()) return {true};
-    if (!hit || senses) return {hit.has_value(), hit ? hit->t : T(1)};
-
-    const Form<N, T> form_a = form_at(a.shape, path_a.at(hit->t));
-    const Form<N, T> form_b = form_at(b.shape, path_b.at(hit->t));
+    const Form<N, T> form_a = form_at(a.shape, path_a.at(*time));
+    const Form<N, T> form_b = form_at(b.shape, path_b.at(*time));
     // The time is rounded, and early where it has not converged.
     const auto gap = nearest_parts(form_a, form_b, unbounded<T>);
     const T rounding = tolerance::length(math::max_abs(path_a.velocity) + math::max_abs(path_b.velocity));
-    return {add_manifolds(form_a, form_b, {.margin = math::max(options.margin, gap ? gap->distance + rounding : T(0))}),
-            hit->t};
+    const T margin = math::max(gap ? gap->distance : T(0), T(0)) + rounding;
+    return {add_manifolds(form_a, form_b, {.margin = math::max(options.margin, margin)}), *time};
 }
 
 }  // namespace graze::detail

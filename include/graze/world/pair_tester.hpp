@@ -150,34 +150,35 @@ private:
     GRAZE_INLINE bool test_convex(Work& work, Candidate<N, T>& pair, const Collider<N, T>& a,
                                   const ConvexForm<N, T>& form_a, const Collider<N, T>& b,
                                   const ConvexForm<N, T>& form_b, Finding<T>& finding) {
-        const T margin = math::max(a.margin, b.margin);
-        const Separation<N, T> separation = separate(form_a, form_b, margin, pair.axis);
-        if (!separation.is_within(margin)) {
-            pair = {.partner = pair.partner, .axis = separation.normal};
+        Touch<T>* const touch = pair.touch != no_index ? &work.touches[pair.touch] : nullptr;
+        const bool in_place = touch != nullptr && touch->manifold_count == 1 && touch->time_of_impact == T(1);
+        Manifold<N, T> fresh;
+        Manifold<N, T>& manifold = in_place ? *work.touches.manifolds_of(*touch) : fresh;
+        PairCache<N, T> cache{pair.axis};
+        manifold.points.clear();
+        convex_manifold(form_a, form_b, QueryOptions<N, T>{math::max(a.margin, b.margin), &cache}, manifold);
+        if (manifold.empty()) {
+            pair = {.partner = pair.partner, .axis = cache.axis};
             return false;
         }
-        Manifold<N, T>* manifold = nullptr;
-        Touch<T>* const touch = pair.touch != no_index ? &work.touches[pair.touch] : nullptr;
-        if (touch != nullptr && touch->manifold_count == 1 && touch->time_of_impact == T(1)) {
+        set_parts(manifold, {.material = a.material}, {.material = b.material});
+        if (in_place) {
             touch->confirmed = work.update;
-            manifold = work.touches.manifolds_of(*touch);
+            touch->sifted = false;
             finding.kind = Kind::Refreshed;
         } else {
-            manifold = claim(work, 1, finding);
-            if (manifold == nullptr) return true;
+            Manifold<N, T>* room = claim(work, 1, finding);
+            if (room == nullptr) return true;
+            ::new (static_cast<void*>(room)) Manifold<N, T>(fresh);
         }
-        pair.axis = separation.normal;
-        ::new (static_cast<void*>(manifold)) Manifold<N, T>;
-        fill_materials(*manifold, a.material, b.material);
-        build_manifold(form_a, form_b, separation, margin, *manifold);
-        return finding.kind != Kind::Refreshed || a.is_static || b.is_static;
+        pair.axis = cache.axis;
+        return !in_place || a.is_static || b.is_static;
     }
 
     static PairVerdict<T> test_generally(Work& work, const Candidate<N, T>& pair, std::uint32_t owner,
                                          PairCache<N, T>& cache, FunctionRef<void(const Manifold<N, T>&)> add) {
-        const bool ways_are_kept = work.colliders.has_continuous();
-        return test_pair(work.colliders, std::min(owner, pair.partner), std::max(owner, pair.partner),
-                         ways_are_kept && work.touches.find(owner, pair.partner) != no_index, cache, add);
+        return test_pair(work.colliders, work.touches, std::min(owner, pair.partner), std::max(owner, pair.partner),
+                         cache, add);
     }
 
     GRAZE_NOINLINE bool test_any(Work& work, Candidate<N, T>& pair, Finding<T>& finding) {

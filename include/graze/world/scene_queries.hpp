@@ -23,6 +23,9 @@ void search_broadphase(const void* erased, const Search<N, T>& search, ColliderV
         if constexpr (requires { phase.raycast(Ray<N, T>{}, ranked); }) {
             if (box.min == box.max) return phase.raycast(Ray<N, T>{box.min, search.travel, search.limit}, ranked);
         }
+        if constexpr (requires { phase.sweep(box, search.travel, ranked); }) {
+            if (search.limit <= T(1)) return phase.sweep(box, search.travel, ranked);
+        }
         // Nothing lies further away than this, and the product stays finite.
         const T longest = max_coordinate<T> * T(16) / math::max(math::max_abs(search.travel), tolerance::resolution<T>);
         const Vec<N, T> travel = search.travel * math::min(search.limit, longest);
@@ -94,14 +97,31 @@ struct SceneQueries {
 
     /// In the order of their indices.
     void for_each_found(const Search<N, T>& question, FunctionRef<bool(std::uint32_t)> visit) const {
-        visit_in_order<std::uint32_t>(
-            [&](const auto& offer) {
-                search(question, [&](std::uint32_t index) {
-                    offer(index);
-                    return question.limit;
-                });
-            },
-            visit);
+        InlineVector<std::uint32_t, 256> few;
+        search(question, [&](std::uint32_t index) {
+            few.push_back(index);
+            return few.full() ? stop_search<T> : question.limit;
+        });
+        if (few.full()) return for_each_of_many(question, visit);
+        std::sort(few.begin(), few.end());
+        static_cast<void>(std::all_of(few.begin(), few.end(), visit));
+    }
+
+    /// Marks them in a bitmap, for one window of indices at a time.
+    void for_each_of_many(const Search<N, T>& question, FunctionRef<bool(std::uint32_t)> visit) const {
+        constexpr std::uint32_t window = 1U << 17U;
+        for (std::uint32_t first = 0; first < colliders.slot_count(); first += window) {
+            std::array<std::uint64_t, window / 64> marks{};
+            search(question, [&](std::uint32_t index) {
+                if (index - first < window) marks[(index - first) / 64] |= std::uint64_t{1} << index % 64;
+                return question.limit;
+            });
+            for (std::uint32_t word = 0; word < marks.size(); ++word) {
+                while (marks[word] != 0) {
+                    if (!visit(first + word * 64 + pop_lane(marks[word]))) return;
+                }
+            }
+        }
     }
 
     [[nodiscard]] WorldHit<N, T> credited(Hit<N, T> hit, std::uint32_t index) const {
@@ -125,15 +145,35 @@ struct SceneQueries {
         if (!is_castable(ray)) return best;
         const Search<N, T> question = search_of(ray);
         T limit = question.limit;
+        T second = unbounded<T>;
         search(question, [&](std::uint32_t index) {
             const auto hit = cast_at(ray, limit, index);
+            if (hit && best) second = math::min(second, math::max(hit->t, best->t));
             if (!hit || (best && std::pair(best->t, best->collider.index) < std::pair(hit->t, index))) return limit;
             best = credited(*hit, index);
             // A little beyond the best, so that a near tie is worked out the same way in any order.
-            limit = math::min(limit, hit->t + hit->t / T(256) + tolerance::resolution<T>);
+            limit = math::min(limit, hit->t + hit->t / T(256) + tie_slack(ray, hit->t));
             return any_will_do ? stop_search<T> : limit;
         });
+        if (best && !best->started_inside && second <= best->t + tie_slack(ray, best->t)) settle_tie(ray, *best);
         return best;
+    }
+
+    /// On a seam between colliders, the hit is on the surface and not on a hidden side.
+    void settle_tie(const Ray<N, T>& ray, WorldHit<N, T>& best) const {
+        const T latest = best.t + tie_slack(ray, best.t);
+        for_each_found({.box = with_tolerance(Aabb<N, T>{best.point, best.point}.merged(ray.at(latest)))},
+                       [&](std::uint32_t index) {
+                           const Form<N, T> present = colliders[best.collider.index].form();
+                           const Form<N, T> rival = colliders[index].form();
+                           const auto hit = cast_at(ray, math::min(ray.max_t, unbounded<T>), index);
+                           if (hit && hit->t <= latest && present.is_convex() &&
+                               is_on_hidden_side(present.convex, best, *hit) &&
+                               !(rival.is_convex() && is_on_hidden_side(rival.convex, *hit, best))) {
+                               best = credited(*hit, index);
+                           }
+                           return true;
+                       });
     }
 
     void raycast_all(const Ray<N, T>& ray, FunctionRef<bool(const WorldHit<N, T>&)> visit) const {
@@ -155,23 +195,36 @@ struct SceneQueries {
                                                       const SweepOptions<T>& options) const {
         if (!math::is_finite(translation)) return {};
         const Aabb<N, T> box = with_tolerance(bounds_of(form), options.skin);
-        PartSweep<N, T> parts(form, translation, options);
+        return sweep_without_leaks(form, translation, options,
+                                   [&](PartSweep<N, T>& parts) { return first_block(parts, box, translation); });
+    }
+
+    [[nodiscard]] std::optional<WorldHit<N, T>> first_block(PartSweep<N, T>& parts, const Aabb<N, T>& box,
+                                                            const Vec<N, T>& translation) const {
+        std::uint32_t struck = no_index;
         if (parts.needs_rests()) {
             for_each_found({.box = box}, [&](std::uint32_t index) {
-                parts.note_rests(colliders[index].form());
+                if (parts.note_rests(colliders[index].form())) struck = index;
                 return true;
             });
         }
-        std::uint32_t struck = no_index;
-        for_each_found(along(box, translation, T(1)), [&](std::uint32_t index) {
-            if (search_key<N, T>(along(box, translation, parts.limit()), proxy_bounds(colliders, index)) &&
-                parts.sweep(colliders[index].form())) {
-                struck = index;
-            }
+        const auto sweep_against = [&](std::uint32_t index) {
+            if (parts.sweep(colliders[index].form())) struck = index;
             return true;
-        });
-        const std::optional<Hit<N, T>>& hit = parts.hit();
-        return hit ? std::optional(credited(*hit, struck)) : std::nullopt;
+        };
+        const PartSearch<N, T> path = along(box, translation, T(1));
+        search({path.kind, path.box, path.travel, path.limit},
+               [&](std::uint32_t index) { return sweep_against(index) ? parts.limit() : T(0); });
+        if (!parts.hit()) return {};
+
+        // Which of those at that place wins a tie must not hang on the order of the broadphase.
+        const Vec<N, T> shift = is_bounded(box) ? translation * parts.hit()->t : Vec<N, T>{};
+        const Aabb<N, T> there =
+            with_tolerance(Aabb<N, T>{box.min + shift, box.max + shift}, tolerance::length(math::max_abs(translation)));
+        const WorldHit<N, T> found = credited(*parts.hit(), struck);
+        parts.forget_hit();
+        for_each_found({.box = there}, sweep_against);
+        return parts.hit() ? credited(*parts.hit(), struck) : found;
     }
 
     void overlap(const Form<N, T>& form, FunctionRef<bool(ColliderId)> visit) const {

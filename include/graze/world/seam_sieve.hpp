@@ -1,15 +1,17 @@
 #pragma once
 
-#include <graze/narrowphase/composite/ghosts.hpp>
-#include <graze/world/touch_table.hpp>
+#include <algorithm>
+#include <graze/world/pair_test.hpp>
 
 namespace graze::detail {
 
-/// Hides the ghost contacts that a collider has with the seams between separate static ones.
+/// Takes out the ghost contacts that a collider has with the seams between separate static ones, by colliding it with
+/// all those that it touches as one shape.
 template <int N, Scalar T>
 class SeamSieve {
 public:
-    explicit SeamSieve(std::pmr::memory_resource* memory) : movers_(memory), entries_(memory) {}
+    explicit SeamSieve(std::pmr::memory_resource* memory)
+        : movers_(memory), slots_(memory), found_(memory), manifolds_(memory) {}
 
     /// Notes a touch that has been found, changed or lost.
     GRAZE_INLINE void note(ColliderTable<N, T>& colliders, const Touch<T>& touch) {
@@ -23,77 +25,91 @@ public:
     void sift(ColliderTable<N, T>& colliders, TouchTable<N, T>& touches) {
         for (const std::uint32_t mover : movers_) {
             colliders[mover].has_seams_to_sift = false;
-            sift_one(colliders, touches, mover);
+            if (gather(colliders, touches, mover)) sift_one(colliders, touches, mover);
+            slots_.clear();
         }
         movers_.clear();
     }
 
 private:
-    struct Entry {
-        Manifold<N, T> from_mover;  // With the mover as `a`.
-        std::uint32_t touch = 0;
-        std::uint32_t place = 0;
-        T depth{};
-        T size{};
-        bool hidden = false;
+    struct Found {
+        std::uint32_t slot = 0;
+        std::uint32_t number = 0;
+        Manifold<N, T> manifold;
     };
 
-    static T size_of(const Collider<N, T>& collider) {
-        const Aabb<N, T> box = bounds_of(form_of(collider.shape));
-        return is_bounded(box) ? math::max_component(box.half_extents()) : T(0);
+    /// Lists the mover's contacts with static colliders. False if they are all their own, and agree on one normal.
+    bool gather(const ColliderTable<N, T>& colliders, TouchTable<N, T>& touches, std::uint32_t mover) {
+        bool any_sifted = false;
+        bool all_agree = true;
+        Vec<N, T> first{};
+        touches.for_each_of(mover, [&](std::uint32_t slot) {
+            const Touch<T>& touch = touches[slot];
+            if (!colliders[touch.partner_of(mover)].is_static || touch.contact == no_index ||
+                touch.time_of_impact < T(1))
+                return;
+            slots_.push_back(slot);
+            any_sifted = any_sifted || touch.sifted;
+            for (const Manifold<N, T>& manifold : std::span(touches.manifolds_of(touch), touch.manifold_count)) {
+                const Vec<N, T> normal = touch.ends[0] == mover ? manifold.normal : -manifold.normal;
+                if (first == Vec<N, T>{}) first = normal;
+                all_agree = all_agree && math::max_abs(normal - first) <= tolerance::length(T(8));
+            }
+        });
+        return any_sifted || (slots_.size() > 1 && !all_agree);
     }
 
-    void gather(const ColliderTable<N, T>& colliders, TouchTable<N, T>& touches, std::uint32_t mover) {
-        touches.for_each_of(mover, [&](std::uint32_t slot) {
-            Touch<T>& touch = touches[slot];
-            if (!colliders[touch.partner_of(mover)].is_static) return;
-            touches.show(touch, touch.manifold_count);
-            for (std::uint32_t place = 0; touch.begun && touch.time_of_impact == T(1) && place < touch.manifold_count;
-                 ++place) {
-                Entry& entry = entries_.push_back(
-                    {.from_mover = touches.manifolds_of(touch)[place], .touch = slot, .place = place});
-                entry.depth = entry.from_mover.deepest().depth;
-                if (touch.ends[0] == mover) continue;
-                entry.from_mover.normal = -entry.from_mover.normal;
-                for (ManifoldPoint<N, T>& point : entry.from_mover.points) std::swap(point.point_a, point.point_b);
-            }
+    /// Whether the touch has the same patches already. Keeping those keeps the ids of their points.
+    [[nodiscard]] bool is_unchanged(const Touch<T>& touch, const Manifold<N, T>* present) const {
+        if (touch.sifted || touch.manifold_count != manifolds_.size()) return false;
+        return std::all_of(manifolds_.begin(), manifolds_.end(), [&](const Manifold<N, T>& fresh) {
+            return math::dot(fresh.normal, (present++)->normal) > T(1) - tolerance::length(T(4));
         });
     }
 
-    [[nodiscard]] static bool hides(const Entry& real, const Entry& ghost, T mover_size) {
-        const T reach = math::max_abs(real.from_mover.points[0].point);
-        const GhostTolerance<T> tolerance{tolerance::placement(mover_size + math::max(real.size, ghost.size), reach),
-                                          mover_size};
-        return real.touch != ghost.touch && !face_alike(real.from_mover, ghost.from_mover, tolerance) &&
-               covers(real.from_mover, ghost.from_mover, tolerance);
+    void sift_one(const ColliderTable<N, T>& colliders, TouchTable<N, T>& touches, std::uint32_t mover) {
+        T margin = colliders[mover].margin;
+        for (const std::uint32_t slot : slots_)
+            margin = math::max(margin, colliders[touches[slot].partner_of(mover)].margin);
+        const Ground<N, T> ground{colliders, touches, mover, slots_};
+        for_each_part_contact(colliders[mover].form(), ground.form(), margin, [&](const PartContact<N, T>& contact) {
+            const std::uint32_t slot = contact.separation.label_b.owner;
+            const Collider<N, T>& partner = colliders[touches[slot].partner_of(mover)];
+            if (!contact.separation.is_within(math::max(colliders[mover].margin, partner.margin))) return true;
+            Manifold<N, T>& manifold =
+                found_.push_back({slot, static_cast<std::uint32_t>(found_.size()), contact.manifold}).manifold;
+            fill_materials(manifold, colliders[mover].material, partner.material);
+            if (touches[slot].ends[0] != mover) swap_sides(manifold);
+            return true;
+        });
+
+        std::sort(slots_.begin(), slots_.end());
+        std::sort(found_.begin(), found_.end(), [](const Found& a, const Found& b) {
+            return std::pair(a.slot, a.number) < std::pair(b.slot, b.number);
+        });
+        const Found* next = found_.begin();
+        for (const std::uint32_t slot : slots_) {
+            for (; next != found_.end() && next->slot == slot; ++next) manifolds_.push_back(next->manifold);
+            Touch<T>& touch = touches[slot];
+            if (!is_unchanged(touch, touches.manifolds_of(touch))) {
+                touches.set_manifolds(touch, manifolds_, T(1));
+                touch.sifted = true;
+            }
+            manifolds_.clear();
+        }
+        found_.clear();
     }
 
-    void sift_one(const ColliderTable<N, T>& colliders, TouchTable<N, T>& touches, std::uint32_t mover) {
-        gather(colliders, touches, mover);
-        if (!entries_.empty() && entries_[0].touch != entries_.back().touch) {
-            const T mover_size = size_of(colliders[mover]);
-            for (Entry& entry : entries_) entry.size = size_of(colliders[touches[entry.touch].partner_of(mover)]);
-            // Only what is still shown may hide, so the last of two that hide each other stays.
-            for (Entry& ghost : entries_) {
-                for (const Entry& real : entries_) {
-                    if (real.hidden || !hides(real, ghost, mover_size)) continue;
-                    ghost.hidden = ghost.depth <= real.depth || !hides(ghost, real, mover_size);
-                    if (ghost.hidden) break;
-                }
-            }
-            for (std::size_t i = entries_.size(); i-- > 0;) {
-                if (!entries_[i].hidden) continue;
-                Touch<T>& touch = touches[entries_[i].touch];
-                std::swap(touches.manifolds_of(touch)[entries_[i].place],
-                          touches.manifolds_of(touch)[touch.shown_count - 1]);
-                touches.show(touch, touch.shown_count - 1);
-            }
-        }
-        entries_.clear();
+    static void swap_sides(Manifold<N, T>& manifold) {
+        manifold.normal = -manifold.normal;
+        for (ManifoldPoint<N, T>& point : manifold.points) std::swap(point.point_a, point.point_b);
+        set_parts(manifold, {manifold.part_b, manifold.material_b}, {manifold.part_a, manifold.material_a});
     }
 
     Array<std::uint32_t> movers_;
-    Array<Entry> entries_;
+    Array<std::uint32_t> slots_;
+    Array<Found> found_;
+    Array<Manifold<N, T>> manifolds_;
 };
 
 }  // namespace graze::detail

@@ -16,11 +16,11 @@ struct Touch {
     std::uint32_t confirmed = 0;  ///< The number of the update that last found it.
     std::uint32_t first_manifold = 0;
     std::uint32_t manifold_count = 0;
-    std::uint32_t shown_count = 0;  ///< The manifolds that are no ghosts come first.
     std::uint32_t contact = no_index;
     T time_of_impact{1};
     std::uint8_t block_class = 0;  ///< Its manifolds have room for 2^(class - 1), or for none.
     bool begun = false;
+    bool sifted = false;  ///< Its manifolds are not its own, but what the seams between static colliders left of them.
 
     [[nodiscard]] bool is_free() const { return ends[0] == no_index; }
     [[nodiscard]] std::size_t side_of(std::uint32_t collider) const { return ends[1] == collider ? 1 : 0; }
@@ -133,16 +133,8 @@ public:
         for (const Manifold<N, T>& manifold : manifolds) *target++ = manifold;
         touch.manifold_count = count;
         touch.time_of_impact = time_of_impact;
-        show(touch, count);
-    }
-
-    /// Reports only the first `count` manifolds.
-    void show(Touch<T>& touch, std::uint32_t count) {
-        touch.shown_count = count;
-        if (touch.contact == no_index) return;
-        WorldContact<N, T>& contact = state_.contacts[touch.contact];
-        contact.manifolds = {manifolds_of(touch), count};
-        contact.time_of_impact = touch.time_of_impact;
+        touch.sifted = false;
+        show(touch);
     }
 
     void list(std::uint32_t slot, const ContactEvent& pair) {
@@ -150,7 +142,7 @@ public:
         touch.contact = static_cast<std::uint32_t>(state_.contacts.size());
         state_.contacts.push_back({pair.a, pair.b, pair.user_a, pair.user_b});
         state_.contact_slots.push_back(slot);
-        show(touch, touch.shown_count);
+        show(touch);
     }
 
     void unlist(Touch<T>& touch) {
@@ -211,9 +203,15 @@ private:
         if (state_.manifolds.capacity() != capacity) relink();
     }
 
+    void show(const Touch<T>& touch) {
+        if (touch.contact == no_index) return;
+        WorldContact<N, T>& contact = state_.contacts[touch.contact];
+        contact.manifolds = {manifolds_of(touch), touch.manifold_count};
+        contact.time_of_impact = touch.time_of_impact;
+    }
+
     void relink() {
-        for (const std::uint32_t slot : state_.contact_slots)
-            show(state_.touches[slot], state_.touches[slot].shown_count);
+        for (const std::uint32_t slot : state_.contact_slots) show(state_.touches[slot]);
     }
 
     State state_;

@@ -31,6 +31,31 @@ public:
         GRAZE_ASSERT(options.rest_tolerance >= T(0), "a rest tolerance must not be negative");
     }
 
+    World(const World&) = default;
+    World& operator=(const World&) = default;
+    ~World() = default;
+
+    /// A world that was moved from is empty, if its broadphase can be made afresh.
+    World(World&& other) noexcept
+        : colliders_(std::move(other.colliders_)),
+          broadphase_(std::move(other.broadphase_)),
+          tracker_(std::move(other.tracker_)),
+          travelled_(std::move(other.travelled_)),
+          updates_to_sleep_(other.updates_to_sleep_) {
+        other.reset();
+    }
+
+    World& operator=(World&& other) noexcept {
+        if (this == &other) return *this;
+        colliders_ = std::move(other.colliders_);
+        broadphase_ = std::move(other.broadphase_);
+        tracker_ = std::move(other.tracker_);
+        travelled_ = std::move(other.travelled_);
+        updates_to_sleep_ = other.updates_to_sleep_;
+        other.reset();
+        return *this;
+    }
+
     /// Takes its own share of the shape. Fails on a NaN, a negative size, beyond `max_coordinate` and past `max_size`.
     template <Shape S>
     Result<ColliderId> add(const S& shape, const ColliderOptions<N, T>& options = {}) {
@@ -82,10 +107,9 @@ public:
 
     /// As `set_pose`, but nothing is met on the way, even by a continuous collider.
     bool teleport(ColliderId id, const Pose<N, T>& pose) {
-        return detail::is_usable(pose) && edit(id, [&](Collider& collider) {
-                   collider.pose = pose;
-                   collider.jumped = true;
-               });
+        if (!detail::is_usable(pose) || !edit(id, [&](Collider& collider) { collider.pose = pose; })) return false;
+        colliders_.restart(id.index);
+        return true;
     }
 
     template <Shape S>
@@ -95,13 +119,15 @@ public:
     }
 
     bool set_enabled(ColliderId id, bool enabled) {
-        return edit(id, [&](Collider& collider) {
-            collider.jumped = collider.jumped || !collider.enabled;
-            collider.enabled = enabled;
-        });
+        if (!contains(id)) return false;
+        if (colliders_[id.index].enabled == enabled) return true;
+        colliders_[id.index].enabled = enabled;
+        colliders_.restart(id.index);
+        return true;
     }
 
     bool set_layers(ColliderId id, std::uint64_t layers, std::uint64_t mask) {
+        if (contains(id) && get(id).layers == layers && get(id).mask == mask) return true;
         return edit(id, [&](Collider& collider) {
             collider.layers = layers;
             collider.mask = mask;
@@ -255,6 +281,14 @@ private:
     static Phase make_broadphase(std::pmr::memory_resource* memory) {
         if constexpr (std::constructible_from<Phase, std::pmr::memory_resource*>) return Phase(memory);
         else return Phase();
+    }
+
+    void reset() {
+        std::pmr::memory_resource* memory = colliders_.memory();
+        colliders_ = detail::ColliderTable<N, T>({.memory = memory, .rest_tolerance = colliders_.rest_tolerance()});
+        tracker_ = detail::ContactTracker<N, T>(memory);
+        travelled_.clear();
+        if constexpr (std::default_initializable<Phase>) broadphase_ = make_broadphase(memory);
     }
 
     template <Shape S>
