@@ -82,7 +82,7 @@ private:
     };
 
     /// From bottom to top, just after the current stop. One of any two strands that are compared passes through that.
-    struct Below {
+    struct IsLower {
         using is_transparent = void;
         const Vec<2, T>* stop;
 
@@ -106,7 +106,7 @@ private:
     explicit BoundarySweep(const Array<SweepEdge<T>>& edges)
         : upcoming_(edges),
           pool_(edges.memory()),
-          line_(Below{&stop_}, &pool_),
+          line_(IsLower{&stop_}, &pool_),
           onward_(edges.memory()),
           spokes_(edges.memory()),
           pieces_(edges.memory()) {
@@ -129,7 +129,7 @@ private:
         onward_.clear();
         spokes_.clear();
         auto upper = line_.lower_bound(stop);
-        for (; upper != line_.end() && Below::side(*upper, stop) == 0; upper = line_.erase(upper)) {
+        for (; upper != line_.end() && IsLower::side(*upper, stop) == 0; upper = line_.erase(upper)) {
             if (upper->piece != no_piece) spokes_.push_back({upper->piece, !upper->runs_forward()});
             if (upper->edge->last != stop) onward_.push_back({.edge = upper->edge, .above = {}});
         }
@@ -137,7 +137,7 @@ private:
         for (; !upcoming_.empty() && upcoming_[0].first == stop; upcoming_ = upcoming_.subspan(1)) {
             onward_.push_back({.edge = upcoming_.data(), .above = {}});
         }
-        std::sort(onward_.begin(), onward_.end(), Below{&stop_});
+        std::sort(onward_.begin(), onward_.end(), IsLower{&stop_});
 
         const Strand* below = upper != line_.begin() ? &*std::prev(upper) : nullptr;
         const Strand* above = upper != line_.end() ? &*upper : nullptr;
@@ -153,7 +153,7 @@ private:
     /// Counts the winding up through the strands that leave the stop, a bundle of coincident ones at a time.
     std::optional<Error> wind_onward(Winding winding) {
         for (std::size_t begin = 0, end = 1; begin < onward_.size(); begin = end++) {
-            while (end < onward_.size() && Below::side(onward_[begin], onward_[end].edge->last) == 0) ++end;
+            while (end < onward_.size() && IsLower::side(onward_[begin], onward_[end].edge->last) == 0) ++end;
             const std::span<Strand> bundle(onward_.data() + begin, end - begin);
             if (bundle.size() > max_coincident) {
                 return Error(ErrorCode::SelfIntersection, "too many edges lie on edge {}", bundle[0].edge->part);
@@ -202,7 +202,7 @@ private:
 
     static std::optional<Error> find_crossing(const Strand* a, const Strand* b) {
         const auto straddles = [](const Strand& strand, const Strand& other) {
-            return Below::side(other, strand.edge->first) * Below::side(other, strand.edge->last) < 0;
+            return IsLower::side(other, strand.edge->first) * IsLower::side(other, strand.edge->last) < 0;
         };
         if (a == nullptr || b == nullptr || !straddles(*a, *b) || !straddles(*b, *a)) return std::nullopt;
         const auto [low, high] = std::minmax(a->edge->part, b->edge->part);
@@ -212,7 +212,7 @@ private:
     std::span<const SweepEdge<T>> upcoming_;
     Vec<2, T> stop_{};
     std::pmr::unsynchronized_pool_resource pool_;
-    std::pmr::set<Strand, Below> line_;
+    std::pmr::set<Strand, IsLower> line_;
     Array<Strand> onward_;  ///< The strands that leave the stop, from bottom to top.
     Array<Spoke> spokes_;   ///< The pieces that meet at the stop, counterclockwise.
     Array<BoundaryPiece<T>> pieces_;
