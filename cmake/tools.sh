@@ -43,6 +43,21 @@ prepare() {
     if command -v ninja >/dev/null; then export CMAKE_GENERATOR=${CMAKE_GENERATOR:-Ninja}; fi
 }
 
+# Installs conda-forge packages that Debian lacks into .tools/NAME, if micromamba is there to do it.
+install_from_conda() {
+    local folder=$root/.tools/$1
+    shift
+    command -v micromamba >/dev/null && [[ ! -d $folder/conda-meta ]] || return 0
+    echo "graze: installing ${*//--no-deps/} into $folder" >&2
+    micromamba create -y -q -p "$folder" -c conda-forge "$@" >&2 || fail "could not install into $folder"
+}
+
+# Installs what the benchmarks need, and the libraries that they compare graze with.
+prepare_peers() {
+    prepare libbenchmark-dev libtinyobjloader-dev libbox2d-dev libbullet-dev libfcl-dev
+    install_from_conda peers jolt-physics=5.5 embree=4
+}
+
 # Configures and builds a preset. Further arguments go to the configure step.
 build() {
     (cd "$root" && cmake --preset "$@" && cmake --build --preset "$1") >&2

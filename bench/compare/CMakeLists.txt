@@ -1,0 +1,55 @@
+# graze beside each peer that CMake finds. A file is named for its contender, up to any underscore.
+
+option(GRAZE_COMPARE_AVX2 "Build graze's side of the comparison with AVX2, as the peers' side is" ON)
+
+add_executable(graze_compare main.cpp rays/meshes.cpp)
+target_link_libraries(graze_compare PRIVATE graze_demo_parts benchmark::benchmark)
+target_include_directories(graze_compare PRIVATE .)
+
+function(graze_add_contender name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "FLAGS;LIBRARIES;INCLUDES")
+  message(STATUS "graze: the comparison includes ${name}")
+  file(GLOB sources CONFIGURE_DEPENDS */${name}.cpp */${name}_*.cpp)
+  add_library(compare_${name} OBJECT ${sources})
+  target_include_directories(compare_${name} PRIVATE . ${PROJECT_SOURCE_DIR}/examples)
+  target_include_directories(compare_${name} SYSTEM PRIVATE ${arg_INCLUDES})
+  target_link_libraries(compare_${name} PRIVATE graze_development ${arg_LIBRARIES})
+  # The workloads and the peers mix float with double, and int with size_t, on purpose.
+  target_compile_options(compare_${name} PRIVATE ${arg_FLAGS} -Wno-conversion -Wno-sign-conversion -Wno-shadow)
+  target_link_libraries(graze_compare PRIVATE compare_${name})
+endfunction()
+
+graze_add_contender(graze FLAGS "$<$<BOOL:${GRAZE_COMPARE_AVX2}>:${graze_avx2_flags}>")
+graze_add_contender(baseline FLAGS ${graze_avx2_flags})
+
+set(hints HINTS ${PROJECT_SOURCE_DIR}/.tools/peers)
+find_package(Jolt CONFIG QUIET ${hints})
+if(TARGET Jolt::Jolt AND graze_avx2_flags)
+  # Its package picks definitions by our build type, but they must be those that it was built with.
+  get_target_property(jolt_types Jolt::Jolt IMPORTED_CONFIGURATIONS)
+  get_target_property(jolt_definitions Jolt::Jolt INTERFACE_COMPILE_DEFINITIONS)
+  if(jolt_types STREQUAL "DISTRIBUTION")
+    list(FILTER jolt_definitions EXCLUDE REGEX "JPH_DEBUG_RENDERER|JPH_PROFILE_ENABLED")
+    set_target_properties(Jolt::Jolt PROPERTIES INTERFACE_COMPILE_DEFINITIONS "${jolt_definitions}")
+  endif()
+  graze_add_contender(jolt FLAGS ${graze_avx2_flags} LIBRARIES Jolt::Jolt)
+endif()
+find_package(embree 4 CONFIG QUIET ${hints})
+if(TARGET embree)
+  graze_add_contender(embree FLAGS ${graze_avx2_flags} LIBRARIES embree)
+  # It may need the newer C++ runtime that was installed beside it.
+  target_link_directories(graze_compare PRIVATE $<TARGET_FILE_DIR:embree>)
+endif()
+find_package(Bullet MODULE QUIET)
+if(BULLET_FOUND)
+  graze_add_contender(bullet FLAGS ${graze_avx2_flags} INCLUDES ${BULLET_INCLUDE_DIRS}
+    LIBRARIES ${BULLET_COLLISION_LIBRARY} ${BULLET_MATH_LIBRARY})
+endif()
+find_package(fcl CONFIG QUIET)
+if(TARGET fcl)
+  graze_add_contender(fcl FLAGS ${graze_avx2_flags} $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized> LIBRARIES fcl)
+endif()
+find_package(box2d 2.4 CONFIG QUIET)
+if(TARGET box2d::box2d)
+  graze_add_contender(box2d FLAGS ${graze_avx2_flags} LIBRARIES box2d::box2d)
+endif()
