@@ -97,7 +97,7 @@ template <int N, Scalar T>
         return hidden_in_a(normal) || (b.admits && !b.admits(-normal));
     };
     contact.standing = a.interior || b.interior ? Standing::Interior : Standing::Surface;
-    if (is_hidden(separation.normal)) {
+    if (contact.standing == Standing::Surface && is_hidden(separation.normal)) {
         // Flat things that lie on each other touch either way round.
         const Vec<N, T> other_way = -separation.normal;
         if (!is_hidden(other_way) && is_behind(a.form, separation.point_a, other_way, separation.tolerance) &&
