@@ -66,6 +66,22 @@ template <std::floating_point T>
     return math::max_component(math::abs(to_other(on_box)) - other.half_extents);
 }
 
+/// Between boxes that are apart, a corner may be nearest to a corner or an edge, which none of the axes shows. A step
+/// to the nearest point of each box in turn, from near there, usually finds the pair. Sets the axis and the point.
+template <std::floating_point T>
+[[nodiscard]] GRAZE_INLINE bool find_corner_gap(const VecArg<3, T>& half_extents, const LocalBox<T>& other, T slack,
+                                                BoxAxis<T>& axis, VecArg<3, T>& on_box) {
+    const Vec<3, T> local =
+        math::multiply_transposed(other.axes, clamped_to_box<T>(on_box, half_extents) - other.center);
+    const Vec<3, T> on_other = other.center + math::multiply(other.axes, clamped_to_box<T>(local, other.half_extents));
+    on_box = clamped_to_box<T>(on_other, half_extents);
+    const auto [normal, length] = Polar<3, T>::of(on_other - on_box);
+    const T reach = math::dot(math::abs(math::multiply_transposed(other.axes, normal)), other.half_extents);
+    axis.normal = copy_of(normal);
+    axis.gap = length;
+    return math::dot(on_other - other.center, normal) + reach <= slack * T(8) && length > slack;
+}
+
 /// A point of the triangle with the edges `u` and `v` from the origin: the one under `point`, if there is one.
 template <Vector3 V>
 [[nodiscard]] GRAZE_INLINE V within_triangle(const V& u, const V& v, const V& point) {
@@ -133,10 +149,13 @@ template <LocalShape Other, std::floating_point T>
     }
 
     Vec<3, T> on_box;
-    const T miss = find_meeting(box.half_extents, other, axis, slack, on_box);
+    bool found = find_meeting(box.half_extents, other, axis, slack, on_box) <= slack * T(8);
+    if constexpr (std::same_as<Other, LocalBox<T>>) {
+        if (!found && axis.gap > tolerance) found = find_corner_gap(box.half_extents, other, slack, axis, on_box);
+    }
     result = separation_of_cores(box, b, axis.gap, math::multiply(box.axes, axis.normal),
                                  box.origin + math::multiply(box.axes, on_box), tolerance);
-    return miss <= slack * T(8);
+    return found;
 }
 
 enum class Nearness : std::uint8_t { Apart, Touching, Unsure };
