@@ -26,8 +26,8 @@ GRAZE_NOINLINE void separate_and_clip(const Lowerable auto& a, const Lowerable a
 
 /// Fills an empty manifold, or leaves it empty.
 template <int N, Scalar T>
-GRAZE_NOINLINE void convex_manifold(const Lowerable auto& a, const Lowerable auto& b, const QueryOptions<N, T>& options,
-                                    Manifold<N, T>& result) {
+GRAZE_KERNEL void convex_manifold(const Lowerable auto& a, const Lowerable auto& b, const QueryOptions<N, T>& options,
+                                  Manifold<N, T>& result) {
     if (collide_directly(as_form(a), as_form(b), options.margin, result)) remember(options, result.normal);
     else separate_and_clip(a, b, options, result);
 }

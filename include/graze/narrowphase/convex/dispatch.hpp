@@ -65,8 +65,8 @@ template <CoreKind A, CoreKind B, int N, Scalar T>
 }
 
 template <CoreKind A, CoreKind B, int N, Scalar T>
-[[nodiscard]] GRAZE_NOINLINE bool call_closed_form(const Lowerable auto& a, const Lowerable auto& b, T margin,
-                                                   Separation<N, T>& result) {
+[[nodiscard]] GRAZE_KERNEL bool call_closed_form(const Lowerable auto& a, const Lowerable auto& b, T margin,
+                                                 Separation<N, T>& result) {
     return closed_form<A, B>(as_form(a), as_form(b), margin, result);
 }
 
@@ -184,7 +184,7 @@ GRAZE_INLINE auto separate_shapes(const A& a, const B& b, T margin, const VecArg
 
 /// A quick answer for two true boxes in 3D.
 template <Scalar T>
-[[nodiscard]] GRAZE_NOINLINE Nearness box_nearness(const Lowerable auto& a, const Lowerable auto& b, T margin) {
+[[nodiscard]] GRAZE_KERNEL Nearness box_nearness(const Lowerable auto& a, const Lowerable auto& b, T margin) {
     return boxes_touch(as_form(a), as_form(b), margin);
 }
 

@@ -179,9 +179,9 @@ GRAZE_NOINLINE void add_face_points(const ConvexForm<N, T>& a, const ConvexForm<
 
 /// False if the pair has no clip of its own, or that cannot vouch for its answer.
 template <int N, Scalar T>
-[[nodiscard]] GRAZE_NOINLINE bool add_points_directly(const ConvexForm<N, T>& a, const ConvexForm<N, T>& b,
-                                                      const Separation<N, T>& contact, T margin,
-                                                      Manifold<N, T>& manifold) {
+[[nodiscard]] GRAZE_KERNEL bool add_points_directly(const ConvexForm<N, T>& a, const ConvexForm<N, T>& b,
+                                                    const Separation<N, T>& contact, T margin,
+                                                    Manifold<N, T>& manifold) {
     if constexpr (!std::floating_point<T>) {
         return false;
     } else if constexpr (N == 2) {
