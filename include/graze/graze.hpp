@@ -17,6 +17,7 @@
 #include <graze/core/result.hpp>
 #include <graze/fwd.hpp>
 #include <graze/narrowphase/algorithms.hpp>
+#include <graze/narrowphase/batch.hpp>
 #include <graze/narrowphase/contact.hpp>
 #include <graze/narrowphase/distance.hpp>
 #include <graze/narrowphase/manifold.hpp>

@@ -23,6 +23,17 @@
 #define GRAZE_UNROLL _Pragma("GCC unroll 8")
 #endif
 
+// `GRAZE_INLINE` for lambdas: a call would pass their lanes through memory.
+// `GRAZE_KERNEL` is for a function that stays out of line and makes no calls that it can avoid: in a large
+// translation unit, GCC stops inlining even the operators of GLM.
+#if defined(__OPTIMIZE__) && !defined(GRAZE_NO_FORCED_INLINE)
+#define GRAZE_INLINE_LAMBDA __attribute__((always_inline))
+#define GRAZE_KERNEL GRAZE_NOINLINE __attribute__((flatten))
+#else
+#define GRAZE_INLINE_LAMBDA
+#define GRAZE_KERNEL GRAZE_NOINLINE
+#endif
+
 /// Checks a precondition. Define it before including graze to route failures to your own handler.
 #ifndef GRAZE_ASSERT
 #ifdef NDEBUG

@@ -84,6 +84,7 @@ public:
         if (a.magnitude() >> (63U - fraction_bits) >= divisor) return saturated(negative);
         const detail::Uint128 dividend = (detail::Uint128(a.magnitude()) << fraction_bits) + divisor / 2;
         const auto quotient = static_cast<std::int64_t>(detail::low_half(dividend / divisor));
+        if (quotient < 0) return saturated(negative);  // Rounded up past the limit.
         return {RawTag{}, negative ? -quotient : quotient};
     }
 

@@ -2,6 +2,7 @@
 
 // Where a contact or hit lies on an edge or corner, its normal is one of many. These find the faces that meet there.
 
+#include <graze/core/function_ref.hpp>
 #include <graze/shapes/forms/extent.hpp>
 #include <graze/shapes/forms/face.hpp>
 

@@ -73,13 +73,15 @@ private:
     [[nodiscard]] CastHit<N, T> arrive(CoreSeparation<N, T> cores, const GjkState<N, T>& state, GjkEnd end) {
         const bool has_moved = path_.covered > T(0);
         const bool is_round = end == GjkEnd::Converged && difference_.radius > path_.tolerance * T(16);
+        const Vec<N, T> on_round_surface = to_world(difference_, cores).point_b;
         // Cores that touch have no direction between them, so the last plane that kept them apart gives the normal.
         if (has_moved && !(is_round && math::dot(cores.best.axis, path_.direction) > T(0))) {
             cores.best = {blocking_axis_, difference_.radius};
         }
         const Separation<N, T> contact = to_world(difference_, cores);
         const T slope = math::dot(contact.normal, path_.direction);
-        CastHit<N, T> hit{T(0), contact.point_b, -contact.normal, -contact.distance, path_.tolerance};
+        CastHit<N, T> hit{T(0), is_round ? on_round_surface : contact.point_b, -contact.normal, -contact.distance,
+                          path_.tolerance};
 
         hit.square_on =
             is_round ? path_.is_square_on(slope, difference_.radius)

@@ -58,7 +58,7 @@ template <int N, Scalar T>
         // The search goes on with the raw direction, so that normalising it runs alongside.
         const Vertex<N, T> vertex = difference.support(direction);
         const T gap = -math::dot(vertex.point, axis);
-        if (upper - precision <= gap) {
+        if (upper - precision <= gap && simplex.count > 0) {
             state.best = {axis, gap};
             return gap > beyond ? GjkEnd::Beyond : GjkEnd::Converged;
         }

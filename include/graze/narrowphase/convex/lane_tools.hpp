@@ -5,17 +5,6 @@
 #include <graze/geometry/furthest.hpp>
 #include <graze/math/branchless.hpp>
 
-// `GRAZE_INLINE` for lambdas: a call would pass their lanes through memory.
-// `GRAZE_KERNEL` is for a function that stays out of line and makes no calls that it can avoid: in a large
-// translation unit, GCC stops inlining even the operators of GLM.
-#if defined(__OPTIMIZE__) && !defined(GRAZE_NO_FORCED_INLINE)
-#define GRAZE_INLINE_LAMBDA __attribute__((always_inline))
-#define GRAZE_KERNEL GRAZE_NOINLINE __attribute__((flatten))
-#else
-#define GRAZE_INLINE_LAMBDA
-#define GRAZE_KERNEL GRAZE_NOINLINE
-#endif
-
 namespace graze::detail {
 
 /// Lanes of whole numbers.
