@@ -13,9 +13,9 @@ function(graze_add_contender name)
   add_library(compare_${name} OBJECT ${sources})
   target_include_directories(compare_${name} PRIVATE . ${PROJECT_SOURCE_DIR}/examples)
   target_include_directories(compare_${name} SYSTEM PRIVATE ${arg_INCLUDES})
-  target_link_libraries(compare_${name} PRIVATE graze_development ${arg_LIBRARIES})
-  # The workloads and the peers mix float with double, and int with size_t, on purpose.
-  target_compile_options(compare_${name} PRIVATE ${arg_FLAGS} -Wno-conversion -Wno-sign-conversion -Wno-shadow)
+  target_link_libraries(compare_${name} PRIVATE graze::graze ${arg_LIBRARIES})
+  # The workloads and the peers mix float with double, and int with size_t, on purpose, so they get fewer warnings.
+  target_compile_options(compare_${name} PRIVATE -Wall -Wextra $<$<BOOL:${GRAZE_WARNINGS_AS_ERRORS}>:-Werror> ${arg_FLAGS})
   target_link_libraries(graze_compare PRIVATE compare_${name})
 endfunction()
 

@@ -33,9 +33,8 @@ void play(const char* space) {
 
 }  // namespace
 
-// `Fixed` uses no vector instructions, so it has only one path.
+// `Fixed` uses no vector instructions, and shape_data.cpp covers the lanes of double.
 int main() {
     play<2, float>("2f");
     play<3, float>("3f");
-    play<3, double>("3d");
 }
