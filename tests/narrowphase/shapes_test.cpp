@@ -145,6 +145,26 @@ TEST_CASE("a drifted or zero quaternion is a clean rotation", "[obb]") {
     CHECK(bounds(Obb3f{.half_extents = half, .rotation = turn * 0.0F}).max == half);
 }
 
+TEST_CASE("a bad number is refused wherever in a shape it hides", "[builders]") {
+    const float bad = GENERATE(std::numeric_limits<float>::quiet_NaN(), -std::numeric_limits<float>::infinity());
+    const int spoiled = GENERATE(0, 1, 2, 3, 4, 5, 6);
+    CAPTURE(bad, spoiled);
+    const auto number = [&](int index) { return index == spoiled ? bad : static_cast<float>(index + 1); };
+    const Vec3f a(number(0), number(1), number(2));
+    const Vec3f b(number(3), number(4), number(5));
+    const float radius = number(6);
+    const auto ball = *Compound3f::from_children({{Sphere3f{.radius = 1}}});
+    for (const AnyShape3f& shape : std::initializer_list<AnyShape3f>{
+             Capsule3f{a, b, radius}, Cylinder3f{a, b, radius}, Cone3f{a, b, radius}, rounded(Aabb3f{a, b}, radius),
+             rounded(Triangle3f{a, b}, radius), scaled(Sphere3f{a, radius}, b),
+             rounded(placed(ball, {.position = a + b}), radius)}) {
+        for (const AnyShape3f& whole : {shape, AnyShape3f(scaled(shape, Vec3f(1, 2, -3)))})
+            CHECK(refusal(Compound3f::from_children({{whole}})) == "child 0 has a NaN or an infinity");
+    }
+    CHECK(refusal(Compound3f::from_children({{scaled(Sphere3f{.radius = -1}, Vec3f(1, 2, 3))}})) ==
+          "child 0 has a negative size");
+}
+
 TEST_CASE("the builders of composites name what they refuse", "[builders]") {
     const float nan = std::numeric_limits<float>::quiet_NaN();
     CHECK(refusal(Compound2f::from_children({})) == "a compound needs at least one child");

@@ -23,7 +23,7 @@ struct detail::ShapeTraits<Cone<3, T>> : Space<3, T> {
     static ConvexForm<3, T> form(const Cone<3, T>& cone) {
         return {.kind = CoreKind::Curved,
                 .origin = cone.apex,
-                .half_extents = Vec<3, T>(cone.radius),
+
                 .data = &cone,
                 .ops = &ops};
     }
@@ -56,7 +56,10 @@ private:
                                    height * height * T(3) / T(80), square * T(3) / T(20));
     }
 
-    static constexpr SupportOps<3, T> ops{.support = support, .face = face, .moments = moments};
+    static std::optional<Fault> find_fault(const void* shape) { return base_of(shape).find_fault(); }
+
+    static constexpr SupportOps<3, T> ops{
+        .support = support, .face = face, .moments = moments, .find_fault = find_fault};
 };
 
 }  // namespace graze

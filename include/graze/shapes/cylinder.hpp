@@ -23,7 +23,7 @@ struct detail::ShapeTraits<Cylinder<3, T>> : Space<3, T> {
     static ConvexForm<3, T> form(const Cylinder<3, T>& cylinder) {
         return {.kind = CoreKind::Curved,
                 .origin = cylinder.a,
-                .half_extents = Vec<3, T>(cylinder.radius),
+
                 .data = &cylinder,
                 .ops = &ops};
     }
@@ -61,7 +61,10 @@ private:
                                    height * height / T(12), square / T(4));
     }
 
-    static constexpr SupportOps<3, T> ops{.support = support, .face = face, .moments = moments};
+    static std::optional<Fault> find_fault(const void* shape) { return top(shape).find_fault(); }
+
+    static constexpr SupportOps<3, T> ops{
+        .support = support, .face = face, .moments = moments, .find_fault = find_fault};
 };
 
 }  // namespace graze

@@ -2,6 +2,7 @@
 
 #include <graze/shapes/forms/form_moments.hpp>
 #include <graze/shapes/forms/parts.hpp>
+#include <graze/shapes/forms/validation.hpp>
 #include <graze/shapes/shape.hpp>
 
 namespace graze {
@@ -32,25 +33,30 @@ struct Unrounded {
     static Form<N, T> inner(const void* shape) { return form_of(*static_cast<const S*>(shape)); }
     static Moments<N, T> moments(const void* shape) { return moments_of(inner(shape)); }
 
-    // From the form's origin, so that a far shape loses no precision.
-    static constexpr SupportOps<N, T> convex_ops{.support =
-                                                     [](const void* shape, const Vec<N, T>& direction) {
-                                                         const ConvexForm<N, T> form = inner(shape).convex;
-                                                         return core_support(form, direction) + direction * form.radius;
-                                                     },
-                                                 .moments =
-                                                     [](const void* shape) {
-                                                         ConvexForm<N, T> form = inner(shape).convex;
-                                                         form.origin = {};
-                                                         return moments_of(form);
-                                                     }};
+    static std::optional<Fault> inner_fault(const void* shape) { return find_fault(inner(shape)); }
+
+    // These two are from the form's origin, so that a far shape loses no precision.
+    static Vec<N, T> support(const void* shape, const Vec<N, T>& direction) {
+        const ConvexForm<N, T> form = inner(shape).convex;
+        return core_support(form, direction) + direction * form.radius;
+    }
+
+    static Moments<N, T> convex_moments(const void* shape) {
+        ConvexForm<N, T> form = inner(shape).convex;
+        form.origin = {};
+        return moments_of(form);
+    }
+
+    static constexpr SupportOps<N, T> convex_ops{
+        .support = support, .moments = convex_moments, .find_fault = inner_fault};
 
     static constexpr CompositeOps<N, T> composite_ops{
         .bounds = [](const void* shape) { return bounds_of(inner(shape)); },
         .search = [](const void* shape, const PartSearch<N, T>& search,
                      PartVisitor<N, T> visit) { search_parts(inner(shape), search, visit); },
         .moments = moments,
-        .encloses = [](const void* shape, const Vec<N, T>& point) { return encloses(inner(shape), point); }};
+        .encloses = [](const void* shape, const Vec<N, T>& point) { return encloses(inner(shape), point); },
+        .find_fault = inner_fault};
 
     static ConvexForm<N, T> of(const S& shape, const ConvexForm<N, T>& form) {
         return {.kind = CoreKind::Curved, .origin = form.origin, .data = &shape, .ops = &convex_ops};

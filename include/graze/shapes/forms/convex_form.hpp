@@ -4,6 +4,7 @@
 #include <graze/core/inline_vector.hpp>
 #include <graze/geometry/polytope.hpp>
 #include <graze/shapes/forms/placement.hpp>
+#include <optional>
 
 namespace graze::detail {
 
@@ -22,12 +23,17 @@ struct Face {
     Vec<N, T> normal{};                                ///< Outward and unit, or zero for a line in 3D.
 };
 
+enum class Fault : std::uint8_t { NotFinite, Negative, OutOfRange };
+
 /// A convex core that is known by its support function. All of it is in the shape's own frame.
 template <int N, Scalar T>
 struct SupportOps {
     Vec<N, T> (*support)(const void* shape, const Vec<N, T>& direction) = nullptr;
     void (*face)(const void* shape, const Vec<N, T>& direction, Face<N, T>& face) = nullptr;  ///< Optional.
     Moments<N, T> (*moments)(const void* shape) = nullptr;                                    ///< Optional.
+
+    /// Optional, for bad numbers that the support points could hide.
+    std::optional<Fault> (*find_fault)(const void* shape) = nullptr;
 };
 
 /// What the core of a `ConvexForm` is, before `axes` and `origin` map it to the world.
@@ -50,7 +56,7 @@ struct ConvexForm {
     T radius{};
     Vec<N, T> origin{};
     Mat<N, T> axes{T(1)};
-    Vec<N, T> half_extents{};  ///< Of a box. A curved core may put sizes here, to have them checked.
+    Vec<N, T> half_extents{};  ///< Of a box.
     const void* data = nullptr;
     const SupportOps<N, T>* ops = nullptr;
 

@@ -24,6 +24,11 @@ struct Disc {
 
     [[nodiscard]] Vec<3, T> support(const Vec<3, T>& direction) const { return center + spoke(direction) * radius; }
 
+    [[nodiscard]] std::optional<Fault> find_fault() const {
+        if (!math::is_finite(center) || !math::is_finite(radius)) return Fault::NotFinite;
+        return radius < T(0) ? std::optional(Fault::Negative) : std::nullopt;
+    }
+
     /// An octagon on the rim. Its corners stay put as the direction changes, so that their ids mean something.
     void outline(std::uint32_t first_id, Face<3, T>& face) const {
         const Vec<3, T> u = math::normalize(math::perpendicular(normal)) * radius;

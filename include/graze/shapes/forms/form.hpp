@@ -81,6 +81,9 @@ struct CompositeOps {
 
     /// A faster way than asking each part. Optional.
     std::optional<PartHit<N, T>> (*raycast)(const void* shape, const Ray<N, T>& ray) = nullptr;
+
+    /// For a shape that no builder has checked.
+    std::optional<Fault> (*find_fault)(const void* shape) = nullptr;
 };
 
 /// A shape of parts under a placement, each part then grown by `radius`.

@@ -6,8 +6,6 @@
 
 namespace graze::detail {
 
-enum class Fault : std::uint8_t { NotFinite, Negative, OutOfRange };
-
 template <Matrix M>
 [[nodiscard]] GRAZE_INLINE bool is_finite(const M& matrix) {
     // A sum keeps any NaN or infinity.
@@ -30,6 +28,12 @@ template <int N, Scalar T>
         return Fault::NotFinite;
     }
     const bool is_curved = convex.kind == CoreKind::Curved;
+    const auto own_check = is_curved          ? convex.ops->find_fault
+                           : form.is_convex() ? nullptr
+                                              : form.composite.ops->find_fault;
+    if (own_check != nullptr) {
+        if (const std::optional<Fault> fault = own_check(is_curved ? convex.data : form.composite.shape)) return fault;
+    }
     if (is_curved && !math::is_finite(core_center(convex))) return Fault::NotFinite;
     if (form.radius() < T(0) || math::min_component(convex.half_extents) < T(0)) return Fault::Negative;
 
