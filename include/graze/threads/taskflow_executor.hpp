@@ -1,5 +1,10 @@
 #pragma once
 
+#pragma push_macro("min")
+#pragma push_macro("max")
+#undef min
+#undef max
+
 #include <algorithm>
 #include <atomic>
 #include <cstddef>
@@ -36,3 +41,6 @@ private:
 };
 
 }  // namespace graze
+
+#pragma pop_macro("max")
+#pragma pop_macro("min")

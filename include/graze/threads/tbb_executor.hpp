@@ -1,5 +1,10 @@
 #pragma once
 
+#pragma push_macro("min")
+#pragma push_macro("max")
+#undef min
+#undef max
+
 #include <oneapi/tbb/blocked_range.h>
 #include <oneapi/tbb/parallel_for.h>
 #include <oneapi/tbb/task_arena.h>
@@ -24,3 +29,6 @@ struct TbbExecutor {
 };
 
 }  // namespace graze
+
+#pragma pop_macro("max")
+#pragma pop_macro("min")

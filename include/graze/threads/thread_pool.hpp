@@ -1,5 +1,10 @@
 #pragma once
 
+#pragma push_macro("min")
+#pragma push_macro("max")
+#undef min
+#undef max
+
 #include <algorithm>
 #include <atomic>
 #include <cstddef>
@@ -33,7 +38,7 @@ public:
 
     void parallel_for(std::size_t count, std::size_t grain, RangeTask task) {
         if (threads_.empty() || count <= grain) return SerialExecutor::parallel_for(count, grain, task);
-        job_ = {task, count, (std::max)({grain, count / (worker_count() * 32), std::size_t{1}})};
+        job_ = {task, count, std::max({grain, count / (worker_count() * 32), std::size_t{1}})};
         next_.store(0, std::memory_order_relaxed);
         busy_.store(static_cast<std::uint32_t>(threads_.size()), std::memory_order_relaxed);
         announce();
@@ -65,7 +70,7 @@ private:
         for (;;) {
             const std::size_t begin = next_.fetch_add(job_.step, std::memory_order_relaxed);
             if (begin >= job_.count) return;
-            job_.task(begin, (std::min)(begin + job_.step, job_.count), worker);
+            job_.task(begin, std::min(begin + job_.step, job_.count), worker);
         }
     }
 
@@ -85,3 +90,6 @@ private:
 };
 
 }  // namespace graze
+
+#pragma pop_macro("max")
+#pragma pop_macro("min")

@@ -2,6 +2,7 @@
 
 // The separating axis test for any two polytopes: every face normal and, in 3D, every pair of edges.
 
+#include <graze/core/function_ref.hpp>
 #include <graze/narrowphase/convex/general_pair.hpp>
 #include <graze/shapes/forms/face.hpp>
 
