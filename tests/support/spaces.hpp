@@ -24,7 +24,14 @@ using Space3x = Space<3, graze::Fixed>;
 
 }  // namespace test
 
+// The linter reads the same lines in every instantiation, so it gets fewer of them.
+#ifdef __clang_analyzer__
+#define ALL_SCALARS float, graze::Fixed
+#define PLANAR_SPACES test::Space2x
+#define SOLID_SPACES test::Space3f
+#else
 #define ALL_SCALARS float, double, graze::Fixed
 #define PLANAR_SPACES test::Space2f, test::Space2d, test::Space2x
 #define SOLID_SPACES test::Space3f, test::Space3d, test::Space3x
+#endif
 #define ALL_SPACES PLANAR_SPACES, SOLID_SPACES
