@@ -61,7 +61,6 @@ TEST_CASE("Fixed arithmetic is the exact result, rounded or saturated", "[fixed]
 }
 
 TEST_CASE("a quotient that rounds up past the limit saturates", "[fixed]") {
-    const Fixed largest = std::numeric_limits<Fixed>::max();
     const Fixed almost_one = Fixed::from_raw((std::int64_t{1} << 32U) - 1);
     for (std::int64_t below = 0; below < 8; ++below) {
         const Fixed dividend = Fixed::from_raw(largest.raw() - (std::int64_t{1} << 31U) + 4 - below);
