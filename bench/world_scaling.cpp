@@ -2,6 +2,8 @@
 
 #include <benchmark/benchmark.h>
 
+#include <algorithm>
+#include <chrono>
 #include <cmath>
 #include <graze/graze.hpp>
 #include <graze/threads/thread_pool.hpp>
@@ -54,11 +56,25 @@ private:
     int frame_ = 0;
 };
 
+/// Two like worlds take turns, a few frames each, one of them on a pool. The gain is the median over the turns.
 void world_threads(benchmark::State& state) {
-    Crowd crowd(10000, 10000, 1);
+    Crowd alone(10000, 10000, 1);
+    Crowd shared(10000, 10000, 1);
     ThreadPool pool(static_cast<std::size_t>(state.range(0)));
-    while (state.KeepRunning()) crowd.step(pool);
-    state.counters["contacts"] = static_cast<double>(crowd.world.contacts().size());
+    const auto seconds = [](Crowd& crowd, auto&& executor) {
+        const auto start = std::chrono::steady_clock::now();
+        for (int frame = 0; frame < 7; ++frame) crowd.step(executor);
+        return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count() / 7;
+    };
+    std::vector<double> gains;
+    while (state.KeepRunning()) {
+        const double serial = seconds(alone, SerialExecutor{});
+        const double parallel = seconds(shared, pool);
+        state.SetIterationTime(parallel);
+        gains.push_back(serial / parallel);
+    }
+    std::ranges::sort(gains);
+    state.counters["gain"] = gains[gains.size() / 2];
 }
 
 void world_sleepers(benchmark::State& state) {
@@ -110,7 +126,7 @@ void broadphase_size(benchmark::State& state) {
 
 }  // namespace
 
-BENCHMARK(world_threads)->Arg(1)->Arg(2)->UseRealTime()->Unit(benchmark::kMillisecond);
+BENCHMARK(world_threads)->Arg(2)->Iterations(31)->UseManualTime()->Unit(benchmark::kMillisecond);
 BENCHMARK(world_sleepers)->Arg(1000)->Arg(100000)->Unit(benchmark::kMicrosecond);
 BENCHMARK(world_memory)->Args({100000, 5})->Args({100000, 100})->Unit(benchmark::kMillisecond);
 BENCHMARK(broadphase_size<DynamicBvh3f>)->Arg(100000)->Arg(1000000)->Iterations(40000000);

@@ -78,6 +78,45 @@ TEMPLATE_TEST_CASE("a world's contacts and events are those of brute force", "[w
     CHECK(total > 500);
 }
 
+TEMPLATE_TEST_CASE("shapes that creep and turn meet in the frame that brute force says", "[world]", ALL_STAGES) {
+    using T = typename TestType::Scalar;
+    constexpr int n = TestType::dimension;
+    typename TestType::World world;
+    test::Zoo<n, T> zoo(3);
+    test::Random& random = zoo.random;
+    std::vector<std::pair<ColliderId, Pose<n, T>>> steps;
+    for (std::size_t i = 0; i < 14; ++i) {
+        // Some only turn, about a point far from themselves, and some only shift.
+        const Vec<n, T> arm = random.vector<n, T>(-9, 9) * T(i % 2);
+        const auto shape = zoo.make(i % 7, 0.1).shape;
+        const Pose<n, T> pose{random.vector<n, T>(-2, 2) - arm};
+        const auto turn = Rotation<n, T>::from_angular(random.rotation<n, T>().angular() / T(i % 2 == 0 ? 50 : 900));
+        const Pose<n, T> step{random.vector<n, T>(-0.02, 0.02) * T(i % 4 != 1), i % 4 == 0 ? Rotation<n, T>{} : turn};
+        const ColliderOptions<n, T> options{.pose = pose};
+        const Sphere<n, T> ball{arm, T(0.7)};
+        const Capsule<n, T> rod{arm, arm + random.direction<n, T>() * T(2), T(0.2)};
+        steps.emplace_back(*(i % 2 == 0   ? world.add(shape, options)
+                             : i % 4 == 1 ? world.add(ball, options)
+                                          : world.add(rod, options)),
+                           step);
+    }
+    std::size_t changes = 0;
+    for (int frame = 0; frame < 60; ++frame) {
+        CAPTURE(frame);
+        for (const auto& [id, step] : steps) world.set_pose(id, world.pose(id) * step);
+        if (frame == 30) world.set_shape(steps[0].first, Sphere<n, T>{.radius = T(1.5)});
+        world.update();
+        std::size_t count = 0;
+        for (std::size_t a = 0; a < steps.size(); ++a) {
+            for (std::size_t b = 0; b < a; ++b)
+                count += overlaps(shape_in(world, steps[a].first), shape_in(world, steps[b].first)) ? 1U : 0U;
+        }
+        REQUIRE(world.contacts().size() == count);
+        changes += frame > 0 ? world.events().size() : 0;
+    }
+    CHECK(changes > 10);
+}
+
 TEMPLATE_TEST_CASE("a world's queries are those of brute force, with or without an update", "[world]", ALL_STAGES) {
     using T = typename TestType::Scalar;
     constexpr int n = TestType::dimension;

@@ -94,4 +94,17 @@ template <Vector V>
 }
 
 }  // namespace math
+
+namespace detail {
+
+/// The root of the sum of the squares of all elements.
+template <Matrix M>
+[[nodiscard]] GRAZE_INLINE auto frobenius_norm(const M& m) {
+    using V = Column<M>;
+    if constexpr (FixedVector<V>) return math::length(generate<V>([&](int i) { return math::length(at(m, i)); }));
+    else if constexpr (Vector2<V>) return math::sqrt(math::dot(m[0], m[0]) + math::dot(m[1], m[1]));
+    else return math::sqrt(math::dot(m[0], m[0]) + math::dot(m[1], m[1]) + math::dot(m[2], m[2]));
+}
+
+}  // namespace detail
 }  // namespace graze

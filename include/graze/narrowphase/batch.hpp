@@ -4,7 +4,7 @@
 
 #include <algorithm>
 #include <graze/narrowphase/contact.hpp>
-#include <graze/narrowphase/convex/box_lanes.hpp>
+#include <graze/narrowphase/convex/contact_block.hpp>
 #include <ranges>
 
 namespace graze {
@@ -30,52 +30,6 @@ template <ShapeRange R>
 template <class S>
 concept LaneShape =
     std::floating_point<ScalarOf<S>> && (static_kind<S> <= CoreKind::Segment || static_kind<S> == CoreKind::Box);
-
-/// The contacts of eight pairs.
-template <int N, std::floating_point T>
-struct ContactBlock {
-    VecBlock<N, T> normals;
-    VecBlock<N, T> points_a;
-    VecBlock<N, T> points_b;
-    VecBlock<N, T> points;
-    std::array<T, lane_count> depths;
-    unsigned touching;  ///< The lanes that may be in contact.
-    unsigned sure;      ///< The lanes whose contact is the one here.
-
-    template <CoreKind A, CoreKind B>
-    GRAZE_INLINE void solve(const FormBlock<A, N, T>& a, const FormBlock<B, N, T>& b, T margin) {
-        if constexpr (A < B) solve_ordered(b, a, margin, T(-1), points_b, points_a);
-        else solve_ordered(a, b, margin, T(1), points_a, points_b);
-    }
-
-    [[nodiscard]] GRAZE_INLINE Contact<N, T> get(std::size_t lane) const {
-        return {{}, points.get(lane), normals.get(lane), depths[lane], points_a.get(lane), points_b.get(lane)};
-    }
-
-private:
-    template <CoreKind A, CoreKind B>
-    GRAZE_INLINE void solve_ordered(const FormBlock<A, N, T>& a, const FormBlock<B, N, T>& b, T margin, T sign,
-                                    VecBlock<N, T>& on_first, VecBlock<N, T>& on_second) {
-        const CoreLanes<N, T> cores = separate_lanes(a, b);
-        const Lanes<T> radius = a.radius() + b.radius();
-        const Lanes<T> distance = cores.gap - radius;
-        // Pairs within rounding of the margin are left to the single call, so that both give the same verdict.
-        const Lanes<T> doubt =
-            (cores.size + radius + abs(cores.gap) + greatest_of(abs_of(b.origin())) * constant<T>(0.25)) *
-                tolerance::length(T(4)) +
-            tolerance::length(T(0));
-        touching = (cores.least_gap - radius - doubt <= margin).bits();
-        sure = (cores.sure & (distance + doubt <= margin)).bits();
-
-        const VecLanes<N, T> on_a = a.origin() + (cores.on_a + cores.normal * a.radius());
-        const VecLanes<N, T> on_b = a.origin() + (cores.on_a + cores.normal * (cores.gap - b.radius()));
-        (cores.normal * sign).store(normals);
-        on_a.store(on_first);
-        on_b.store(on_second);
-        ((on_a + on_b) * half<T>).store(points);
-        (-distance).store(depths.data());
-    }
-};
 
 /// Works through the pairs some blocks at a time: gathering, solving and reporting each run undisturbed.
 template <ShapeRange As, ShapeRange Bs, class A = ShapeOfRange<As>, class B = ShapeOfRange<Bs>, int N = dimension_of<A>,
@@ -104,7 +58,7 @@ public:
         return (contacts_[i / lane_count].sure >> i % lane_count & 1U) != 0;
     }
     [[nodiscard]] GRAZE_INLINE Contact<N, T> get(std::size_t i) const {
-        return contacts_[i / lane_count].get(i % lane_count);
+        return contacts_[i / lane_count].contact(i % lane_count);
     }
 
 private:

@@ -8,28 +8,33 @@ namespace detail {
 /// For the pairs that reach their manifold without first looking for a single point of contact.
 template <int N, Scalar T>
 [[nodiscard]] GRAZE_INLINE bool collide_directly(const ConvexForm<N, T>& a, const ConvexForm<N, T>& b, T margin,
-                                                 Manifold<N, T>& result) {
+                                                 Manifold<N, T>& result, T& clearance) {
     if constexpr (!std::floating_point<T>) return false;
     else if constexpr (N == 2)
-        return a.kind != CoreKind::Point && b.kind != CoreKind::Point && collide_polygons(a, b, margin, result);
-    else return b.kind == CoreKind::Box && has_box_frame(a, b) && collide_boxes(a, b, margin, result);
+        return a.kind != CoreKind::Point && b.kind != CoreKind::Point &&
+               collide_polygons(a, b, margin, result, clearance);
+    else return b.kind == CoreKind::Box && has_box_frame(a, b) && collide_boxes(a, b, margin, result, clearance);
 }
 
 template <int N, Scalar T>
-GRAZE_NOINLINE void separate_and_clip(const Lowerable auto& a, const Lowerable auto& b,
-                                      const QueryOptions<N, T>& options, Manifold<N, T>& result) {
+GRAZE_NOINLINE T separate_and_clip(const Lowerable auto& a, const Lowerable auto& b, const QueryOptions<N, T>& options,
+                                   Manifold<N, T>& result) {
     const ConvexForm<N, T>& form_a = as_form(a);
     const ConvexForm<N, T>& form_b = as_form(b);
     const Separation<N, T> separation = separate_cached(form_a, form_b, options);
     if (separation.is_within(options.margin)) build_manifold(form_a, form_b, separation, options.margin, result);
+    return separation.clearance(options.margin);
 }
 
-/// Fills an empty manifold, or leaves it empty.
+/// Fills an empty manifold, or leaves it empty and returns how far beyond the margin the shapes surely are.
 template <int N, Scalar T>
-GRAZE_KERNEL void convex_manifold(const Lowerable auto& a, const Lowerable auto& b, const QueryOptions<N, T>& options,
-                                  Manifold<N, T>& result) {
-    if (collide_directly(as_form(a), as_form(b), options.margin, result)) remember(options, result.normal);
-    else separate_and_clip(a, b, options, result);
+GRAZE_KERNEL T convex_manifold(const Lowerable auto& a, const Lowerable auto& b, const QueryOptions<N, T>& options,
+                               Manifold<N, T>& result) {
+    T clearance(0);
+    if (!collide_directly(as_form(a), as_form(b), options.margin, result, clearance))
+        return separate_and_clip(a, b, options, result);
+    remember(options, result.normal);
+    return clearance;
 }
 
 template <int N, Scalar T>

@@ -9,12 +9,16 @@ namespace graze::detail {
 
 inline constexpr std::uint32_t no_index = UINT32_MAX;
 
+/// Which narrowphase a collider needs. All but the last are convex, and neither sensors nor continuous.
+enum class ShapeClass : std::uint8_t { Ball, Rod, Box, OtherConvex, General };
+
 /// What a pair test reads comes first.
 template <int N, Scalar T>
 struct Collider {
     [[no_unique_address]] AnyShape<N, T> shape{};
     Pose<N, T> pose{};
     T margin{};
+    T arm{};  ///< No point of its core is further than this from the pose's origin.
     std::uint32_t material = 0;
     std::uint32_t body = 0;
     std::uint32_t generation : 24 = 0;
@@ -24,6 +28,7 @@ struct Collider {
     bool sensor : 1 = false;
     bool continuous : 1 = false;
     bool has_seams_to_sift : 1 = false;
+    ShapeClass shape_class = ShapeClass::General;
     std::uint32_t last_active = 0;  ///< The last update in which it was edited, or lost a contact.
     std::uint64_t layers = 0;
     std::uint64_t mask = 0;
@@ -43,10 +48,26 @@ struct Collider {
                !both_static;
     }
 
-    /// No point of the shape is further than this from the pose's origin.
-    [[nodiscard]] T arm() const {
-        const Aabb<N, T> box = bounds_of(form_of(shape));
-        return is_bounded(box) ? math::length(math::max(-box.min, box.max)) : max_coordinate<T>;
+    /// The flags must have been set.
+    void set_shape(const AnyShape<N, T>& new_shape) {
+        shape = new_shape;
+        const Form<N, T> local = form_of(shape);
+        const Aabb<N, T> box = bounds_of(grown(local, -local.radius()));
+        arm = is_bounded(box) ? math::length(math::max(-box.min, box.max)) : max_coordinate<T> * T(8);
+
+        ConvexForm<N, T> convex;
+        if (sensor || continuous || !try_convex_form(convex)) shape_class = ShapeClass::General;
+        else if (convex.kind == CoreKind::Point) shape_class = ShapeClass::Ball;
+        else if (convex.kind == CoreKind::Segment) shape_class = ShapeClass::Rod;
+        else if (convex.kind == CoreKind::Box && convex.rigid && convex.radius == T(0)) shape_class = ShapeClass::Box;
+        else shape_class = ShapeClass::OtherConvex;
+    }
+
+    /// No point of its core moves further than this between two poses.
+    [[nodiscard]] GRAZE_INLINE T travel(const Pose<N, T>& from, const Pose<N, T>& to) const {
+        // The difference of two rotations stretches nothing by more than its Frobenius norm over the root of 2.
+        const T swing = frobenius_norm(to.rotation.matrix() - from.rotation.matrix()) * constant<T>(0.7072);
+        return math::distance(from.position, to.position) + swing * arm;
     }
 };
 
@@ -59,6 +80,7 @@ public:
     explicit ColliderTable(const WorldOptions<T>& options)
         : colliders_(options.memory),
           ranks_(options.memory),
+          drifts_(options.memory),
           edited_(options.memory),
           start_poses_(options.memory),
           settled_poses_(options.memory),
@@ -84,8 +106,11 @@ public:
 
     /// The edited colliders, in the order of their first edits. A collider's place there is its rank.
     [[nodiscard]] std::span<const std::uint32_t> edited() const { return edited_; }
-    [[nodiscard]] GRAZE_INLINE std::uint32_t rank_of(std::size_t index) const { return ranks_[index]; }
+
     [[nodiscard]] GRAZE_INLINE bool is_edited(std::size_t index) const { return ranks_[index] != no_index; }
+
+    /// How far the collider may have moved since the last update, rounding included.
+    [[nodiscard]] GRAZE_INLINE T drift(std::size_t index) const { return drifts_[index]; }
 
     /// Where the collider's way to its pose began. Ways are kept only while some collider is continuous.
     [[nodiscard]] const Pose<N, T>& start_pose(std::size_t index) const {
@@ -126,13 +151,13 @@ public:
         const std::size_t roomy = colliders_.size() + colliders_.size() / 32 + 64;
         colliders_.reserve(needed > roomy ? needed : roomy);
         ranks_.reserve(colliders_.capacity());
+        drifts_.reserve(colliders_.capacity());
         edited_.reserve(colliders_.capacity());
     }
 
     ColliderId add(const AnyShape<N, T>& shape, const ColliderOptions<N, T>& options) {
         const std::uint32_t index = take_slot();
         Collider<N, T>& collider = colliders_[index];
-        collider.shape = shape;
         collider.pose = options.pose;
         collider.margin = options.margin;
         collider.material = options.material;
@@ -145,6 +170,7 @@ public:
         collider.layers = options.layers;
         collider.mask = options.mask;
         collider.user = options.user;
+        collider.set_shape(shape);
         ++size_;
         if (options.continuous && continuous_count_++ == 0) {
             for (std::size_t rank = start_poses_.size(); rank < edited_.size(); ++rank)
@@ -170,15 +196,11 @@ public:
         for (Pose<N, T>& start : start_poses_) start.position += offset;
     }
 
-    /// Notes an edit that is about to be made.
-    GRAZE_INLINE Collider<N, T>& edit(std::uint32_t index) {
-        Collider<N, T>& collider = colliders_[index];
-        if (ranks_[index] == no_index) {
-            ranks_[index] = static_cast<std::uint32_t>(edited_.size());
-            edited_.push_back(index);
-            if (has_continuous()) start_poses_.push_back(collider.pose);
-        }
-        return collider;
+    /// Notes an edit that is about to be made, and that may change anything.
+    Collider<N, T>& edit(std::uint32_t index) {
+        mark_edited(index);
+        drifts_[index] = max_coordinate<T> * T(16);
+        return colliders_[index];
     }
 
     /// Notes that the collider did not travel to the pose that it has. Its way starts there.
@@ -191,7 +213,9 @@ public:
     GRAZE_INLINE void move(std::uint32_t index, const Pose<N, T>& pose) {
         Collider<N, T>& collider = colliders_[index];
         if (collider.pose == pose) return;
-        if (rest_tolerance_ == T(0) || !is_at_rest(index, pose)) edit(index);
+        if (rest_tolerance_ == T(0) || !is_at_rest(index, pose)) mark_edited(index);
+        const T travel = collider.travel(collider.pose, pose);
+        drifts_[index] += travel + tolerance::length(travel + collider.arm);
         collider.pose = pose;
     }
 
@@ -200,7 +224,7 @@ public:
         for (const std::uint32_t index : edited_) {
             Collider<N, T>& collider = colliders_[index];
             ranks_[index] = no_index;
-
+            drifts_[index] = T(0);
             collider.last_active = update;
             if (rest_tolerance_ > T(0)) settled_poses_[index] = collider.pose;
             // A slot whose generations have run out is retired.
@@ -211,11 +235,19 @@ public:
     }
 
 private:
+    GRAZE_INLINE void mark_edited(std::uint32_t index) {
+        if (ranks_[index] != no_index) return;
+        ranks_[index] = static_cast<std::uint32_t>(edited_.size());
+        edited_.push_back(index);
+        if (has_continuous()) start_poses_.push_back(colliders_[index].pose);
+    }
+
     std::uint32_t take_slot() {
         if (free_slots_.empty()) {
             reserve_more(1);
             colliders_.push_back({});
             ranks_.push_back(no_index);
+            drifts_.push_back(T(0));
             return static_cast<std::uint32_t>(colliders_.size() - 1);
         }
         const std::uint32_t index = free_slots_.back();
@@ -224,17 +256,13 @@ private:
     }
 
     [[nodiscard]] bool is_at_rest(std::uint32_t index, const Pose<N, T>& pose) const {
-        if (is_edited(index)) return false;
-        const Pose<N, T>& settled = settled_poses_[index];
-        const T shift = math::distance(pose.position, settled.position);
-        const Mat<N, T> turn = math::abs(pose.rotation.matrix() - settled.rotation.matrix());
-        const T swing = math::length(math::multiply(turn, Vec<N, T>(T(1))));
-        return shift <= rest_tolerance_ &&
-               (swing == T(0) || shift + swing * colliders_[index].arm() <= rest_tolerance_);
+        const Collider<N, T>& collider = colliders_[index];
+        return !is_edited(index) && collider.travel(settled_poses_[index], pose) <= rest_tolerance_;
     }
 
     Array<Collider<N, T>> colliders_;
     Array<std::uint32_t> ranks_;
+    Array<T> drifts_;
     Array<std::uint32_t> edited_;
     Array<Pose<N, T>> start_poses_;    // By rank.
     Array<Pose<N, T>> settled_poses_;  // By index, with a rest tolerance: the poses that the contacts are of.

@@ -36,8 +36,8 @@ public:
         ++update_;
         events_.clear();
         touches_.make_room_for(colliders.capacity());
-        typename PairTester<N, T>::Work work{colliders, candidates_, touches_, update_};
-        tester_.run(work, executor, [&](const Finding<T>& finding, std::span<const Manifold<N, T>> manifolds) {
+        PairWork<N, T> work{colliders, candidates_, touches_, update_};
+        tester_.run(work, executor, [&](const Finding<N, T>& finding, std::span<const Manifold<N, T>> manifolds) {
             confirm(colliders, finding, manifolds);
         });
         end_unconfirmed(colliders);
@@ -58,16 +58,17 @@ private:
                 b.user};
     }
 
-    void confirm(ColliderTable<N, T>& colliders, const Finding<T>& finding, std::span<const Manifold<N, T>> manifolds) {
-        Candidate<N, T>& pair = candidates_[finding.candidate];
-        if (pair.touch == no_index) pair.touch = touches_.find(finding.owner, pair.partner);
+    void confirm(ColliderTable<N, T>& colliders, const Finding<N, T>& finding,
+                 std::span<const Manifold<N, T>> manifolds) {
+        Candidate<N, T>& pair = *finding.pair;
+        if (pair.touch == no_index) pair.touch = touches_.find(pair.a, pair.b);
         if (pair.touch == no_index) {
-            pair.touch = touches_.add(std::min(finding.owner, pair.partner), std::max(finding.owner, pair.partner));
+            pair.touch = touches_.add(pair.a, pair.b);
             fresh_.push_back(pair.touch);
         }
         Touch<T>& touch = touches_[pair.touch];
         touch.confirmed = update_;
-        if (finding.kind != Finding<T>::Kind::Refreshed)
+        if (finding.kind != Finding<N, T>::Kind::Refreshed)
             touches_.set_manifolds(touch, manifolds, finding.time_of_impact);
         seams_.note(colliders, touch);
     }
@@ -82,10 +83,7 @@ private:
     void end(ColliderTable<N, T>& colliders, Touch<T>& touch) {
         if (!std::exchange(touch.begun, false)) return;
         if (!events_.push_back(event_of(colliders, touch, EventKind::End)).sensor) {
-            for (const std::uint32_t index : touch.ends) {
-                colliders[index].last_active = update_;
-                if (!colliders.is_edited(index)) candidates_.forget(index);
-            }
+            for (const std::uint32_t index : touch.ends) colliders[index].last_active = update_;
         }
         touches_.unlist(touch);
         seams_.note(colliders, touch);

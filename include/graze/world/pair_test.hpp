@@ -23,7 +23,7 @@ template <int N, Scalar T>
     if (!is_bounded(at_end) && rate > T(0)) return Aabb<N, T>::everything();
     // No point strays further than this from the chord of its arc.
     return at_end.merged(bounds_of(form_at(collider.shape, start)))
-        .padded(rate > T(0) ? rate * rate * collider.arm() / T(8) : T(0));
+        .padded(rate > T(0) ? rate * rate * collider.arm / T(8) : T(0));
 }
 
 /// Holds all that may touch the collider, on its way too where ways are kept.

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <bit>
+#include <graze/core/prefetch.hpp>
 #include <graze/world/collider_table.hpp>
 #include <graze/world/reports.hpp>
 
@@ -57,6 +58,16 @@ public:
 
     [[nodiscard]] GRAZE_INLINE Manifold<N, T>* manifolds_of(const Touch<T>& touch) {
         return state_.manifolds.data() + touch.first_manifold;
+    }
+
+    /// Hints for a slot that may be `no_index`. That is taken for slot 0, which spares a branch.
+    GRAZE_INLINE void prefetch(std::uint32_t slot) const {
+        prefetch_item(state_.touches.data(), slot == no_index ? 0 : slot);
+    }
+    GRAZE_INLINE void prefetch_manifolds(std::uint32_t slot) const {
+        if (state_.touches.empty()) return;
+        const std::uint32_t valid = slot & (0U - static_cast<std::uint32_t>(slot != no_index));
+        prefetch_item(state_.manifolds.data(), state_.touches[valid].first_manifold);
     }
 
     [[nodiscard]] std::uint32_t first_of(std::uint32_t collider) const {

@@ -115,7 +115,7 @@ public:
     template <Shape S>
     bool set_shape(ColliderId id, const S& shape) {
         const AnyShape<N, T> held = erased(shape);
-        return !colliders_.check(held, {}, 0) && edit(id, [&](Collider& collider) { collider.shape = held; });
+        return !colliders_.check(held, {}, 0) && edit(id, [&](Collider& collider) { collider.set_shape(held); });
     }
 
     bool set_enabled(ColliderId id, bool enabled) {
@@ -317,22 +317,34 @@ private:
         return result;
     }
 
-    void update_proxies() {
+    void update_proxies(detail::ExecutorRef executor) {
         // Bounds and contacts that were of a way must become those of its end, even if the collider has stopped.
         for (const ColliderId id : travelled_) wake(id);
         travelled_.clear();
-        for (const std::uint32_t index : colliders_.edited()) {
-            Collider& collider = colliders_[index];
-            if (!collider.is_present()) {
-                if (collider.proxy) broadphase_.remove(std::exchange(collider.proxy, {}));
-                continue;
-            }
-            const Aabb<N, T> box = detail::proxy_bounds(colliders_, index);
-            if (collider.proxy) broadphase_.move(collider.proxy, box);
-            else collider.proxy = broadphase_.insert(box, index);
-            if (colliders_.has_continuous() && colliders_.start_pose(index) != collider.pose)
-                travelled_.push_back(colliders_.id_of(index));
+
+        // Workers find the bounds a share at a time, which needs little room.
+        const std::size_t share = executor.worker_count() > 1 ? 2048 * executor.worker_count() : 64;
+        for (std::span<const std::uint32_t> rest = colliders_.edited(); !rest.empty();
+             rest = rest.subspan(bounds_.size())) {
+            bounds_.resize_for_overwrite(std::min(rest.size(), share));
+            executor.parallel_for(bounds_.size(), 128, [&](std::size_t begin, std::size_t end, std::size_t /*worker*/) {
+                for (std::size_t i = begin; i < end; ++i) bounds_[i] = detail::proxy_bounds(colliders_, rest[i]);
+            });
+            for (std::size_t i = 0; i < bounds_.size(); ++i) update_proxy(rest[i], bounds_[i]);
         }
+        bounds_.clear();
+    }
+
+    GRAZE_INLINE void update_proxy(std::uint32_t index, const Aabb<N, T>& box) {
+        Collider& collider = colliders_[index];
+        if (!collider.is_present()) {
+            if (collider.proxy) broadphase_.remove(std::exchange(collider.proxy, {}));
+            return;
+        }
+        if (collider.proxy) broadphase_.move(collider.proxy, box);
+        else collider.proxy = broadphase_.insert(box, index);
+        if (colliders_.has_continuous() && colliders_.start_pose(index) != collider.pose)
+            travelled_.push_back(colliders_.id_of(index));
     }
 
     void find_candidates(detail::ExecutorRef executor) {
@@ -347,20 +359,25 @@ private:
         using WorkerVisitor = FunctionRef<void(std::uint64_t, std::uint64_t, std::size_t)>;
         if constexpr (requires { broadphase_.for_each_moved_pair(executor, WorkerVisitor{}); }) {
             if (executor.worker_count() > 1) {
-                return tracker_.candidates().collect(colliders_, executor.worker_count(), [&](const auto& add) {
+                return tracker_.candidates().collect(executor.worker_count(), [&](const auto& add) {
                     broadphase_.for_each_moved_pair(executor, narrowed(add));
                 });
             }
         }
-        tracker_.candidates().collect(colliders_, [&](const auto& add) {
+        tracker_.candidates().collect([&](const auto& add) {
             if constexpr (requires { broadphase_.for_each_moved_pair(detail::AnyUserVisitor{}); })
                 broadphase_.for_each_moved_pair(narrowed(add));
-            else broadphase_.for_each_pair(narrowed(add));
+            else
+                broadphase_.for_each_pair([&](std::uint64_t a, std::uint64_t b) {
+                    if (colliders_.is_edited(static_cast<std::size_t>(a)) ||
+                        colliders_.is_edited(static_cast<std::size_t>(b)))
+                        narrowed(add)(a, b);
+                });
         });
     }
 
     void run_update(detail::ExecutorRef executor, detail::PairFilter filter) {
-        update_proxies();
+        update_proxies(executor);
         find_candidates(executor);
         tracker_.update(colliders_, executor, filter);
         colliders_.finish_update(tracker_.update_count());
@@ -370,6 +387,7 @@ private:
     Phase broadphase_;
     detail::ContactTracker<N, T> tracker_;
     detail::Array<ColliderId> travelled_;
+    detail::Array<Aabb<N, T>> bounds_{colliders_.memory()};  // Empty between updates.
     std::uint32_t updates_to_sleep_;
 };
 

@@ -264,13 +264,14 @@ template <std::floating_point T>
 /// From two boxes to their manifold in one go. The normal is set even if they are apart.
 template <std::floating_point T>
 [[nodiscard]] GRAZE_INLINE bool collide_boxes(const ConvexForm<3, T>& a, const ConvexForm<3, T>& b, T margin,
-                                              Manifold<3, T>& manifold) {
+                                              Manifold<3, T>& manifold, T& clearance) {
     const LocalBox<T> other(a, b);
     const T tolerance = box_tolerance(a, b, other);
     BoxAxis<T> axis;
     const bool apart =
         find_axis(a.half_extents, other, margin + a.radius + b.radius + tolerance, box_slack(a, other), axis);
     manifold.normal = math::multiply(a.axes, axis.normal);
+    clearance = Separation<3, T>{axis.gap - a.radius - b.radius, tolerance}.clearance(margin);
     if (apart) return true;
     // Only for cores that overlap is the widest gap sure to be the distance.
     return axis.gap <= tolerance && add_box_points(a, b, false, manifold.normal, axis.gap, tolerance, margin, manifold);

@@ -57,12 +57,13 @@ template <std::floating_point T>
 /// From the forms to their manifold in one go. The normal is set even if they are apart.
 template <std::floating_point T>
 [[nodiscard]] GRAZE_INLINE bool collide_polygons(const ConvexForm<2, T>& a, const ConvexForm<2, T>& b, T margin,
-                                                 Manifold<2, T>& manifold) {
+                                                 Manifold<2, T>& manifold, T& clearance) {
     PolygonPair<T> pair;
     if (!pair.load(a, b)) return false;
     bool apart = false;
     const auto axis = pair.widest_gap(margin, apart);
     manifold.normal = pair.normal(axis);
+    clearance = Separation<2, T>{axis.gap - pair.radius(), pair.tolerance()}.clearance(margin);
     return apart || add_side_points(pair, axis, margin, manifold);
 }
 

@@ -24,6 +24,9 @@ struct Separation {
 
     [[nodiscard]] GRAZE_INLINE bool is_within(T margin) const { return distance - tolerance <= margin; }
 
+    /// How far beyond `margin` the shapes surely are, with room for the rounding of a later test.
+    [[nodiscard]] GRAZE_INLINE T clearance(T margin) const { return distance - tolerance * T(4) - margin; }
+
     /// A gap that is only rounding counts as none.
     [[nodiscard]] GRAZE_INLINE T depth(T margin) const { return T(0) - branchless::min(distance, margin); }
 
