@@ -278,6 +278,11 @@ public:
 private:
     using Collider = detail::Collider<N, T>;
 
+    struct NewBounds {
+        Aabb<N, T> box;
+        ProxyId proxy;  ///< Null unless all that is to be done is to move it.
+    };
+
     static Phase make_broadphase(std::pmr::memory_resource* memory) {
         if constexpr (std::constructible_from<Phase, std::pmr::memory_resource*>) return Phase(memory);
         else return Phase();
@@ -328,14 +333,21 @@ private:
              rest = rest.subspan(bounds_.size())) {
             bounds_.resize_for_overwrite(std::min(rest.size(), share));
             executor.parallel_for(bounds_.size(), 128, [&](std::size_t begin, std::size_t end, std::size_t /*worker*/) {
-                for (std::size_t i = begin; i < end; ++i) bounds_[i] = detail::proxy_bounds(colliders_, rest[i]);
+                for (std::size_t i = begin; i < end; ++i) {
+                    const Collider& collider = colliders_[rest[i]];
+                    const bool just_moves = collider.is_present() && !colliders_.has_continuous();
+                    bounds_[i] = {detail::proxy_bounds(colliders_, rest[i]), just_moves ? collider.proxy : ProxyId{}};
+                }
             });
-            for (std::size_t i = 0; i < bounds_.size(); ++i) update_proxy(rest[i], bounds_[i]);
+            for (std::size_t i = 0; i < bounds_.size(); ++i) {
+                if (bounds_[i].proxy) broadphase_.move(bounds_[i].proxy, bounds_[i].box);
+                else update_proxy(rest[i], bounds_[i].box);
+            }
         }
         bounds_.clear();
     }
 
-    GRAZE_INLINE void update_proxy(std::uint32_t index, const Aabb<N, T>& box) {
+    void update_proxy(std::uint32_t index, const Aabb<N, T>& box) {
         Collider& collider = colliders_[index];
         if (!collider.is_present()) {
             if (collider.proxy) broadphase_.remove(std::exchange(collider.proxy, {}));
@@ -387,7 +399,7 @@ private:
     Phase broadphase_;
     detail::ContactTracker<N, T> tracker_;
     detail::Array<ColliderId> travelled_;
-    detail::Array<Aabb<N, T>> bounds_{colliders_.memory()};  // Empty between updates.
+    detail::Array<NewBounds> bounds_{colliders_.memory()};  // Empty between updates.
     std::uint32_t updates_to_sleep_;
 };
 
