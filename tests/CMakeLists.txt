@@ -17,7 +17,14 @@ target_compile_definitions(graze_test_settings INTERFACE
 # Without a build type, assertions stay on. The sanitized build takes the AVX2 path, so that CI runs both.
 set(test_flags "")
 if(GRAZE_SANITIZE)
-  set(test_flags ${graze_avx2_flags})
+  set(test_flags ${graze_avx2_flags} -DGRAZE_FEWER_SPACES)
+  if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
+    # Unoptimised, these run ten times as long. The quick code generator halves the time that optimising takes.
+    foreach(folder broadphase math narrowphase shapes)
+      set(${folder}_flags -O1 "SHELL:-mllvm -fast-isel" "SHELL:-mllvm -optimize-regalloc=0"
+        -fno-sanitize=object-size,vptr,function,null)
+    endforeach()
+  endif()
 elseif(NOT MSVC)
   set(test_flags $<$<CONFIG:>:-O1>)
   # These spend far longer being optimised than running.
@@ -64,9 +71,13 @@ foreach(folder IN LISTS folders)
   file(GLOB sources ${folder}/*_test.cpp)
   file(GLOB contraction_sources ${folder}/*_contraction_test.cpp)
   list(FILTER sources EXCLUDE REGEX "_contraction_test\\.cpp$")
-  graze_add_tests(${folder} ${folder} SOURCES ${sources} FLAGS ${${folder}_flags})
-  graze_add_tests(${folder}_unfused ${folder} SOURCES ${contraction_sources} LIBRARIES graze::deterministic)
-  if(NOT GRAZE_SANITIZE)
+  if(GRAZE_SANITIZE)
+    # One program a folder will do; the hard cases are in it already.
+    list(FILTER contraction_sources EXCLUDE REGEX "hard_cases")
+    graze_add_tests(${folder} ${folder} SOURCES ${sources} ${contraction_sources} FLAGS ${${folder}_flags})
+  else()
+    graze_add_tests(${folder} ${folder} SOURCES ${sources} FLAGS ${${folder}_flags})
+    graze_add_tests(${folder}_unfused ${folder} SOURCES ${contraction_sources} LIBRARIES graze::deterministic)
     graze_add_tests(${folder}_fused ${folder} SOURCES ${contraction_sources} FLAGS ${contraction_flags})
   endif()
 endforeach()

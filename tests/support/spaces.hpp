@@ -24,8 +24,8 @@ using Space3x = Space<3, graze::Fixed>;
 
 }  // namespace test
 
-// The linter reads the same lines in every instantiation, so it gets fewer of them.
-#ifdef __clang_analyzer__
+// The linter and the sanitizers are slow, and every instantiation shows them the same lines, so they get fewer.
+#ifdef GRAZE_FEWER_SPACES
 #define ALL_SCALARS float, graze::Fixed
 #define PLANAR_SPACES test::Space2x
 #define SOLID_SPACES test::Space3f

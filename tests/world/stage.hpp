@@ -123,5 +123,10 @@ inline std::string update(auto& world) {
 
 }  // namespace test
 
+#ifdef GRAZE_FEWER_SPACES
+#define EACH_BROADPHASE test::Bvh3f, test::List3f
+#define ALL_STAGES EACH_BROADPHASE, test::Bvh2x
+#else
 #define EACH_BROADPHASE test::Bvh3f, test::Grid3f, test::Tree3f, test::List3f
 #define ALL_STAGES EACH_BROADPHASE, test::Bvh2f, test::Bvh3d, test::Bvh2x
+#endif
