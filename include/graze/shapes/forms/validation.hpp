@@ -37,6 +37,10 @@ template <int N, Scalar T>
     if (is_curved && !math::is_finite(core_center(convex))) return Fault::NotFinite;
     if (form.radius() < T(0) || math::min_component(convex.half_extents) < T(0)) return Fault::Negative;
 
+    // Bounds cannot be trusted under a scale that overflows the search for them.
+    const Mat<N, T> stretch = math::abs(convex.axes) + math::abs(placement.linear);
+    if (!math::is_within(math::multiply(stretch, Vec<N, T>(T(1))), max_coordinate<T> * T(8))) return Fault::OutOfRange;
+
     const bool is_unbounded = form.is_convex() ? convex.kind == CoreKind::HalfSpace
                                                : !is_bounded(form.composite.ops->bounds(form.composite.shape));
     const Aabb<N, T> box = is_unbounded ? Aabb<N, T>{convex.origin, placement.offset} : bounds_of(form);
