@@ -163,6 +163,8 @@ TEST_CASE("a bad number is refused wherever in a shape it hides", "[builders]") 
     }
     CHECK(refusal(Compound3f::from_children({{scaled(Sphere3f{.radius = -1}, Vec3f(1, 2, 3))}})) ==
           "child 0 has a negative size");
+    CHECK(refusal(Compound3f::from_children({{Cylinder3f{.b = {0, -1e31F, -1e31F}, .radius = 2}}})) ==
+          "child 0 reaches beyond max_coordinate");
     CHECK(refusal(Compound2f::from_children({{scaled(Circle2f{.radius = 1}, Vec2f(3, -1.7e38F))}})) ==
           "child 0 reaches beyond max_coordinate");
 }

@@ -26,7 +26,9 @@ struct Disc {
 
     [[nodiscard]] std::optional<Fault> find_fault() const {
         if (!math::is_finite(center) || !math::is_finite(radius)) return Fault::NotFinite;
-        return radius < T(0) ? std::optional(Fault::Negative) : std::nullopt;
+        if (radius < T(0)) return Fault::Negative;
+        if (!math::is_within(center, max_coordinate<T> * T(2)) || radius > max_coordinate<T>) return Fault::OutOfRange;
+        return {};
     }
 
     /// An octagon on the rim. Its corners stay put as the direction changes, so that their ids mean something.
