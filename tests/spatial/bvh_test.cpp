@@ -1,4 +1,5 @@
 #include <graze/spatial/bvh.hpp>
+#include <graze/spatial/bvh_collapse.hpp>
 #include <vector>
 
 #include "spatial/box_oracle.hpp"
@@ -103,7 +104,9 @@ TEST_CASE("no input makes a tree deep", "[bvh]") {
         entries.push_back({{x, 0, 0, x, 1, 1}, i, 0});
     }
     detail::Array<detail::BoxBlock<3, double>> nodes;
-    const auto root = detail::BvhBuilder<3, double>::build(entries, nodes, {});
-    CHECK(depth_of(nodes, root.link) <= (family == 2 ? detail::max_bvh_depth : 6));
+    const auto root = detail::BvhBuilder<3, double>::build(entries, nodes);
+    CHECK(depth_of(nodes, root.link) <= (family == 2 ? 32 : 6));
+    const auto collapsed = detail::CollapsingBuilder<3, double>::build(entries, nodes);
+    CHECK(depth_of(nodes, collapsed.link) <= (family == 2 ? detail::max_bvh_depth : 6));
     CHECK(nodes.size() < entries.size() / 16);
 }

@@ -30,7 +30,7 @@ public:
 
     Layout arrange(std::span<BoxEntry<N, T>> entries, std::uint32_t first) {
         Layout layout{.positions = {first, first}, .first_node = static_cast<std::uint32_t>(nodes_.size())};
-        layout.root = BvhBuilder<N, T>::build(entries, nodes_, {.first = first}).link;
+        layout.root = BvhBuilder<N, T>::build(entries, nodes_, first).link;
         layout.end_node = static_cast<std::uint32_t>(nodes_.size());
         for (BoxEntry<N, T>& entry : entries) entry.note = layout.positions.end++;
         built_sizes_.resize(nodes_.size());

@@ -45,13 +45,14 @@ struct RayShear {
         slope = {direction[axes[0]] / speed, direction[axes[1]] / speed};
     }
 
-    /// The sheared point, or lanes of points, whose world coordinates are `coordinate(axis)`.
-    [[nodiscard]] GRAZE_INLINE auto operator()(const std::invocable<std::size_t> auto& coordinate) const {
+    /// Shears a point, or lanes of points, whose coordinates are given in the order of `axes`.
+    template <class Coordinate>
+    [[nodiscard]] GRAZE_INLINE std::array<Coordinate, 3> operator()(const Coordinate& x, const Coordinate& y,
+                                                                    const Coordinate& along) const {
         using math::max;
-        const auto z = coordinate(axes[2]) - origin.z;
+        const Coordinate z = along - origin.z;
         // The `max` changes no value. It keeps the compiler from fusing the product for some corners and not others.
-        return std::array{coordinate(axes[0]) - origin.x - max(z * slope.x, -unbounded<T>),
-                          coordinate(axes[1]) - origin.y - max(z * slope.y, -unbounded<T>), z};
+        return {x - origin.x - max(z * slope.x, -unbounded<T>), y - origin.y - max(z * slope.y, -unbounded<T>), z};
     }
 };
 
@@ -117,7 +118,8 @@ template <Scalar T>
 [[nodiscard]] GRAZE_NOINLINE T crossing_time(const RayShear<T>& shear, const TriangleCorners<T>& corners) {
     TriangleCorners<T> sheared;
     for (std::size_t corner = 0; corner < 3; ++corner) {
-        const auto [x, y, z] = shear([&](std::size_t axis) { return at(corners[corner], axis); });
+        const Vec<3, T>& point = corners[corner];
+        const auto [x, y, z] = shear(at(point, shear.axes[0]), at(point, shear.axes[1]), at(point, shear.axes[2]));
         sheared[corner] = {x, y, z};
     }
     using Wide = std::conditional_t<std::floating_point<T>, double, T>;

@@ -6,7 +6,12 @@
 #include <cstdint>
 #include <graze/core/config.hpp>
 #include <graze/math/fixed.hpp>
+#include <graze/math/simd/instruction_set.hpp>
 #include <limits>
+
+#ifdef GRAZE_HAS_SSE2
+#include <emmintrin.h>
+#endif
 
 namespace graze {
 
@@ -67,8 +72,14 @@ template <Scalar T>
 [[nodiscard]] constexpr Fixed floor(Fixed value) { return Fixed::from_raw(value.raw() & ~std::int64_t{UINT32_MAX}); }
 
 /// Correctly rounded. For `Fixed`, the root of a negative number is 0.
+#ifdef GRAZE_HAS_SSE2
+// `std::sqrt` may set `errno`, which costs a branch and keeps an unused root from being dropped.
+[[nodiscard]] GRAZE_INLINE float sqrt(float value) { return _mm_cvtss_f32(_mm_sqrt_ss(_mm_set1_ps(value))); }
+[[nodiscard]] GRAZE_INLINE double sqrt(double value) { return _mm_cvtsd_f64(_mm_sqrt_pd(_mm_set1_pd(value))); }
+#else
 [[nodiscard]] GRAZE_INLINE float sqrt(float value) { return std::sqrt(value); }
 [[nodiscard]] GRAZE_INLINE double sqrt(double value) { return std::sqrt(value); }
+#endif
 [[nodiscard]] constexpr Fixed sqrt(Fixed value) {
     if (value.raw() <= 0) return Fixed(0);
     return detail::root_of_wide(detail::Uint128(static_cast<std::uint64_t>(value.raw())) << Fixed::fraction_bits);

@@ -5,7 +5,7 @@
 #include <graze/core/function_ref.hpp>
 #include <graze/geometry/moment_sum.hpp>
 #include <graze/shapes/mesh_data.hpp>
-#include <graze/spatial/bvh_build.hpp>
+#include <graze/spatial/bvh_collapse.hpp>
 #include <span>
 #include <utility>
 
@@ -39,8 +39,7 @@ private:
             const auto [a, b, c] = corners(part);
             entries.push_back({planes_of(Aabb<3, T>{a, a}.merged(b).merged(c)), part, 0});
         }
-        const Subtree<3, T> top =
-            BvhBuilder<3, T>::build(entries, mesh_.nodes, {.compact = false, .sample_limit = 1024});
+        const Subtree<3, T> top = CollapsingBuilder<3, T>::build(entries, mesh_.nodes);
         mesh_.nodes.shrink_to_fit();
         mesh_.root = top.link;
         mesh_.bounds = box_from<3, T>([&](std::size_t plane) { return top.bounds[plane]; });

@@ -47,7 +47,9 @@ struct MeshData {
 
     /// The first hit on either side of a triangle; the lowest part on a tie.
     [[nodiscard]] GRAZE_INLINE std::optional<PartHit<3, T>> raycast(const Ray<3, T>& ray) const {
-        const Crossing first = stands_still(ray) ? triangle_at(ray.origin) : first_crossing(ray);
+        Crossing first;
+        if (stands_still(ray)) first = triangle_at(ray.origin);
+        else find_crossing(ray, first);
         // Filled in place: copying a fresh aggregate into the optional stalls on the stores that made it.
         std::optional<PartHit<3, T>> hit;
         if (first.leaf.count == 0) return hit;
@@ -107,16 +109,19 @@ private:
         if (other.t < first.t || first.leaf.count == 0 || part_of(other) < part_of(first)) first = other;
     }
 
-    [[nodiscard]] GRAZE_NOINLINE Crossing first_crossing(const Ray<3, T>& ray) const {
+    GRAZE_KERNEL void find_crossing(const Ray<3, T>& ray, Crossing& first) const {
         const auto probe = thick_ray_probe(ray, tolerance::length(reach + math::max_abs(ray.origin)));
         const RayShear<T> shear(ray);
-        Crossing first{.t = ray.max_t};
-        walk_ranked(tree(), probe, ray.max_t, [&](BvhLeaf leaf, T /*limit*/) {
-            prefetch_item(parts.data(), leaf.first);
-            cross_triangles(rows(leaf), shear, [&](unsigned lane, T t) { keep_first(first, {leaf, lane, t}); });
-            return first.t;
-        });
-        return first;
+        first.t = ray.max_t;
+        walk_ranked(tree(), probe, ray.max_t,
+                    [&](BvhLeaf leaf, T /*limit*/) { return cross_leaf(leaf, shear, first); });
+    }
+
+    /// Out of line, so that the walk keeps its registers.
+    GRAZE_KERNEL T cross_leaf(BvhLeaf leaf, const RayShear<T>& shear, Crossing& first) const {
+        prefetch_item(parts.data(), leaf.first);
+        cross_triangles(rows(leaf), shear, [&](unsigned lane, T t) { keep_first(first, {leaf, lane, t}); });
+        return first.t;
     }
 
     [[nodiscard]] GRAZE_NOINLINE Crossing triangle_at(const Vec<3, T>& point) const {

@@ -99,8 +99,12 @@ GRAZE_INLINE unsigned plain_times(const VecLanes<3, T>& a, const VecLanes<3, T>&
 template <Scalar T>
 GRAZE_INLINE void cross_triangles(const TriangleRows<T>& triangles, const RayShear<T>& shear,
                                   std::invocable<unsigned, T> auto&& visit) {
-    const auto sheared = [&](std::size_t corner) {
-        const auto [x, y, z] = shear([&](std::size_t axis) { return Lanes<T>::load(triangles.row(corner, axis)); });
+    const std::array<const T*, 3> rows{triangles.row(0, shear.axes[0]), triangles.row(0, shear.axes[1]),
+                                       triangles.row(0, shear.axes[2])};
+    const auto sheared = [&](std::size_t corner) GRAZE_INLINE_LAMBDA {
+        const auto load = [&](std::size_t axis)
+                              GRAZE_INLINE_LAMBDA { return Lanes<T>::load(rows[axis] + corner * 3 * triangles.count); };
+        const auto [x, y, z] = shear(load(0), load(1), load(2));
         return VecLanes<3, T>(x, y, z);
     };
     const VecLanes<3, T> a = sheared(0);

@@ -23,7 +23,7 @@ public:
         Array<BoxEntry<N, T>> entries(memory);
         entries.reserve(boxes.size());
         for (std::uint32_t item = 0; item < boxes.size(); ++item) entries.push_back({planes_of(boxes[item]), item, 0});
-        root_ = BvhBuilder<N, T>::build(entries, nodes_, {});
+        root_ = BvhBuilder<N, T>::build(entries, nodes_);
         nodes_.shrink_to_fit();
 
         leaves_.resize(padded_to_lanes(boxes.size()) / lane_count, BoxBlock<N, T>::empty());

@@ -10,16 +10,6 @@
 
 namespace graze::detail {
 
-struct BvhOptions {
-    /// Whether to fill nodes and leaves, at some cost in quality. Every leaf but the last then holds eight items, so
-    /// that leaves can be stored as whole blocks.
-    bool compact = true;
-    /// How many entries are looked at to choose a split.
-    std::size_t sample_limit = 64;
-    /// The place of the first entry in the tree's order of items; a multiple of eight for a compact tree.
-    std::uint32_t first = 0;
-};
-
 /// The top of a tree.
 template <int N, Scalar T>
 struct Subtree {
@@ -29,38 +19,40 @@ struct Subtree {
 
 inline namespace GRAZE_ISA {
 
-/// Builds an eight-wide tree from the top down. Each node comes before its children, and leaves follow the order in
-/// which the builder leaves the entries.
+/// Builds an eight-wide tree from the top down, quickly. Each node comes before its children, and leaves follow the
+/// order in which the builder leaves the entries. Every leaf but the last is full, so they can be stored as blocks.
 template <int N, Scalar T>
 class BvhBuilder {
 public:
     using Entries = std::span<BoxEntry<N, T>>;
 
-    /// Reorders `entries`, and appends to `nodes`.
-    static Subtree<N, T> build(Entries entries, Array<BoxBlock<N, T>>& nodes, const BvhOptions& options) {
-        GRAZE_ASSERT(options.first + entries.size() <= max_bvh_items, "too many items for one tree");
+    /// Reorders `entries`, and appends to `nodes`. `first`, a multiple of eight, is the place of the first entry in the
+    /// tree's order of items.
+    static Subtree<N, T> build(Entries entries, Array<BoxBlock<N, T>>& nodes, std::uint32_t first = 0) {
+        GRAZE_ASSERT(first + entries.size() <= max_bvh_items, "too many items for one tree");
         if (entries.empty()) return {};
-        return BvhBuilder(entries, nodes, options).subtree(entries, 0);
+        return BvhBuilder(entries, nodes, first).subtree(entries, 0);
     }
 
 private:
     /// Below this depth entries are halved as they lie, which reaches the leaves within `max_bvh_depth`.
-    static constexpr std::size_t heuristic_depth = max_bvh_depth - 12;
+    static constexpr std::size_t heuristic_depth = 20;
+    static constexpr std::size_t sample_limit = 64;
 
     struct Child {
         Entries entries;
         T surface{};  ///< As a share of the parent's.
     };
 
-    BvhBuilder(Entries entries, Array<BoxBlock<N, T>>& nodes, const BvhOptions& options)
-        : entries_(entries), nodes_(&nodes), options_(options) {}
+    BvhBuilder(Entries entries, Array<BoxBlock<N, T>>& nodes, std::uint32_t first)
+        : entries_(entries), nodes_(&nodes), first_(first) {}
 
     Subtree<N, T> subtree(Entries entries, std::size_t depth) {
         if (entries.size() <= lane_count) return leaf(entries);
 
         // To save nodes, a child that fills at most one node of leaves stays whole: its pieces would need one each.
         constexpr std::size_t twig = lane_count * lane_count;
-        const std::size_t whole_size = options_.compact && entries.size() > twig ? twig : lane_count;
+        const std::size_t whole_size = entries.size() > twig ? twig : lane_count;
         std::array<Child, lane_count> children{Child{entries, T(1)}};
         std::size_t count = 1;
         for (; count < lane_count; ++count) {
@@ -86,7 +78,7 @@ private:
     [[nodiscard]] Subtree<N, T> leaf(Entries entries) const {
         BoxAccumulator<N, T> bounds;
         for (const BoxEntry<N, T>& entry : entries) bounds.add(entry.planes);
-        const BvhLeaf range{.first = options_.first + static_cast<std::uint32_t>(entries.data() - entries_.data()),
+        const BvhLeaf range{.first = first_ + static_cast<std::uint32_t>(entries.data() - entries_.data()),
                             .count = static_cast<std::uint32_t>(entries.size())};
         return {range.link(), bounds.planes()};
     }
@@ -95,7 +87,7 @@ private:
     Child split_off(Child& child, std::size_t depth) const {
         const Entries entries = child.entries;
         std::optional<SplitPlane<T>> plane;
-        if (depth < heuristic_depth) plane = find_plane(entries);
+        if (depth < heuristic_depth) plane = find_split(entries, sample_limit);
         std::size_t middle = plane ? divide(entries, *plane) : 0;
         if (middle == 0 || middle == entries.size()) {
             middle = padded_to_lanes(entries.size() / 2);
@@ -106,18 +98,9 @@ private:
         return upper;
     }
 
-    [[nodiscard]] std::optional<SplitPlane<T>> find_plane(Entries entries) const {
-        if (std::min(entries.size(), options_.sample_limit) > 64)
-            return SplitFinder<N, T, 32>(entries, options_.sample_limit).find();
-        return SplitFinder<N, T, 8>(entries, options_.sample_limit).find();
-    }
-
     /// Sorts the entries to the sides of about that plane, and returns how many are below.
-    [[nodiscard]] std::size_t divide(Entries entries, SplitPlane<T> plane) const {
-        const std::size_t below = partition_entries(
-            entries, [plane](const BoxEntry<N, T>& entry) { return entry.half_center(plane.axis) < plane.position; });
-        if (!options_.compact) return below;
-
+    [[nodiscard]] static std::size_t divide(Entries entries, SplitPlane<T> plane) {
+        const std::size_t below = partition_entries(entries, plane);
         const std::size_t middle = std::clamp((below + lane_count / 2) / lane_count * lane_count, lane_count,
                                               padded_to_lanes(entries.size()) - lane_count);
         if (middle > below) {
@@ -130,7 +113,7 @@ private:
 
     Entries entries_;
     Array<BoxBlock<N, T>>* nodes_;
-    BvhOptions options_;
+    std::uint32_t first_;
 };
 
 }  // namespace GRAZE_ISA

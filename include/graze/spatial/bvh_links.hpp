@@ -12,7 +12,7 @@ namespace graze::detail {
 inline constexpr std::size_t max_bvh_items = (std::size_t{1} << 28U) - 2 * lane_count;
 
 /// No path from the root passes more nodes than this.
-inline constexpr std::size_t max_bvh_depth = 32;
+inline constexpr std::size_t max_bvh_depth = 72;
 
 /// Up to eight neighbours in the tree's order of items.
 struct BvhLeaf {
@@ -24,7 +24,7 @@ struct BvhLeaf {
     [[nodiscard]] static constexpr BvhLeaf of(std::uint32_t link) { return {(link & ~flag) >> 3U, (link & 7U) + 1}; }
     [[nodiscard]] constexpr std::uint32_t link() const { return flag | first << 3U | (count - 1); }
 
-    /// The index of its block, in a compact tree.
+    /// The index of its block, in a tree whose leaves are full.
     [[nodiscard]] constexpr std::uint32_t block() const { return first / lane_count; }
 };
 

@@ -185,6 +185,13 @@ private:
     std::array<std::array<std::uint32_t, BinCount>, std::size_t{N}> counts_{};
 };
 
+/// The best plane, judging by at most `sample_limit` of the entries. Nothing if their centres coincide.
+template <int N, Scalar T>
+[[nodiscard]] std::optional<SplitPlane<T>> find_split(std::span<BoxEntry<N, T>> entries, std::size_t sample_limit) {
+    if (std::min(entries.size(), sample_limit) > 64) return SplitFinder<N, T, 32>(entries, sample_limit).find();
+    return SplitFinder<N, T, 8>(entries, sample_limit).find();
+}
+
 /// Moves the entries that pass `test` to the front, and returns how many they are. It does not branch on the test, and
 /// unlike `std::partition` it leaves the same order with every standard library.
 template <int N, Scalar T>
@@ -197,6 +204,12 @@ GRAZE_INLINE std::size_t partition_entries(std::span<BoxEntry<N, T>> entries,
         boundary += passes ? 1 : 0;
     }
     return static_cast<std::size_t>(boundary - entries.data());
+}
+
+template <int N, Scalar T>
+std::size_t partition_entries(std::span<BoxEntry<N, T>> entries, SplitPlane<T> plane) {
+    return partition_entries(
+        entries, [plane](const BoxEntry<N, T>& entry) { return entry.half_center(plane.axis) < plane.position; });
 }
 
 /// Exchanges entries until the few `chosen` ones have the least of `half_center(axis) * sign` among both lists.

@@ -24,9 +24,11 @@ struct BvhView {
 
     /// Starts loading a node or leaf. The link may be `vacant`, since the address is never read.
     GRAZE_INLINE void prefetch(std::uint32_t link) const {
-        const std::array<std::uintptr_t, 2> addresses{address_of(nodes) + link * sizeof(BoxBlock<N, T>),
-                                                      address_of(leaves) + BvhLeaf::of(link).first * item_size};
-        prefetch_bytes<sizeof(BoxBlock<N, T>)>(addresses[link / BvhLeaf::flag]);
+        const std::uintptr_t node = address_of(nodes) + link * sizeof(BoxBlock<N, T>);
+        const std::uintptr_t leaf = address_of(leaves) + BvhLeaf::of(link).first * item_size;
+        const std::uintptr_t all_if_leaf = std::uintptr_t{0} - link / BvhLeaf::flag;
+        // A block may start halfway along a cache line.
+        prefetch_bytes<sizeof(BoxBlock<N, T>) + 64>(node ^ ((node ^ leaf) & all_if_leaf));
     }
 };
 
