@@ -19,17 +19,12 @@ struct detail::ShapeTraits<Obb<N, T>> : Space<N, T> {
     static constexpr CoreKind kind = CoreKind::Box;
 
     GRAZE_INLINE static ConvexForm<N, T> form(const Obb<N, T>& box) {
-        return {.kind = CoreKind::Box,
-                .origin = box.center,
-                .axes = box.rotation.matrix(),
-                .half_extents = box.half_extents};
+        return ConvexForm<N, T>::box(box.center, box.rotation.matrix(), box.half_extents);
     }
 
     GRAZE_INLINE static ConvexForm<N, T> form_at(const Obb<N, T>& box, const Pose<N, T>& pose) {
-        return {.kind = CoreKind::Box,
-                .origin = pose.to_world(box.center),
-                .axes = math::multiply(pose.rotation.matrix(), box.rotation.matrix()),
-                .half_extents = box.half_extents};
+        return ConvexForm<N, T>::box(pose.to_world(box.center),
+                                     math::multiply(pose.rotation.matrix(), box.rotation.matrix()), box.half_extents);
     }
 };
 

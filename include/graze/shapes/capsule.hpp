@@ -21,6 +21,13 @@ struct detail::ShapeTraits<Capsule<N, T>> : Space<N, T> {
     GRAZE_INLINE static ConvexForm<N, T> form(const Capsule<N, T>& capsule) {
         return ConvexForm<N, T>::segment(capsule.a, capsule.b, capsule.radius);
     }
+
+    GRAZE_INLINE static ConvexForm<N, T> form_at(const Capsule<N, T>& capsule, const Pose<N, T>& pose) {
+        ConvexForm<N, T> form(CoreKind::Segment, pose.to_world(capsule.a));
+        form.radius = capsule.radius;
+        form.axes[0] = pose.rotation * (capsule.b - capsule.a);
+        return form;
+    }
 };
 
 }  // namespace graze

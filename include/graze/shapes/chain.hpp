@@ -97,8 +97,8 @@ private:
         const Data& data = *static_cast<const Data*>(shape);
         data.tree.search(question, [&](std::uint32_t item) {
             const std::uint32_t i = data.segments[item];
-            return visit({.form = ConvexForm<2, T>::segment(data.points[i], data.points[i + 1]),
-                          .label = {i, data.materials.empty() ? 0 : data.materials[i]}});
+            return visit({ConvexForm<2, T>::segment(data.points[i], data.points[i + 1]),
+                          {i, data.materials.empty() ? 0 : data.materials[i]}});
         });
     }
 

@@ -20,13 +20,7 @@ GRAZE_ALIASES_IN(3, Cone);
 template <Scalar T>
 struct detail::ShapeTraits<Cone<3, T>> : Space<3, T> {
     // The core is described from the apex, so that a far cone loses no precision.
-    static ConvexForm<3, T> form(const Cone<3, T>& cone) {
-        return {.kind = CoreKind::Curved,
-                .origin = cone.apex,
-
-                .data = &cone,
-                .ops = &ops};
-    }
+    static ConvexForm<3, T> form(const Cone<3, T>& cone) { return ConvexForm<3, T>::curved(&cone, ops, cone.apex); }
 
 private:
     static Disc<T> base_of(const void* shape) {

@@ -21,11 +21,7 @@ template <Scalar T>
 struct detail::ShapeTraits<Cylinder<3, T>> : Space<3, T> {
     // The core is described from `a`, so that a far cylinder loses no precision.
     static ConvexForm<3, T> form(const Cylinder<3, T>& cylinder) {
-        return {.kind = CoreKind::Curved,
-                .origin = cylinder.a,
-
-                .data = &cylinder,
-                .ops = &ops};
+        return ConvexForm<3, T>::curved(&cylinder, ops, cylinder.a);
     }
 
 private:

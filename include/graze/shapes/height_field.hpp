@@ -161,15 +161,15 @@ private:
         const Data& data = *static_cast<const Data*>(shape);
         PartSearch<3, T> remaining = question;
         data.tree.search(question, [&](std::uint32_t block) {
-            data.for_each_cell(block, [&](std::uint32_t cell, const std::array<Vec<3, T>, 4>& corners,
-                                          const Aabb<3, T>& box) {
-                if ((!data.is_hole.empty() && data.is_hole[cell]) || !search_key(remaining, box)) return true;
-                for (std::uint32_t i = 1; i < 3 && remaining.limit >= T(0); ++i) {
-                    remaining.limit = visit({.form = ConvexForm<3, T>::triangle(corners[0], corners[i], corners[i + 1]),
-                                             .label = {cell, data.materials.empty() ? 0 : data.materials[cell], i}});
-                }
-                return remaining.limit >= T(0);
-            });
+            data.for_each_cell(
+                block, [&](std::uint32_t cell, const std::array<Vec<3, T>, 4>& corners, const Aabb<3, T>& box) {
+                    if ((!data.is_hole.empty() && data.is_hole[cell]) || !search_key(remaining, box)) return true;
+                    for (std::uint32_t i = 1; i < 3 && remaining.limit >= T(0); ++i) {
+                        remaining.limit = visit({ConvexForm<3, T>::triangle(corners[0], corners[i], corners[i + 1]),
+                                                 {cell, data.materials.empty() ? 0 : data.materials[cell], i}});
+                    }
+                    return remaining.limit >= T(0);
+                });
             return remaining.limit;
         });
     }

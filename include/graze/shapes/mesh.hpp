@@ -116,7 +116,7 @@ private:
     static void search(const void* shape, const PartSearch<3, T>& search, PartVisitor<3, T> visit) {
         const auto visit_triangle = [&](const Vec<3, T>& a, const Vec<3, T>& b, const Vec<3, T>& c, std::uint32_t part,
                                         std::uint32_t material) {
-            return visit({.form = ConvexForm<3, T>::triangle(a, b, c), .label = {part, material}});
+            return visit({ConvexForm<3, T>::triangle(a, b, c), {part, material}});
         };
         if (search.capsule_radius < T(0)) data(shape).search(search, visit_triangle);
         else data(shape).search(search, search.half_axis, search.capsule_radius, visit_triangle);

@@ -107,7 +107,7 @@ private:
     static const PolygonData<T>& data(const void* shape) { return *static_cast<const PolygonData<T>*>(shape); }
 
     static Part<2, T> interior_at(const PolygonData<T>& polygon, const V& point) {
-        Part<2, T> interior{.interior = true};
+        Part<2, T> interior({}, {}, true);
         T nearest = unbounded<T>;
         polygon.search({.kind = SearchKind::Nearest, .box = {point, point}, .limit = nearest},
                        [&](const V& before, const V& a, const V& b, const V& after, std::uint32_t part) {
@@ -135,10 +135,7 @@ private:
         polygon.search(search, [&](const V& before, const V& a, const V& b, const V& after, std::uint32_t part) {
             const OutlineEdge<T> edge{before, a, b, after};
             const auto admits = [&](const V& normal) { return edge.admits(normal); };
-            return visit({.form = ConvexForm<2, T>::segment(a, b),
-                          .label = {part},
-                          .admits = admits,
-                          .outward = edge.outward()});
+            return visit({ConvexForm<2, T>::segment(a, b), {part}, false, admits, edge.outward()});
         });
     }
 

@@ -59,7 +59,7 @@ struct Unrounded {
         .find_fault = inner_fault};
 
     static ConvexForm<N, T> of(const S& shape, const ConvexForm<N, T>& form) {
-        return {.kind = CoreKind::Curved, .origin = form.origin, .data = &shape, .ops = &convex_ops};
+        return ConvexForm<N, T>::curved(&shape, convex_ops, form.origin);
     }
 
     static Form<N, T> of(const S& shape, const Form<N, T>& form) {

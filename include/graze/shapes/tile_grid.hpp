@@ -118,7 +118,7 @@ private:
 
     /// The nearest way out along an axis, from a point in a solid cell.
     static Part<N, T> interior_at(const Cells& cells, const Cell& start, const Vec<N, T>& point) {
-        Part<N, T> interior{.interior = true};
+        Part<N, T> interior({}, {}, true);
         T nearest = unbounded<T>;
         const T least_step = math::min_component(cells.cell_size());
         for (int steps = 0; T(steps) * least_step <= nearest; ++steps) {
@@ -158,9 +158,10 @@ private:
         }
         cells.search(remaining, [&](const Cell& cell) {
             const auto admits = [&](const Vec<N, T>& normal) { return leads_out(cells, cell, normal); };
-            return visit({.form = ConvexForm<N, T>::box(cells.bounds_of(cell, cell + 1)),
-                          .label = {cells.index_of(cell), cells.get(cell)},
-                          .admits = admits});
+            return visit({ConvexForm<N, T>::box(cells.bounds_of(cell, cell + 1)),
+                          {cells.index_of(cell), cells.get(cell)},
+                          false,
+                          admits});
         });
     }
 

@@ -24,12 +24,11 @@ template <int N, Scalar T>
 [[nodiscard]] PartContact<N, T> whole_interior_contact(const Form<N, T>& a, const Form<N, T>& b,
                                                        const PartContact<N, T>& of_one_part) {
     const bool in_a = of_one_part.forms[0].kind == CoreKind::HalfSpace;
-    const Part<N, T> interior{.form = of_one_part.forms[in_a ? 0 : 1],
-                              .label = in_a ? of_one_part.separation.label_a : of_one_part.separation.label_b,
-                              .interior = true};
+    const Part<N, T> interior{of_one_part.forms[in_a ? 0 : 1],
+                              in_a ? of_one_part.separation.label_a : of_one_part.separation.label_b, true};
     PartContact<N, T> deepest = of_one_part;
     search_parts(in_a ? b : a, overlapping(bounds_of(interior.form)), [&](const Part<N, T>& found) {
-        const Part<N, T> part{.form = found.form, .label = found.label};
+        const Part<N, T> part{found.form, found.label};
         PartContact<N, T> contact;
         if (make_part_contact(in_a ? interior : part, in_a ? part : interior, T(0), contact) &&
             contact.precedes(deepest))

@@ -35,7 +35,7 @@ void pair_parts(const Form<N, T>& outer, const Form<N, T>& inner, PartSearch<N, 
         return search.limit;
     };
     if (outer.is_convex()) {
-        pair_with_inner({.form = outer.convex});
+        pair_with_inner({outer.convex});
         return;
     }
     PartSearch<N, T> from_inner{

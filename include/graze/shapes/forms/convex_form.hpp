@@ -51,44 +51,64 @@ enum class CoreKind : std::uint8_t {
 /// It borrows from the shape that it was made from.
 template <int N, Scalar T>
 struct ConvexForm {
-    CoreKind kind = CoreKind::Point;
+    // Constructors, here and in `Part`, keep GCC from clearing the whole with a slow string instruction first.
+    GRAZE_INLINE ConvexForm() : ConvexForm(CoreKind::Point, Vec<N, T>(T(0))) {}
+    GRAZE_INLINE ConvexForm(CoreKind core, const Vec<N, T>& position) : ConvexForm(core, position, Mat<N, T>(T(1))) {}
+    GRAZE_INLINE ConvexForm(CoreKind core, const Vec<N, T>& position, const Mat<N, T>& map)
+        : kind(core), origin(position), axes(map) {}
+
+    CoreKind kind;
     bool rigid = true;  ///< For a box or hull: `axes` is a rotation.
     T radius{};
-    Vec<N, T> origin{};
-    Mat<N, T> axes{T(1)};
+    Vec<N, T> origin;
+    Mat<N, T> axes;
     Vec<N, T> half_extents{};  ///< Of a box.
     const void* data = nullptr;
     const SupportOps<N, T>* ops = nullptr;
 
     [[nodiscard]] GRAZE_INLINE static ConvexForm point(const Vec<N, T>& position, T radius = T(0)) {
-        return {.radius = radius, .origin = position};
+        ConvexForm form(CoreKind::Point, position);
+        form.radius = radius;
+        return form;
     }
 
     [[nodiscard]] GRAZE_INLINE static ConvexForm segment(const Vec<N, T>& a, const Vec<N, T>& b, T radius = T(0)) {
-        ConvexForm form{.kind = CoreKind::Segment, .radius = radius, .origin = a};
+        ConvexForm form(CoreKind::Segment, a);
+        form.radius = radius;
         form.axes[0] = b - a;
         return form;
     }
 
     [[nodiscard]] GRAZE_INLINE static ConvexForm triangle(const Vec<N, T>& a, const Vec<N, T>& b, const Vec<N, T>& c) {
-        ConvexForm form{.kind = CoreKind::Triangle, .origin = a};
+        ConvexForm form(CoreKind::Triangle, a);
         form.axes[0] = b - a;
         form.axes[1] = c - a;
         return form;
     }
 
+    [[nodiscard]] GRAZE_INLINE static ConvexForm box(const Vec<N, T>& center, const Mat<N, T>& rotation,
+                                                     const Vec<N, T>& half_sizes) {
+        ConvexForm form(CoreKind::Box, center, rotation);
+        form.half_extents = half_sizes;
+        return form;
+    }
+
     [[nodiscard]] GRAZE_INLINE static ConvexForm box(const Aabb<N, T>& extent) {
-        return {.kind = CoreKind::Box, .origin = extent.center(), .half_extents = extent.half_extents()};
+        return box(extent.center(), Mat<N, T>(T(1)), extent.half_extents());
     }
 
     [[nodiscard]] static ConvexForm half_space(const Vec<N, T>& point_on_plane, const Vec<N, T>& unit_normal) {
-        ConvexForm form{.kind = CoreKind::HalfSpace, .origin = point_on_plane};
+        ConvexForm form(CoreKind::HalfSpace, point_on_plane);
         form.axes[0] = unit_normal;
         return form;
     }
 
-    [[nodiscard]] static ConvexForm curved(const void* shape, const SupportOps<N, T>& description) {
-        return {.kind = CoreKind::Curved, .data = shape, .ops = &description};
+    [[nodiscard]] static ConvexForm curved(const void* shape, const SupportOps<N, T>& description,
+                                           const Vec<N, T>& position = {}) {
+        ConvexForm form(CoreKind::Curved, position);
+        form.data = shape;
+        form.ops = &description;
+        return form;
     }
 
     [[nodiscard]] GRAZE_INLINE const Polytope<N, T>& hull() const { return *static_cast<const Polytope<N, T>*>(data); }

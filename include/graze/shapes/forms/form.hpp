@@ -31,17 +31,21 @@ constexpr std::uint32_t mix_keys(std::uint32_t a, std::uint32_t b) {
 /// A convex piece of a shape. It is valid during the call that hands it out.
 template <int N, Scalar T>
 struct Part {
-    ConvexForm<N, T> form{};
-    PartLabel label{};
+    GRAZE_INLINE Part(const ConvexForm<N, T>& shape, const PartLabel& name = {}, bool is_interior = false,
+                      FunctionRef<bool(const Vec<N, T>&)> way_out = {}, const Vec<N, T>& one_way_out = {})
+        : form(shape), label(name), interior(is_interior), admits(way_out), outward(one_way_out) {}
+
+    ConvexForm<N, T> form;
+    PartLabel label;
 
     /// Stands for the inside of a solid, where the search's probe lies: a half-space that ends at the nearest way out.
-    bool interior = false;
+    bool interior;
 
     /// Whether a direction out of the part also leads out of the whole solid. Empty if all do.
-    FunctionRef<bool(const Vec<N, T>&)> admits{};
+    FunctionRef<bool(const Vec<N, T>&)> admits;
 
     /// One such direction, or zero.
-    Vec<N, T> outward{};
+    Vec<N, T> outward;
 };
 
 /// Returns the search's new limit.

@@ -45,10 +45,8 @@ void search_placed_parts(const CompositeForm<N, T>& composite, PartSearch<N, T> 
         const bool follows = can_follow(local.form, placement);
         const auto admits = [&](const Vec<N, T>& normal) { return local.admits(placement.normal_to_local(normal)); };
         Part<N, T> part{
-            .form =
-                moved(follows ? local.form : ConvexForm<N, T>::curved(&local.form, whole_form_ops<N, T>), placement),
-            .label = local.label,
-            .interior = local.interior};
+            moved(follows ? local.form : ConvexForm<N, T>::curved(&local.form, whole_form_ops<N, T>), placement),
+            local.label, local.interior};
         part.form.radius += composite.radius;
         if (local.admits) {
             part.admits = admits;
@@ -63,7 +61,7 @@ template <int N, Scalar T>
 void search_parts(const Form<N, T>& form, const PartSearch<N, T>& search,
                   std::type_identity_t<PartVisitor<N, T>> visit) {
     const CompositeForm<N, T>& composite = form.composite;
-    if (form.is_convex()) visit(Part<N, T>{.form = form.convex});
+    if (form.is_convex()) visit(Part<N, T>{form.convex});
     else if (composite.placement || composite.radius > T(0)) search_placed_parts(composite, search, visit);
     else composite.ops->search(composite.shape, search, visit);
 }
