@@ -17,12 +17,13 @@
 #include <graze/core/result.hpp>
 #include <graze/fwd.hpp>
 #include <graze/narrowphase/algorithms.hpp>
-#include <graze/narrowphase/batch.hpp>
 #include <graze/narrowphase/contact.hpp>
+#include <graze/narrowphase/contact_batch.hpp>
 #include <graze/narrowphase/distance.hpp>
 #include <graze/narrowphase/manifold.hpp>
 #include <graze/narrowphase/overlaps.hpp>
 #include <graze/narrowphase/point_queries.hpp>
+#include <graze/narrowphase/probe_batch.hpp>
 #include <graze/narrowphase/raycast.hpp>
 #include <graze/narrowphase/sweep.hpp>
 #include <graze/narrowphase/time_of_impact.hpp>

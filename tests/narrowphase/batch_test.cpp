@@ -1,9 +1,10 @@
 #include <graze/graze.hpp>
-#include <graze/narrowphase/batch.hpp>
+#include <graze/narrowphase/contact_batch.hpp>
 #include <ranges>
 #include <span>
 #include <vector>
 
+#include "specimens.hpp"
 #include "support/catch.hpp"
 #include "support/near.hpp"
 #include "support/random.hpp"
@@ -101,4 +102,56 @@ TEST_CASE("a batch takes spans of any shapes, and stops when told to", "[batch]"
     CHECK(visits == 71);
     for_each_contact(balls, faces, until_70);
     CHECK(visits == 142);
+}
+
+TEMPLATE_TEST_CASE("a batch of points or rays gives the answers of the single calls", "[batch]", ALL_SPACES) {
+    constexpr int n = TestType::dimension;
+    using T = typename TestType::Scalar;
+    for (std::size_t kind = 0; kind < test::Zoo<n, T>::kinds; ++kind) {
+        test::Zoo<n, T> zoo(kind);
+        const auto specimen = zoo.make(kind);
+        CAPTURE(specimen.name);
+        std::vector<Vec<n, T>> points;
+        std::vector<Ray<n, T>> rays;
+        while (points.size() < 75) {
+            // Besides a point anywhere, one on the surface; and rays that end there, graze it, or stand still.
+            const Vec<n, T> anywhere = zoo.random.template vector<n, T>(-2, 2);
+            const Vec<n, T> nearest = closest_point(specimen.shape, anywhere);
+            const Vec<n, T> along = math::perpendicular(nearest - anywhere);
+            points.insert(points.end(), {anywhere, nearest, zoo.random.template vector<n, T>(-0.7, 0.7)});
+            rays.insert(rays.end(), {{anywhere, nearest - anywhere, T(1)},
+                                     {nearest - along, along},
+                                     {nearest, {}},
+                                     {anywhere, zoo.random.template direction<n, T>()}});
+        }
+        std::vector<std::size_t> expected;
+        std::vector<std::size_t> found;
+        for (std::size_t i = 0; i < points.size(); ++i) {
+            if (contains(specimen.shape, points[i])) expected.push_back(i);
+        }
+        for (std::size_t i = 0; i < rays.size(); ++i) {
+            if (raycast(rays[i], specimen.shape)) expected.push_back(i);
+        }
+        for_each_contained(specimen.shape, points, [&](std::size_t i) { found.push_back(i); });
+        for_each_hit(rays, specimen.shape, [&](std::size_t i, const Hit<n, T>& hit) {
+            found.push_back(i);
+            CHECK(hit.t == raycast(rays[i], specimen.shape)->t);
+        });
+        CHECK(found == expected);
+        CHECK(expected.size() > 20);
+    }
+}
+
+TEST_CASE("a batch of points or rays may be empty, hold a NaN, or be stopped", "[batch]") {
+    const float nan = std::numeric_limits<float>::quiet_NaN();
+    const Aabb3f box{{-1, -1, -1}, {1, 1, 1}};
+    const std::vector<Vec3f> points{{nan, 0, 0}, {0, nan, 0}, {0, 0, nan}, {0, 0, 0}, {1, 1, 1}};
+    const std::vector<Ray3f> rays{{{nan, 0, 0}, {1, 0, 0}}, {{-5, 0, 0}, {1, 0, 0}}, {{0, 0, 0}, {1, 0, 0}}};
+    std::vector<std::size_t> found;
+    const auto stop = [&](std::size_t i, auto&&...) { return found.push_back(i), false; };
+    for_each_contained(box, {}, stop);
+    for_each_contained(box, points, stop);
+    for_each_hit({}, box, stop);
+    for_each_hit(rays, box, stop);
+    CHECK(found == std::vector<std::size_t>{3, 1});
 }
