@@ -17,64 +17,89 @@ namespace {
 using namespace graze;
 
 /// Bodies a unit across on a lattice of `spacing`, added in random order. The first `moving` of them jostle.
+template <Scalar T = float>
 class Crowd {
 public:
-    Crowd(std::size_t count, std::size_t moving, float spacing,
+    Crowd(std::size_t count, std::size_t moving, double spacing,
           std::pmr::memory_resource* memory = std::pmr::get_default_resource())
         : world(memory), poses_(moving) {
         test::Random random(1);
-        std::vector<Vec3f> rock(16);
-        for (Vec3f& point : rock) point = random.direction<3, float>() * 0.58F;
-        const std::array<AnyShape3f, 4> shapes{Sphere3f{.radius = 0.5F}, Obb3f{.half_extents = Vec3f(0.4F)},
-                                               Capsule3f{{0, -0.3F, 0}, {0, 0.3F, 0}, 0.35F},
-                                               *ConvexHull3f::from_points(rock)};
+        std::vector<V> rock(16);
+        for (V& point : rock) point = random.direction<3, T>() * T(0.58);
+        const V up(glm::dvec3(0, 0.3, 0));
+        const std::array<AnyShape<3, T>, 4> shapes{Sphere<3, T>{.radius = T(0.5)}, Obb<3, T>{.half_extents = V(T(0.4))},
+                                                   Capsule<3, T>{-up, up, T(0.35)},
+                                                   *ConvexHull<3, T>::from_points(rock)};
         const auto side = static_cast<std::size_t>(std::ceil(std::cbrt(static_cast<double>(count))));
         for (std::size_t i = 0; i < count; ++i) {
             homes_.push_back(
-                {Vec3f(i % side, i / side % side, i / side / side) * spacing, random.rotation<3, float>()});
+                {V(glm::dvec3(i % side, i / side % side, i / side / side) * spacing), random.rotation<3, T>()});
             std::swap(homes_.back(), homes_[random.below(i + 1)]);
         }
         for (std::size_t i = 0; i < count; ++i)
             ids_.push_back(*world.add(shapes[i % shapes.size()], {.pose = homes_[i]}));
-        for (int frame = 0; frame < 40; ++frame) step(SerialExecutor{});
+        for (int frame = 0; frame < (moving > 100000 ? 3 : 40); ++frame) step(SerialExecutor{});
     }
 
     void step(auto&& executor) {
-        const float shift = 0.1F * std::sin(0.15F * static_cast<float>(++frame_));
-        for (std::size_t i = 0; i < poses_.size(); ++i)
-            poses_[i] = {homes_[i].to_world({shift, 0, 0}), homes_[i].rotation};
+        const V shift(glm::dvec3(0.1 * std::sin(0.15 * ++frame_), 0, 0));
+        for (std::size_t i = 0; i < poses_.size(); ++i) poses_[i] = {homes_[i].to_world(shift), homes_[i].rotation};
         world.set_poses(std::span(ids_).first(poses_.size()), poses_);
         world.update(executor);
     }
 
-    World3f world;
+    /// For each of a few frames.
+    double seconds(auto&& executor) {
+        constexpr int frames = 7;
+        const auto start = std::chrono::steady_clock::now();
+        for (int frame = 0; frame < frames; ++frame) step(executor);
+        return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count() / frames;
+    }
+
+    World<3, T> world;
 
 private:
-    std::vector<Pose3f> homes_;
-    std::vector<Pose3f> poses_;
+    using V = Vec<3, T>;
+
+    std::vector<Pose<3, T>> homes_;
+    std::vector<Pose<3, T>> poses_;
     std::vector<ColliderId> ids_;
     int frame_ = 0;
 };
 
-/// Two like worlds take turns, a few frames each, one of them on a pool. The gain is the median over the turns.
+/// Lets `measured` and `baseline` take turns, and returns the median of how many times as long `measured` took.
+double median_ratio(benchmark::State& state, const auto& measured, const auto& baseline) {
+    std::vector<double> ratios;
+    while (state.KeepRunning()) {
+        const double seconds = measured();
+        state.SetIterationTime(seconds);
+        ratios.push_back(seconds / baseline());
+    }
+    std::ranges::sort(ratios);
+    return ratios[ratios.size() / 2];
+}
+
 void world_threads(benchmark::State& state) {
     Crowd alone(10000, 10000, 1);
     Crowd shared(10000, 10000, 1);
     ThreadPool pool(static_cast<std::size_t>(state.range(0)));
-    const auto seconds = [](Crowd& crowd, auto&& executor) {
-        const auto start = std::chrono::steady_clock::now();
-        for (int frame = 0; frame < 7; ++frame) crowd.step(executor);
-        return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count() / 7;
-    };
-    std::vector<double> gains;
-    while (state.KeepRunning()) {
-        const double serial = seconds(alone, SerialExecutor{});
-        const double parallel = seconds(shared, pool);
-        state.SetIterationTime(parallel);
-        gains.push_back(serial / parallel);
-    }
-    std::ranges::sort(gains);
-    state.counters["gain"] = gains[gains.size() / 2];
+    state.counters["gain"] =
+        1 / median_ratio(state, [&] { return shared.seconds(pool); }, [&] { return alone.seconds(SerialExecutor{}); });
+}
+
+template <Scalar T>
+void world_scalar(benchmark::State& state) {
+    Crowd<T> other(10000, 10000, 1);
+    Crowd floats(10000, 10000, 1);
+    state.counters["times_float"] = median_ratio(
+        state, [&] { return other.seconds(SerialExecutor{}); }, [&] { return floats.seconds(SerialExecutor{}); });
+}
+
+/// The time is for each body.
+void world_size(benchmark::State& state) {
+    const auto count = static_cast<std::size_t>(state.range(0));
+    Crowd crowd(count, count, 1);
+    while (state.KeepRunningBatch(state.range(0))) crowd.step(SerialExecutor{});
 }
 
 void world_sleepers(benchmark::State& state) {
@@ -127,6 +152,9 @@ void broadphase_size(benchmark::State& state) {
 }  // namespace
 
 BENCHMARK(world_threads)->Arg(2)->Iterations(31)->UseManualTime()->Unit(benchmark::kMillisecond);
+BENCHMARK(world_scalar<double>)->Iterations(7)->UseManualTime()->Unit(benchmark::kMillisecond);
+BENCHMARK(world_scalar<Fixed>)->Iterations(7)->UseManualTime()->Unit(benchmark::kMillisecond);
+BENCHMARK(world_size)->RangeMultiplier(10)->Range(1000, 1000000)->Iterations(3000000);
 BENCHMARK(world_sleepers)->Arg(1000)->Arg(100000)->Unit(benchmark::kMicrosecond);
 BENCHMARK(world_memory)->Args({100000, 5})->Args({100000, 100})->Unit(benchmark::kMillisecond);
 BENCHMARK(broadphase_size<DynamicBvh3f>)->Arg(100000)->Arg(1000000)->Iterations(40000000);

@@ -31,12 +31,15 @@ public:
             if (!row.is_race()) continue;
             const bool agrees = row.agrees(workload.starts_with("broad") ? 0 : 0.01);
             all_agree = all_agree && agrees;
-            log_sum += std::log(row.ratio());
-            ++count;
+            if (!workload.starts_with("batch")) {
+                log_sum += std::log(row.ratio());
+                ++count;
+            }
             out << "| " << workload << " | " << row.ours << " | " << row.peer << " | " << std::setprecision(2)
                 << row.ratio() << (agrees ? "" : ", with other answers") << " |\n";
         }
-        if (count > 0) out << "\nGeometric mean of " << count << " ratios: " << std::exp(log_sum / count) << '\n';
+        if (count > 0)
+            out << "\nGeometric mean of " << count << " ratios, batches aside: " << std::exp(log_sum / count) << '\n';
         return all_agree;
     }
 

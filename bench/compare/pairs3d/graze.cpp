@@ -1,5 +1,6 @@
 // graze. Shapes are put into world space before the clock starts, as the peers' matrices are.
 #include <graze/graze.hpp>
+#include <ranges>
 
 #include "pairs3d/workloads.hpp"
 
@@ -35,6 +36,21 @@ struct Graze {
         const auto hit = graze::contact(a, b);
         keep(hit);
         return hit ? hit->depth : 0;
+    }
+    template <class S>
+    static double contacts(const std::vector<Pair<S, S>>& pairs, const std::vector<std::uint16_t>& order) {
+        const auto side = [&](S Pair<S, S>::* member) {
+            return order | std::views::transform([items = pairs.data(), member](std::uint16_t i) -> const S& {
+                       return items[i].*member;
+                   });
+        };
+        double sum = 0;
+        graze::for_each_contact(side(&Pair<S, S>::a), side(&Pair<S, S>::b),
+                                [&](std::size_t, const graze::Contact3f& hit) {
+                                    keep(hit);
+                                    sum += hit.depth;
+                                });
+        return sum;
     }
     static float manifold(const auto& a, const auto& b) {
         const auto patch = graze::manifold(a, b);

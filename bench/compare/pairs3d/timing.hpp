@@ -14,20 +14,25 @@ void keep(const auto& value, const auto&... rest) {
     if constexpr (sizeof...(rest) > 0) keep(rest...);
 }
 
-/// Times `query` over `items`; the check is the sum of its results.
+/// Times `pass(order)`, which goes through `count` items and returns the check.
 /// Every pass takes another order: a branch predictor learns thousands of outcomes that repeat in the same one.
-template <class Item, class Query>
-void measure_each(const std::string& workload, const std::vector<Item>& items, Query query) {
-    Rng rng{items.size()};
-    std::vector<std::vector<std::uint16_t>> orders(64, std::vector<std::uint16_t>(items.size()));
+void measure_shuffled(const std::string& workload, std::size_t count, auto pass) {
+    Rng rng{count};
+    std::vector<std::vector<std::uint16_t>> orders(64, std::vector<std::uint16_t>(count));
     for (auto& order : orders) {
         std::iota(order.begin(), order.end(), 0);
         for (std::size_t i = order.size(); i > 1; --i) std::swap(order[i - 1], order[rng.next() % i]);
     }
-    std::size_t pass = 0;
-    measure(workload, double(items.size()), [&] {
+    std::size_t done = 0;
+    measure(workload, double(count), [&] { return pass(orders[done++ % orders.size()]); });
+}
+
+/// Times `query` over `items`; the check is the sum of its results.
+template <class Item, class Query>
+void measure_each(const std::string& workload, const std::vector<Item>& items, Query query) {
+    measure_shuffled(workload, items.size(), [&](const std::vector<std::uint16_t>& order) {
         double sum = 0;
-        for (const auto index : orders[pass++ % orders.size()]) sum += query(items[index]);
+        for (const auto index : order) sum += query(items[index]);
         return sum;
     });
 }

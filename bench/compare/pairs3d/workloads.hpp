@@ -208,6 +208,11 @@ void run_pairs(const compare::Options& options, const std::string& name, auto ma
             const auto at = random_placement(rng, shapes_a[a], shapes_b[b], layout);
             pairs.push_back({Contender::place(built_a[a], at.a), Contender::place(built_b[b], at.b), at.move});
         }
+        if constexpr (requires { Contender::contacts(pairs, std::vector<std::uint16_t>{}); }) {
+            if (name.starts_with("batch"))
+                return compare::measure_shuffled(name, pairs.size(),
+                                                 [&](const auto& order) { return Contender::contacts(pairs, order); });
+        }
         compare::measure_each(name, pairs, [&](const Item& pair) { return query(Contender{}, pair); });
     }
 }
@@ -259,6 +264,10 @@ void run(const compare::Options& options) {
     pairs("overlap3/hull16-hull16", hull<16>, hull<16>, Near, overlaps);
     pairs("sweep3/capsule-box", capsule, box, Moving, sweep);
     pairs("sweep3/hull16-hull16", hull<16>, hull<16>, Moving, sweep);
+    // A contender without batches makes single calls.
+    pairs("batch3/sphere-sphere", sphere, sphere, Near, contact);
+    pairs("batch3/capsule-capsule", capsule, capsule, Near, contact);
+    pairs("batch3/box-box", box, box, Near, contact);
     run_hull_building<Contender>(options, "hull3/build-1000");
 }
 

@@ -1,0 +1,91 @@
+// What a pair cache, a batch and a wider scalar do to a query. The times are for each pair, point or ray.
+
+#include <benchmark/benchmark.h>
+
+#include <graze/graze.hpp>
+#include <vector>
+
+#include "support/random.hpp"
+
+namespace {
+
+using namespace graze;
+
+// Too many for a branch predictor to learn by heart.
+constexpr int item_count = 32768;
+
+template <Scalar T>
+ConvexHull<3, T> rock(test::Random& random, std::int64_t corner_count) {
+    std::vector<Vec<3, T>> points(static_cast<std::size_t>(corner_count));
+    for (Vec<3, T>& point : points) point = random.direction<3, T>() * T(0.5);
+    return *ConvexHull<3, T>::from_points(points);
+}
+
+/// Hulls a unit across that about touch. One of each pair steps to and fro by a hundredth of that.
+template <Scalar T, bool Warm>
+void hull_contact(benchmark::State& state) {
+    struct Pair {
+        Pose<3, T> pose;
+        Vec<3, T> step;
+        PairCache<3, T> cache;
+    };
+    test::Random random(1);
+    const ConvexHull<3, T> a = rock<T>(random, state.range(0));
+    const ConvexHull<3, T> b = rock<T>(random, state.range(0));
+    std::vector<Pair> pairs(item_count);
+    for (Pair& pair : pairs) {
+        pair.pose = {random.direction<3, T>() * random.uniform<T>(0.7, 1.1), random.rotation<3, T>()};
+        pair.step = random.direction<3, T>() * T(0.01);
+    }
+    while (state.KeepRunningBatch(item_count)) {
+        for (Pair& pair : pairs) {
+            pair.pose.position += std::exchange(pair.step, -pair.step);
+            benchmark::DoNotOptimize(
+                contact(a, placed(std::cref(b), pair.pose), {.cache = Warm ? &pair.cache : nullptr}));
+        }
+    }
+}
+
+template <bool Batched>
+void points_in_hull(benchmark::State& state) {
+    test::Random random(1);
+    const ConvexHull3f hull = rock<float>(random, 16);
+    std::vector<Vec3f> points(item_count);
+    for (Vec3f& point : points) point = random.vector<3, float>(-0.5, 0.5);
+    std::size_t sum = 0;
+    while (state.KeepRunningBatch(item_count)) {
+        if constexpr (Batched) for_each_contained(hull, points, [&](std::size_t i) { sum += i; });
+        else
+            for (std::size_t i = 0; i < points.size(); ++i) sum += contains(hull, points[i]) ? i : 0;
+        benchmark::DoNotOptimize(sum);
+    }
+}
+
+/// About one ray in ten hits.
+template <bool Batched>
+void rays_at_hull(benchmark::State& state) {
+    test::Random random(1);
+    const ConvexHull3f hull = rock<float>(random, 16);
+    std::vector<Ray3f> rays(item_count);
+    for (Ray3f& ray : rays) {
+        ray.origin = random.direction<3, float>() * 5.0F;
+        ray.direction = random.vector<3, float>(-1, 1) - ray.origin;
+    }
+    float sum = 0;
+    while (state.KeepRunningBatch(item_count)) {
+        if constexpr (Batched) for_each_hit(rays, hull, [&](std::size_t, const Hit3f& hit) { sum += hit.t; });
+        else
+            for (const Ray3f& ray : rays) sum += raycast(ray, hull).value_or(Hit3f{}).t;
+        benchmark::DoNotOptimize(sum);
+    }
+}
+
+}  // namespace
+
+BENCHMARK(hull_contact<float, false>)->Name("hull_contact/cold")->Arg(16)->Arg(64);
+BENCHMARK(hull_contact<float, true>)->Name("hull_contact/warm")->Arg(16)->Arg(64);
+BENCHMARK(hull_contact<double, false>)->Name("hull_contact/cold_double")->Arg(16)->Arg(64);
+BENCHMARK(points_in_hull<false>)->Name("points_in_hull/single");
+BENCHMARK(points_in_hull<true>)->Name("points_in_hull/batch");
+BENCHMARK(rays_at_hull<false>)->Name("rays_at_hull/single");
+BENCHMARK(rays_at_hull<true>)->Name("rays_at_hull/batch");
