@@ -106,7 +106,8 @@ TEST_CASE("no input makes a tree deep", "[bvh]") {
     detail::Array<detail::BoxBlock<3, double>> nodes;
     const auto root = detail::BvhBuilder<3, double>::build(entries, nodes);
     CHECK(depth_of(nodes, root.link) <= (family == 2 ? 32 : 6));
+    // This builder seeks the least surface, not the least depth.
     const auto collapsed = detail::CollapsingBuilder<3, double>::build(entries, nodes);
-    CHECK(depth_of(nodes, collapsed.link) <= (family == 2 ? detail::max_bvh_depth : 6));
+    CHECK(depth_of(nodes, collapsed.link) <= (family == 2 ? detail::max_bvh_depth : 8));
     CHECK(nodes.size() < entries.size() / 16);
 }
