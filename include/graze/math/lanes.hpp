@@ -22,6 +22,22 @@ GRAZE_INLINE unsigned pop_lane(Bits& bits) {
     return lane;
 }
 
+// Runs a statement for each `i` below `count`. GCC unrolls a loop only after inlining it, at thousands of places, which
+// takes seconds of a build.
+#define GRAZE_EACH_PART(...)                         \
+    do {                                             \
+        std::size_t i = 0;                           \
+        __VA_ARGS__;                                 \
+        if constexpr (count > 1) {                   \
+            i = 1;                                   \
+            __VA_ARGS__;                             \
+        }                                            \
+        if constexpr (count > 2) {                   \
+            GRAZE_UNROLL                             \
+            for (i = 2; i < count; ++i) __VA_ARGS__; \
+        }                                            \
+    } while (false)
+
 inline namespace GRAZE_ISA {
 
 /// The widest register of this instruction set that holds at most `Width` scalars.
@@ -42,22 +58,19 @@ struct LaneMask {
     /// Lane i is bit i.
     [[nodiscard]] GRAZE_INLINE unsigned bits() const {
         unsigned result = 0;
-        GRAZE_UNROLL
-        for (std::size_t i = 0; i < count; ++i) result |= Ops::bits(parts[i]) << (i * Ops::width);
+        GRAZE_EACH_PART(result |= Ops::bits(parts[i]) << (i * Ops::width));
         return result;
     }
 
     friend GRAZE_INLINE LaneMask operator&(const LaneMask& a, const LaneMask& b) {
         LaneMask result;
-        GRAZE_UNROLL
-        for (std::size_t i = 0; i < count; ++i) result.parts[i] = Ops::both(a.parts[i], b.parts[i]);
+        GRAZE_EACH_PART(result.parts[i] = Ops::both(a.parts[i], b.parts[i]));
         return result;
     }
 
     friend GRAZE_INLINE LaneMask operator|(const LaneMask& a, const LaneMask& b) {
         LaneMask result;
-        GRAZE_UNROLL
-        for (std::size_t i = 0; i < count; ++i) result.parts[i] = Ops::either(a.parts[i], b.parts[i]);
+        GRAZE_EACH_PART(result.parts[i] = Ops::either(a.parts[i], b.parts[i]));
         return result;
     }
 };
@@ -74,23 +87,16 @@ struct Lanes {
 
     Lanes() = default;
 
-    GRAZE_INLINE Lanes(T value) {
-        GRAZE_UNROLL
-        for (std::size_t i = 0; i < count; ++i) parts[i] = Ops::broadcast(value);
-    }
+    GRAZE_INLINE Lanes(T value) { GRAZE_EACH_PART(parts[i] = Ops::broadcast(value)); }
 
     /// `source` needs no alignment.
     [[nodiscard]] GRAZE_INLINE static Lanes load(const T* source) {
         Lanes result;
-        GRAZE_UNROLL
-        for (std::size_t i = 0; i < count; ++i) result.parts[i] = Ops::load(source + i * Ops::width);
+        GRAZE_EACH_PART(result.parts[i] = Ops::load(source + i * Ops::width));
         return result;
     }
 
-    GRAZE_INLINE void store(T* target) const {
-        GRAZE_UNROLL
-        for (std::size_t i = 0; i < count; ++i) Ops::store(target + i * Ops::width, parts[i]);
-    }
+    GRAZE_INLINE void store(T* target) const { GRAZE_EACH_PART(Ops::store(target + i * Ops::width, parts[i])); }
 
     [[nodiscard]] GRAZE_INLINE T first() const { return Ops::first(parts[0]); }
 
@@ -137,23 +143,23 @@ private:
     template <class Result, auto Operation, class... Operands>
     GRAZE_INLINE static Result each(const Operands&... operands) {
         Result result;
-        GRAZE_UNROLL
-        for (std::size_t i = 0; i < count; ++i) result.parts[i] = Operation(operands.parts[i]...);
+        GRAZE_EACH_PART(result.parts[i] = Operation(operands.parts[i]...));
         return result;
     }
 
     template <auto Combine, auto Spread>
     [[nodiscard]] GRAZE_INLINE Lanes spread() const {
         Value combined = parts[0];
-        GRAZE_UNROLL
-        for (std::size_t i = 1; i < count; ++i) combined = Combine(combined, parts[i]);
+        GRAZE_EACH_PART(combined = i == 0 ? combined : Combine(combined, parts[i]));
         combined = Spread(combined);
         Lanes result;
-        GRAZE_UNROLL
-        for (std::size_t i = 0; i < count; ++i) result.parts[i] = combined;
+        GRAZE_EACH_PART(result.parts[i] = combined);
         return result;
     }
 };
 
 }  // namespace GRAZE_ISA
+
+#undef GRAZE_EACH_PART
+
 }  // namespace graze::detail

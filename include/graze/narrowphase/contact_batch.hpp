@@ -5,26 +5,29 @@
 #include <algorithm>
 #include <graze/narrowphase/contact.hpp>
 #include <graze/narrowphase/convex/contact_block.hpp>
-#include <ranges>
+#include <iterator>
 
 namespace graze {
 
 /// Shapes of one type that can be indexed: a span, a vector, or a view that looks them up elsewhere.
 template <class R>
-concept ShapeRange = std::ranges::random_access_range<const R> && std::ranges::sized_range<const R> &&
-                     Shape<std::ranges::range_value_t<const R>>;
+concept ShapeRange = requires(const R& shapes) {
+    { std::ranges::begin(shapes) } -> std::random_access_iterator;
+    requires Shape<std::remove_cvref_t<decltype(*std::ranges::begin(shapes))>>;
+    std::ranges::size(shapes);
+};
 
 namespace detail {
 
 template <ShapeRange R>
-using ShapeOfRange = std::ranges::range_value_t<const R>;
+using ShapeOfRange = std::remove_cvref_t<decltype(*std::ranges::begin(std::declval<const R&>()))>;
 
 template <ShapeRange R>
 using ContactOfRange = Contact<dimension_of<ShapeOfRange<R>>, ScalarOf<ShapeOfRange<R>>>;
 
 template <ShapeRange R>
 [[nodiscard]] GRAZE_INLINE decltype(auto) shape_at(const R& shapes, std::size_t index) {
-    return std::ranges::begin(shapes)[static_cast<std::ranges::range_difference_t<const R>>(index)];
+    return std::ranges::begin(shapes)[static_cast<std::ptrdiff_t>(index)];
 }
 
 template <class S>

@@ -11,7 +11,7 @@ template <int N, Scalar T>
 class SeamSieve {
 public:
     explicit SeamSieve(std::pmr::memory_resource* memory)
-        : movers_(memory), slots_(memory), found_(memory), manifolds_(memory) {}
+        : movers_(memory), slots_(memory), found_(memory), order_(memory), manifolds_(memory) {}
 
     /// Notes a touch that has been found, changed or lost.
     GRAZE_INLINE void note(ColliderTable<N, T>& colliders, const Touch<T>& touch) {
@@ -32,12 +32,6 @@ public:
     }
 
 private:
-    struct Found {
-        std::uint32_t slot = 0;
-        std::uint32_t number = 0;
-        Manifold<N, T> manifold;
-    };
-
     /// Lists the mover's contacts with static colliders. False if they are all their own, and agree on one normal.
     bool gather(const ColliderTable<N, T>& colliders, TouchTable<N, T>& touches, std::uint32_t mover) {
         bool any_sifted = false;
@@ -76,20 +70,19 @@ private:
             const std::uint32_t slot = contact.separation.label_b.owner;
             const Collider<N, T>& partner = colliders[touches[slot].partner_of(mover)];
             if (!contact.separation.is_within(math::max(colliders[mover].margin, partner.margin))) return true;
-            Manifold<N, T>& manifold =
-                found_.push_back({slot, static_cast<std::uint32_t>(found_.size()), contact.manifold}).manifold;
+            order_.push_back(std::uint64_t{slot} << 32U | found_.size());
+            Manifold<N, T>& manifold = found_.push_back(contact.manifold);
             fill_materials(manifold, colliders[mover].material, partner.material);
             if (touches[slot].ends[0] != mover) swap_sides(manifold);
             return true;
         });
 
         std::sort(slots_.begin(), slots_.end());
-        std::sort(found_.begin(), found_.end(), [](const Found& a, const Found& b) {
-            return std::pair(a.slot, a.number) < std::pair(b.slot, b.number);
-        });
-        const Found* next = found_.begin();
+        std::sort(order_.begin(), order_.end());
+        const std::uint64_t* next = order_.begin();
         for (const std::uint32_t slot : slots_) {
-            for (; next != found_.end() && next->slot == slot; ++next) manifolds_.push_back(next->manifold);
+            for (; next != order_.end() && *next >> 32U == slot; ++next)
+                manifolds_.push_back(found_[*next & UINT32_MAX]);
             Touch<T>& touch = touches[slot];
             if (!is_unchanged(touch, touches.manifolds_of(touch))) {
                 touches.set_manifolds(touch, manifolds_, T(1));
@@ -98,6 +91,7 @@ private:
             manifolds_.clear();
         }
         found_.clear();
+        order_.clear();
     }
 
     static void swap_sides(Manifold<N, T>& manifold) {
@@ -108,7 +102,8 @@ private:
 
     Array<std::uint32_t> movers_;
     Array<std::uint32_t> slots_;
-    Array<Found> found_;
+    Array<Manifold<N, T>> found_;
+    Array<std::uint64_t> order_;  // Each one's slot in the high half, and its place in the low.
     Array<Manifold<N, T>> manifolds_;
 };
 

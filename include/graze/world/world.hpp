@@ -388,7 +388,8 @@ private:
         });
     }
 
-    void run_update(detail::ExecutorRef executor, detail::PairFilter filter) {
+    // Out of line, so that `extern template` spares a file the whole narrowphase.
+    GRAZE_NOINLINE void run_update(detail::ExecutorRef executor, detail::PairFilter filter) {
         update_proxies(executor);
         find_candidates(executor);
         tracker_.update(colliders_, executor, filter);

@@ -113,7 +113,7 @@ template <int N, Scalar T>
 /// In full if the polytopes touch.
 template <int N, Scalar T>
 [[nodiscard]] Separation<N, T> separate_by_axes(const ConvexForm<N, T>& a, const ConvexForm<N, T>& b) {
-    Difference<N, T> difference(a, b);
+    auto difference = Difference<N, T>::of(a, b);
     const T tolerance = difference.touch_tolerance();
     const MeasuredAxis<N, T> best = best_separating_axis(a, b, difference, tolerance);
     if (best.gap > tolerance) return {best.gap, tolerance, best.axis};

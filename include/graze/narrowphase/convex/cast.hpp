@@ -37,7 +37,7 @@ template <int N, Scalar T>
 class Advancement {
 public:
     Advancement(const ConvexForm<N, T>& a, const Polar<N, T>& travel, const ConvexForm<N, T>& b, T max_t)
-        : difference_(a, b), path_(travel, max_t, difference_.touch_tolerance()) {}
+        : difference_(Difference<N, T>::of(a, b)), path_(travel, max_t, difference_.touch_tolerance()) {}
 
     [[nodiscard]] std::optional<CastHit<N, T>> run() {
         constexpr int max_steps = 64;

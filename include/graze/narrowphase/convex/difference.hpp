@@ -121,6 +121,11 @@ struct Difference {
           offset((form_a.origin - form_b.origin) + (a.middle() - b.middle())),
           radius(form_a.radius + form_b.radius) {}
 
+    /// The same out of line, for callers that know nothing of the forms' kinds.
+    [[nodiscard]] GRAZE_KERNEL static Difference of(const ConvexForm<N, T>& form_a, const ConvexForm<N, T>& form_b) {
+        return {form_a, form_b};
+    }
+
     SupportMap<N, T> a;
     SupportMap<N, T> b;
     Vec<N, T> offset;  ///< From the middle of `b` to that of `a`. A sweep changes it.

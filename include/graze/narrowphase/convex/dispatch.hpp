@@ -188,14 +188,35 @@ template <Scalar T>
     return boxes_touch(as_form(a), as_form(b), margin);
 }
 
+/// The planes of a solid hull settle most points.
+template <int N, Scalar T>
+[[nodiscard]] Nearness hull_nearness(const ConvexForm<N, T>& form, const ConvexForm<N, T>& ball, T margin) {
+    const Polytope<N, T>& hull = form.hull();
+    if (!form.rigid || hull.rank != N) return Nearness::Unsure;
+    const Vec<N, T> local = math::multiply_transposed(form.axes, ball.origin - form.origin);
+    Lanes<T> heights = -unbounded<T>;
+    for (std::size_t i = 0; i < hull.normal_blocks.size(); ++i)
+        heights = max(heights, dot(VecLanes<N, T>(hull.normal_blocks[i]), VecLanes<N, T>(local)) -
+                                   Lanes<T>::load(&hull.offsets[i * lane_count]));
+    const T height = spread_max(heights).first();
+    const T radius = form.radius + ball.radius;
+    const T doubt =
+        T(16) * tolerance::placement(math::max_abs(hull.bounds.min) + math::max_abs(hull.bounds.max) + radius,
+                                     math::max_abs(ball.origin));
+    if (height > margin + radius + doubt) return Nearness::Apart;
+    // Near a sharp corner, the planes' slack reaches far past the hull.
+    return height < -doubt * T(16) && math::is_finite(local) ? Nearness::Touching : Nearness::Unsure;
+}
+
 /// Whether two forms are within `margin`. `axis` is a guess at the normal or zero, and then one that is no worse.
 template <int N, Scalar T>
 [[nodiscard]] bool touch(const ConvexForm<N, T>& a, const ConvexForm<N, T>& b, T margin, VecArg<N, T>& axis) {
     if constexpr (N == 3 && std::floating_point<T>) {
-        if (b.kind == CoreKind::Box && has_box_frame(a, b)) {
-            const Nearness nearness = box_nearness(a, b, margin);
-            if (nearness != Nearness::Unsure) return nearness == Nearness::Touching;
-        }
+        Nearness nearness = Nearness::Unsure;
+        if (b.kind == CoreKind::Box && has_box_frame(a, b)) nearness = box_nearness(a, b, margin);
+        else if (a.kind == CoreKind::Hull && b.kind == CoreKind::Point) nearness = hull_nearness(a, b, margin);
+        else if (b.kind == CoreKind::Hull && a.kind == CoreKind::Point) nearness = hull_nearness(b, a, margin);
+        if (nearness != Nearness::Unsure) return nearness == Nearness::Touching;
     }
     if (suits_search(a, b)) return touch_by_search(a, b, margin, axis);
     const Separation<N, T> result = separate(a, b, margin, axis);

@@ -42,7 +42,7 @@ template <int N, Scalar T>
 template <int N, Scalar T>
 [[nodiscard]] GRAZE_NOINLINE Separation<N, T> separate_by_search(const ConvexForm<N, T>& a, const ConvexForm<N, T>& b,
                                                                  T margin, const VecArg<N, T>& hint) {
-    Difference<N, T> difference(a, b);
+    auto difference = Difference<N, T>::of(a, b);
     return search_difference(difference, margin, hint);
 }
 
@@ -50,7 +50,7 @@ template <int N, Scalar T>
 template <int N, Scalar T>
 [[nodiscard]] GRAZE_NOINLINE bool touch_by_search(const ConvexForm<N, T>& a, const ConvexForm<N, T>& b, T margin,
                                                   VecArg<N, T>& axis) {
-    Difference<N, T> difference(a, b);
+    auto difference = Difference<N, T>::of(a, b);
     const T limit = margin + difference.radius + difference.touch_tolerance();
     GjkState<N, T> state;
     const GjkEnd end = run_gjk(difference, first_direction(difference, axis), limit, limit, state);

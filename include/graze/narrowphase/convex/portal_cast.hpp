@@ -13,7 +13,7 @@ template <std::floating_point T>
 class PortalCast {
 public:
     GRAZE_INLINE PortalCast(const ConvexForm<3, T>& a, const Polar<3, T>& travel, const ConvexForm<3, T>& b, T max_t)
-        : difference_(a, b), path_(travel, max_t, difference_.touch_tolerance()) {
+        : difference_(Difference<3, T>::of(a, b)), path_(travel, max_t, difference_.touch_tolerance()) {
         const T size = difference_.a.size() + difference_.b.size();
         slack_ = path_.tolerance + difference_.precision() * T(2);
         end_ = math::min(path_.end, (size + math::max_abs(difference_.offset)) * T(4));
