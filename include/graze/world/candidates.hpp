@@ -14,9 +14,9 @@ struct Candidate {
     std::uint32_t a = 0;  ///< The lower index.
     std::uint32_t b = 0;
     std::uint32_t touch = no_index;
-    std::uint32_t next = no_index;  ///< Of those with the same hash.
-    T clearance{};                  ///< They cannot touch before they have moved this far between them.
-    Vec<N, T> axis{};               ///< The last normal, to start from.
+
+    T clearance{};     ///< They cannot touch before they have moved this far between them.
+    Vec<N, T> axis{};  ///< The last normal, to start from.
 };
 
 /// The broadphase's pairs, in whatever order it gave them. A pair that was one in the update before keeps its cache.
@@ -26,12 +26,12 @@ public:
     static constexpr std::size_t chunk = 128;
 
     explicit Candidates(std::pmr::memory_resource* memory)
-        : found_(memory), cursors_(memory), now_(memory), before_(memory), heads_(memory) {}
+        : found_(memory), cursors_(memory), now_(memory), before_(memory), index_now_(memory), index_before_(memory) {}
 
     /// `find(add)` calls `add(a, b)` for each pair.
     void collect(const auto& find) {
         find([&](std::uint32_t a, std::uint32_t b) { found_.push_back({a, b}); });
-        now_.resize_for_overwrite(found_.size());
+        make_room();
     }
 
     /// As above, with `add(a, b, worker)`. Workers never allocate: where room runs out, the search is run again.
@@ -54,8 +54,7 @@ public:
             found_.truncate(complete ? claimed.load() : 0);
             if (!complete) found_.reserve(claimed + claimed / 2 + worker_count * chunk);
         }
-        now_.reserve(found_.capacity());
-        now_.resize_for_overwrite(found_.size());
+        make_room();
     }
 
     [[nodiscard]] std::size_t size() const { return now_.size(); }
@@ -66,44 +65,46 @@ public:
         const std::span<const Found> pairs(found_.data() + begin, end - begin);
         const std::span<Candidate<N, T>> result(now_.data() + begin, pairs.size());
         const Candidate<N, T>* const before = before_.data();
+        const Index& index = index_before_;
         // One short loop for each step, so that the cache misses overlap.
         std::array<std::uint32_t, chunk> places;
         for (std::size_t i = 0; i < pairs.size(); ++i) {
-            places[i] = hash(pairs[i].a, pairs[i].b);
-            prefetch_item(heads_.data(), places[i]);
+            places[i] = index.hash(pairs[i]);
+            prefetch_item(index.heads.data(), places[i]);
         }
         for (std::size_t i = 0; i < pairs.size(); ++i) {
-            places[i] = heads_.empty() ? no_index : heads_[places[i]];
+            places[i] = index.heads.empty() ? no_index : index.heads[places[i]];
             prefetch_item(before, places[i] == no_index ? 0 : places[i]);
         }
         for (std::size_t i = 0; i < pairs.size(); ++i) {
             const std::uint32_t a = std::min(pairs[i].a, pairs[i].b);
             const std::uint32_t b = pairs[i].a ^ pairs[i].b ^ a;
             std::uint32_t old = places[i];
-            while (old != no_index && ((before[old].a ^ a) | (before[old].b ^ b)) != 0) old = before[old].next;
+            while (old != no_index && ((before[old].a ^ a) | (before[old].b ^ b)) != 0) old = index.next[old];
             if (old != no_index) result[i] = before[old];
             else result[i] = {.a = a, .b = b};
         }
         return result;
     }
 
-    void finish_update() {
-        now_.swap(before_);
-        now_.clear();
-        found_.clear();
-        now_.reserve(before_.capacity());
-        heads_.clear();
-        heads_.reserve(before_.capacity() * heads_per_pair);
-        heads_.resize(before_.size() * heads_per_pair, no_index);
-        for (std::uint32_t index = 0; index < before_.size(); ++index) {
-            Candidate<N, T>& pair = before_[index];
-            if (pair.a != pair.b) pair.next = std::exchange(heads_[hash(pair.a, pair.b)], index);
+    /// Prepares the next update's recalls. It may run on any thread, alongside those of this one.
+    void index_pairs() {
+        std::fill(index_now_.heads.begin(), index_now_.heads.end(), no_index);
+        for (std::uint32_t i = 0; i < found_.size(); ++i) {
+            if (found_[i].a != found_[i].b)
+                index_now_.next[i] = std::exchange(index_now_.heads[index_now_.hash(found_[i])], i);
         }
     }
 
-private:
-    static constexpr std::size_t heads_per_pair = 4;
+    void finish_update() {
+        now_.swap(before_);
+        index_now_.heads.swap(index_before_.heads);
+        index_now_.next.swap(index_before_.next);
+        found_.clear();
+        make_room();
+    }
 
+private:
     struct Found {
         std::uint32_t a;
         std::uint32_t b;
@@ -113,17 +114,38 @@ private:
         std::size_t next = 0;
     };
 
-    /// The same either way round.
-    [[nodiscard]] GRAZE_INLINE std::uint32_t hash(std::uint32_t a, std::uint32_t b) const {
-        const std::uint64_t key = std::uint64_t{a ^ b} << 32U | (a + b);
-        return static_cast<std::uint32_t>((key * 0x9E3779B97F4A7C15U >> 32U) * heads_.size() >> 32U);
+    /// Chains the places of the pairs that share a hash.
+    struct Index {
+        explicit Index(std::pmr::memory_resource* memory) : heads(memory), next(memory) {}
+
+        Array<std::uint32_t> heads;
+        Array<std::uint32_t> next;
+
+        /// The same either way round.
+        [[nodiscard]] GRAZE_INLINE std::uint32_t hash(Found pair) const {
+            const std::uint64_t key = std::uint64_t{pair.a ^ pair.b} << 32U | (pair.a + pair.b);
+            return static_cast<std::uint32_t>((key * 0x9E3779B97F4A7C15U >> 32U) * heads.size() >> 32U);
+        }
+    };
+
+    /// Both sets of arrays get the same room, so that neither allocates an update later than the other.
+    void make_room() {
+        const auto fit = [&](auto& array, std::size_t per_pair) {
+            array.clear();
+            array.reserve(std::max(found_.capacity(), before_.capacity()) * per_pair);
+            array.resize_for_overwrite(found_.size() * per_pair);
+        };
+        fit(now_, 1);
+        fit(index_now_.next, 1);
+        fit(index_now_.heads, 4);
     }
 
     Array<Found> found_;
     Array<Cursor> cursors_;
     Array<Candidate<N, T>> now_;
     Array<Candidate<N, T>> before_;
-    Array<std::uint32_t> heads_;  // By hash, into `before_`.
+    Index index_now_;
+    Index index_before_;
 };
 
 }  // namespace graze::detail

@@ -29,7 +29,7 @@ struct Collider {
     bool continuous : 1 = false;
     bool has_seams_to_sift : 1 = false;
     ShapeClass shape_class = ShapeClass::General;
-    std::uint32_t last_active = 0;  ///< The last update in which it was edited, or lost a contact.
+
     std::uint64_t layers = 0;
     std::uint64_t mask = 0;
     std::uint64_t user = 0;
@@ -79,8 +79,7 @@ public:
 
     explicit ColliderTable(const WorldOptions<T>& options)
         : colliders_(options.memory),
-          ranks_(options.memory),
-          drifts_(options.memory),
+          activity_(options.memory),
           edited_(options.memory),
           start_poses_(options.memory),
           settled_poses_(options.memory),
@@ -107,15 +106,21 @@ public:
     /// The edited colliders, in the order of their first edits. A collider's place there is its rank.
     [[nodiscard]] std::span<const std::uint32_t> edited() const { return edited_; }
 
-    [[nodiscard]] GRAZE_INLINE bool is_edited(std::size_t index) const { return ranks_[index] != no_index; }
+    [[nodiscard]] GRAZE_INLINE bool is_edited(std::size_t index) const { return activity_[index].rank != no_index; }
 
     /// How far the collider may have moved since the last update, rounding included.
-    [[nodiscard]] GRAZE_INLINE T drift(std::size_t index) const { return drifts_[index]; }
+    [[nodiscard]] GRAZE_INLINE T drift(std::size_t index) const { return activity_[index].drift; }
+
+    /// The last update in which the collider was edited, or lost a contact.
+    [[nodiscard]] GRAZE_INLINE std::uint32_t last_active(std::size_t index) const {
+        return activity_[index].last_active;
+    }
+    void note_active(std::size_t index, std::uint32_t update) { activity_[index].last_active = update; }
 
     /// Where the collider's way to its pose began. Ways are kept only while some collider is continuous.
     [[nodiscard]] const Pose<N, T>& start_pose(std::size_t index) const {
         const Collider<N, T>& collider = colliders_[index];
-        return ranks_[index] < start_poses_.size() ? start_poses_[ranks_[index]] : collider.pose;
+        return activity_[index].rank < start_poses_.size() ? start_poses_[activity_[index].rank] : collider.pose;
     }
 
     /// `number` is the collider's place in a batch.
@@ -150,8 +155,8 @@ public:
         if (needed <= colliders_.capacity()) return;
         const std::size_t roomy = colliders_.size() + colliders_.size() / 32 + 64;
         colliders_.reserve(needed > roomy ? needed : roomy);
-        ranks_.reserve(colliders_.capacity());
-        drifts_.reserve(colliders_.capacity());
+        activity_.reserve(colliders_.capacity());
+
         edited_.reserve(colliders_.capacity());
     }
 
@@ -184,6 +189,7 @@ public:
     void remove(std::uint32_t index) {
         Collider<N, T>& collider = edit(index);
         collider.alive = false;
+        has_removals_ = true;
         collider.shape = {};
         continuous_count_ -= collider.continuous ? 1 : 0;
         --size_;
@@ -199,14 +205,14 @@ public:
     /// Notes an edit that is about to be made, and that may change anything.
     Collider<N, T>& edit(std::uint32_t index) {
         mark_edited(index);
-        drifts_[index] = max_coordinate<T> * T(16);
+        activity_[index].drift = max_coordinate<T> * T(16);
         return colliders_[index];
     }
 
     /// Notes that the collider did not travel to the pose that it has. Its way starts there.
     void restart(std::uint32_t index) {
         const Collider<N, T>& collider = edit(index);
-        if (ranks_[index] < start_poses_.size()) start_poses_[ranks_[index]] = collider.pose;
+        if (activity_[index].rank < start_poses_.size()) start_poses_[activity_[index].rank] = collider.pose;
     }
 
     /// A pose that changes nothing, or nothing beyond the rest tolerance, is no edit.
@@ -215,29 +221,35 @@ public:
         if (collider.pose == pose) return;
         if (rest_tolerance_ == T(0) || !is_at_rest(index, pose)) mark_edited(index);
         const T travel = collider.travel(collider.pose, pose);
-        drifts_[index] += travel + tolerance::length(travel + collider.arm);
+        activity_[index].drift += travel + tolerance::length(travel + collider.arm);
         collider.pose = pose;
     }
 
     void finish_update(std::uint32_t update) {
         if (rest_tolerance_ > T(0)) settled_poses_.resize(colliders_.size());
         for (const std::uint32_t index : edited_) {
+            activity_[index] = {.last_active = update};
             Collider<N, T>& collider = colliders_[index];
-            ranks_[index] = no_index;
-            drifts_[index] = T(0);
-            collider.last_active = update;
             if (rest_tolerance_ > T(0)) settled_poses_[index] = collider.pose;
             // A slot whose generations have run out is retired.
-            if (!collider.alive && ++collider.generation != 0) free_slots_.push_back(index);
+            if (has_removals_ && !collider.alive && ++collider.generation != 0) free_slots_.push_back(index);
         }
+        has_removals_ = false;
         edited_.clear();
         start_poses_.clear();
     }
 
 private:
+    /// What every update reads or writes of a collider, kept close together.
+    struct Activity {
+        T drift{};
+        std::uint32_t rank = no_index;
+        std::uint32_t last_active = 0;
+    };
+
     GRAZE_INLINE void mark_edited(std::uint32_t index) {
-        if (ranks_[index] != no_index) return;
-        ranks_[index] = static_cast<std::uint32_t>(edited_.size());
+        if (activity_[index].rank != no_index) return;
+        activity_[index].rank = static_cast<std::uint32_t>(edited_.size());
         edited_.push_back(index);
         if (has_continuous()) start_poses_.push_back(colliders_[index].pose);
     }
@@ -246,8 +258,7 @@ private:
         if (free_slots_.empty()) {
             reserve_more(1);
             colliders_.push_back({});
-            ranks_.push_back(no_index);
-            drifts_.push_back(T(0));
+            activity_.push_back({});
             return static_cast<std::uint32_t>(colliders_.size() - 1);
         }
         const std::uint32_t index = free_slots_.back();
@@ -261,8 +272,7 @@ private:
     }
 
     Array<Collider<N, T>> colliders_;
-    Array<std::uint32_t> ranks_;
-    Array<T> drifts_;
+    Array<Activity> activity_;
     Array<std::uint32_t> edited_;
     Array<Pose<N, T>> start_poses_;    // By rank.
     Array<Pose<N, T>> settled_poses_;  // By index, with a rest tolerance: the poses that the contacts are of.
@@ -270,6 +280,7 @@ private:
     std::size_t size_ = 0;
     std::size_t continuous_count_ = 0;
     T rest_tolerance_;
+    bool has_removals_ = false;
 };
 
 }  // namespace graze::detail

@@ -13,7 +13,13 @@ template <int N, Scalar T>
 class ContactTracker {
 public:
     explicit ContactTracker(std::pmr::memory_resource* memory)
-        : candidates_(memory), tester_(memory), touches_(memory), seams_(memory), events_(memory), fresh_(memory) {}
+        : candidates_(memory),
+          tester_(memory),
+          touches_(memory),
+          seams_(memory),
+          events_(memory),
+          fresh_(memory),
+          lost_(memory) {}
 
     [[nodiscard]] std::span<const WorldContact<N, T>> contacts() const { return touches_.contacts(); }
     [[nodiscard]] std::span<const ContactEvent> events() const { return events_; }
@@ -22,7 +28,7 @@ public:
 
     /// How many updates ago the collider was edited, or touched by something that was.
     [[nodiscard]] std::uint32_t updates_at_rest(const ColliderTable<N, T>& colliders, std::uint32_t index) const {
-        std::uint32_t count = update_ - colliders[index].last_active;
+        std::uint32_t count = update_ - colliders.last_active(index);
         touches_.for_each_of(index, [&](std::uint32_t slot) {
             if (touches_[slot].contact != no_index) count = std::min(count, update_ - touches_[slot].confirmed);
         });
@@ -40,7 +46,7 @@ public:
         tester_.run(work, executor, [&](const Finding<N, T>& finding, std::span<const Manifold<N, T>> manifolds) {
             confirm(colliders, finding, manifolds);
         });
-        end_unconfirmed(colliders);
+        end_unconfirmed(colliders, executor);
         if (filter || was_filtered_) apply_filter(colliders, filter);
         else
             for (const std::uint32_t slot : fresh_) begin(colliders, slot);
@@ -83,25 +89,38 @@ private:
     void end(ColliderTable<N, T>& colliders, Touch<T>& touch) {
         if (!std::exchange(touch.begun, false)) return;
         if (!events_.push_back(event_of(colliders, touch, EventKind::End)).sensor) {
-            for (const std::uint32_t index : touch.ends) colliders[index].last_active = update_;
+            for (const std::uint32_t index : touch.ends) colliders.note_active(index, update_);
         }
         touches_.unlist(touch);
         seams_.note(colliders, touch);
     }
 
-    void end_unconfirmed(ColliderTable<N, T>& colliders) {
-        const auto end_if_lost = [&](std::uint32_t slot) {
-            Touch<T>& touch = touches_[slot];
-            if (touch.confirmed == update_ || touch.is_free()) return;
-            if (!colliders.is_edited(touch.ends[0]) && !colliders.is_edited(touch.ends[1])) return;
-            end(colliders, touch);
+    void end_unconfirmed(ColliderTable<N, T>& colliders, ExecutorRef executor) {
+        const auto is_lost = [&](std::size_t slot) {
+            const Touch<T>& touch = touches_[slot];
+            return touch.confirmed != update_ && !touch.is_free() &&
+                   (colliders.is_edited(touch.ends[0]) || colliders.is_edited(touch.ends[1]));
+        };
+        const auto lose = [&](std::uint32_t slot) {
+            end(colliders, touches_[slot]);
             touches_.remove(slot);
         };
         // When much was edited, one pass over all touches beats following each collider's list.
-        if (colliders.edited().size() * 8 > touches_.slot_count()) {
-            for (std::uint32_t slot = 0; slot < touches_.slot_count(); ++slot) end_if_lost(slot);
-        } else {
-            for (const std::uint32_t index : colliders.edited()) touches_.for_each_of(index, end_if_lost);
+        if (colliders.edited().size() * 8 <= touches_.slot_count()) {
+            for (const std::uint32_t index : colliders.edited())
+                touches_.for_each_of(index, [&](std::uint32_t slot) {
+                    if (is_lost(slot)) lose(slot);
+                });
+            return;
+        }
+        lost_.resize((touches_.slot_count() + 63) / 64, 0);
+        executor.parallel_for(lost_.size(), 32, [&](std::size_t first, std::size_t last, std::size_t /*worker*/) {
+            for (std::size_t slot = first * 64; slot < std::min(last * 64, touches_.slot_count()); ++slot) {
+                if (is_lost(slot)) lost_[slot / 64] |= std::uint64_t{1} << slot % 64;
+            }
+        });
+        for (std::uint32_t word = 0; word < lost_.size(); ++word) {
+            while (lost_[word] != 0) lose(word * 64 + pop_lane(lost_[word]));
         }
     }
 
@@ -122,6 +141,7 @@ private:
     SeamSieve<N, T> seams_;
     Array<ContactEvent> events_;
     Array<std::uint32_t> fresh_;
+    Array<std::uint64_t> lost_;  // A bit for each touch; all clear between updates.
     std::uint32_t update_ = 0;
     bool was_filtered_ = false;
 };

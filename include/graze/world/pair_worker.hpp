@@ -86,7 +86,10 @@ private:
             pair.touch = no_index;
             return;
         }
-        if (branchless::all(a.last_active + 1 != work_->update, b.last_active + 1 != work_->update)) recall_touch(pair);
+        const auto was_at_rest = [&](std::uint32_t index) {
+            return work_->colliders.last_active(index) + 1 != work_->update;
+        };
+        if (branchless::all(was_at_rest(pair.a), was_at_rest(pair.b))) recall_touch(pair);
         if (std::max(a.shape_class, b.shape_class) == ShapeClass::General) return test_any(pair);
 
         Bin& bin =
