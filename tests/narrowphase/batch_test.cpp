@@ -151,6 +151,7 @@ TEST_CASE("a batch of points or rays may be empty, hold a NaN, or be stopped", "
     const auto stop = [&](std::size_t i, auto&&...) { return found.push_back(i), false; };
     for_each_contained(box, {}, stop);
     for_each_contained(box, points, stop);
+    for_each_contained(Sphere3f{{nan, 0, 0}, 1}, std::vector{Vec3f(100, 50, 7)}, stop);
     for_each_hit({}, box, stop);
     for_each_hit(rays, box, stop);
     CHECK(found == std::vector<std::size_t>{3, 1});

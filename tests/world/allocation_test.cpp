@@ -47,3 +47,30 @@ TEMPLATE_TEST_CASE("steady frames, queries and snapshots allocate nothing", "[me
     }
     CHECK(memory.bytes_in_use == 0);
 }
+
+TEST_CASE("a worker that joins late makes no frame allocate", "[memory]") {
+    struct Crew {
+        std::size_t at_work = 1;
+
+        static std::size_t worker_count() { return 4; }
+        void parallel_for(std::size_t count, std::size_t grain, RangeTask task) const {
+            for (std::size_t first = 0; first < count; first += grain)
+                task(first, std::min(first + grain, count), first / grain % at_work);
+        }
+    } crew;
+    test::CountingResource memory;
+    World3f world(&memory);
+    std::vector<ColliderId> ids(1500);
+    for (std::size_t i = 0; i < ids.size(); ++i) ids[i] = *world.add(Sphere3f{{static_cast<float>(i), 0, 0}, 0.6F});
+    World3f snapshot = world;
+    std::size_t warm = 0;
+    for (int frame = 0; frame < 9; ++frame) {
+        if (frame == 6) warm = memory.allocations;
+        crew.at_work = frame < 6 ? 1 : 4;
+        for (const ColliderId id : ids) world.set_pose(id, {.position = {0, frame % 2 == 0 ? 0.01F : 0, 0}});
+        world.update(crew);
+        snapshot = world;
+    }
+    CHECK(world.contacts().size() == ids.size() - 1);
+    CHECK(memory.allocations == warm);
+}

@@ -3,6 +3,7 @@
 // Ylitie, Karras and Laine, "Efficient Incoherent Ray Traversal on GPUs Through Compressed Wide BVHs" (2017): of all
 // the ways to gather a binary tree into wide nodes, dynamic programming finds the one with the least surface.
 
+#include <bit>
 #include <graze/spatial/bvh_build.hpp>
 
 namespace graze::detail {
@@ -26,7 +27,8 @@ public:
 
 private:
     /// Below this depth entries are halved as they lie, which reaches the leaves within `max_bvh_depth`.
-    static constexpr std::size_t heuristic_depth = max_bvh_depth - 28;
+    static constexpr std::size_t heuristic_depth =
+        max_bvh_depth - static_cast<std::size_t>(std::bit_width(max_bvh_items));
 
     /// The least surface of wide nodes that a subtree needs if it may take 1, 2 and so on lanes of its parent.
     using Costs = std::array<T, lane_count>;

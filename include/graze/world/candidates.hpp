@@ -47,20 +47,18 @@ public:
                 ++next;
             });
             complete = claimed <= found_.size();
-            for (Cursor& cursor : cursors_) {
-                for (; complete && cursor.next % chunk != 0; ++cursor.next) found_[cursor.next] = {0, 0};
-            }
-            cursors_.clear();
             found_.truncate(complete ? claimed.load() : 0);
-            if (!complete) found_.reserve(claimed + claimed / 2 + worker_count * chunk);
+            if (complete) close_gaps();
+            else found_.reserve(claimed + claimed / 2 + worker_count * chunk);
+            cursors_.clear();
         }
+        found_.reserve_more(worker_count * chunk);
         make_room();
     }
 
     [[nodiscard]] std::size_t size() const { return now_.size(); }
 
-    /// Sets up to `chunk` candidates, once in each update and on any thread. One whose `a` is its `b` only fills a
-    /// place.
+    /// Sets up at most `chunk` candidates, each once in an update, on any thread.
     GRAZE_INLINE std::span<Candidate<N, T>> recall(std::size_t begin, std::size_t end) {
         const std::span<const Found> pairs(found_.data() + begin, end - begin);
         const std::span<Candidate<N, T>> result(now_.data() + begin, pairs.size());
@@ -91,8 +89,7 @@ public:
     void index_pairs() {
         std::fill(index_now_.heads.begin(), index_now_.heads.end(), no_index);
         for (std::uint32_t i = 0; i < found_.size(); ++i) {
-            if (found_[i].a != found_[i].b)
-                index_now_.next[i] = std::exchange(index_now_.heads[index_now_.hash(found_[i])], i);
+            index_now_.next[i] = std::exchange(index_now_.heads[index_now_.hash(found_[i])], i);
         }
     }
 
@@ -127,6 +124,17 @@ private:
             return static_cast<std::uint32_t>((key * 0x9E3779B97F4A7C15U >> 32U) * heads.size() >> 32U);
         }
     };
+
+    /// Fills what each worker has left of its last chunk, so that sizes do not depend on who found what.
+    void close_gaps() {
+        std::sort(cursors_.begin(), cursors_.end(), [](const Cursor& x, const Cursor& y) { return x.next > y.next; });
+        for (const Cursor& cursor : cursors_) {
+            for (std::size_t end = (cursor.next + chunk - 1) / chunk * chunk; end > cursor.next; --end) {
+                found_[end - 1] = found_.back();
+                found_.pop_back();
+            }
+        }
+    }
 
     /// Both sets of arrays get the same room, so that neither allocates an update later than the other.
     void make_room() {

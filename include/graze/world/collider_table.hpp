@@ -108,7 +108,7 @@ public:
 
     [[nodiscard]] GRAZE_INLINE bool is_edited(std::size_t index) const { return activity_[index].rank != no_index; }
 
-    /// How far the collider may have moved since the last update, rounding included.
+    /// How far the collider may have moved since the last update that found it edited, rounding included.
     [[nodiscard]] GRAZE_INLINE T drift(std::size_t index) const { return activity_[index].drift; }
 
     /// The last update in which the collider was edited, or lost a contact.

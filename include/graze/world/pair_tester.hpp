@@ -20,7 +20,7 @@ public:
         work.findings = findings_;
         work.spare = spare_;
         executor.parallel_for(work.candidates.size(), 64, [&](std::size_t begin, std::size_t end, std::size_t) {
-            if (begin == 0) work.candidates.index_pairs();
+            if (begin == 0 && end > 0) work.candidates.index_pairs();
             PairWorker<N, T>(work).test(begin, end);
         });
 

@@ -68,7 +68,7 @@ private:
             pair.clearance =
                 pair.clearance * constant<T>(1 - 0x1p-16) - (colliders.drift(pair.a) + colliders.drift(pair.b));
             due[count] = &pair;
-            count += branchless::all(pair.clearance <= T(0), pair.a != pair.b) ? 1 : 0;
+            count += pair.clearance <= T(0) ? 1U : 0U;
         }
         for (const Candidate<N, T>* pair : std::span(due).first(count)) {
             prefetch_item(&colliders[pair->a], 0);

@@ -3,7 +3,7 @@
 // Settles eight points or rays against one shape at once, where the answer is clear beyond rounding.
 
 #include <graze/narrowphase/convex/pair_lanes.hpp>
-#include <graze/shapes/forms/form.hpp>
+#include <graze/shapes/forms/validation.hpp>
 
 namespace graze::detail {
 
@@ -34,6 +34,7 @@ public:
             wrap_ = form_;
             if (form_.kind == CoreKind::Point) wrap_.axes = Mat<N, T>(T(1));
         }
+        is_usable_ = is_usable_ && math::is_finite(form_.origin) && is_finite(form_.axes);
         is_exact_ = is_own_box && form_.kind != CoreKind::Hull;
         has_planes_ = is_own_box && form_.kind == CoreKind::Hull && form_.hull().rank == N;
         to_local_ = math::transpose(wrap_.axes);
