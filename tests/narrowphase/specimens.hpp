@@ -48,7 +48,8 @@ public:
 
     /// At a random pose.
     S make(std::size_t kind, double reach = 0.8) {
-        return at(kind < convex_kinds ? convex(kind) : other(kind - convex_kinds), random.pose<N, T>(reach));
+        S s = kind < convex_kinds ? convex(kind) : other(kind - convex_kinds);
+        return at(std::move(s), random.pose<N, T>(reach));
     }
 
     static S at(S s, const graze::Pose<N, T>& pose) {
@@ -87,19 +88,16 @@ private:
         });
     }
 
-    static S stretched(const char* name, S s, V scale, bool is_curved) {
+    /// Mirrors it too.
+    S stretched(const char* name, S s, bool is_curved) {
+        V scale = random.vector<N, T>(0.5, 1.5);
+        scale.x = -scale.x;
         s.name = name;
         s.shape = graze::scaled(s.shape, scale);
         for (Any& piece : s.pieces) piece = graze::scaled(piece, scale);
         if (s.reach) s.reach = [=, inner = s.reach](Point<N> d) { return inner(d * Point<N>(scale)); };
         s.is_curved = is_curved;
         return s;
-    }
-
-    V mirroring() {
-        V scale = random.vector<N, T>(0.5, 1.5);
-        scale.x = -scale.x;
-        return scale;
     }
 
     S convex(std::size_t kind) {
@@ -118,9 +116,9 @@ private:
             case 7:
                 return solid("rounded box", graze::rounded(graze::Aabb<N, T>{-half, half}, r),
                              [=](Point<N> d) { return box_reach(d) + static_cast<double>(r) * glm::length(d); });
-            case 8: return stretched("mirrored hull", convex(5), mirroring(), false);
-            case 9: return stretched("sheared box", make(6, 0.1), mirroring(), false);
-            case 10: return stretched("stretched capsule", convex(1), mirroring(), true);
+            case 8: return stretched("mirrored hull", convex(5), false);
+            case 9: return stretched("sheared box", make(6, 0.1), false);
+            case 10: return stretched("stretched capsule", convex(1), true);
             case 11:
                 return solid(
                     "ellipsoid", Ellipsoid<N, T>{half}, [=](Point<N> d) { return glm::length(d * Point<N>(half)); },
@@ -147,7 +145,7 @@ private:
             case 2: return tiles();
             case 3: return surface();
             case 4: return special();
-            case 5: return stretched("mirrored compound", compound(), mirroring(), true);
+            case 5: return stretched("mirrored compound", compound(), true);
             default: break;
         }
         S s = surface();

@@ -85,7 +85,7 @@ TEMPLATE_TEST_CASE("shapes that creep and turn meet in the frame that brute forc
     test::Zoo<n, T> zoo(3);
     test::Random& random = zoo.random;
     std::vector<std::pair<ColliderId, Pose<n, T>>> steps;
-    for (std::size_t i = 0; i < 14; ++i) {
+    for (std::size_t i = 0; i < 18; ++i) {
         // Some only turn, about a point far from themselves, and some only shift.
         const Vec<n, T> arm = random.vector<n, T>(-9, 9) * T(i % 2);
         const auto shape = zoo.make(i % 7, 0.1).shape;
