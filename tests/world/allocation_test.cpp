@@ -12,18 +12,18 @@ TEMPLATE_TEST_CASE("steady frames, queries and snapshots allocate nothing", "[me
     ThreadPool pool(GENERATE(1U, 2U));
     {
         typename TestType::World world(&memory);
-        test::Churn<3, float> churn(8, 200);
-        churn.continuous_share = GENERATE(0.0, 0.02);
-        churn.step(world);
+        test::Bustle<3, float> bustle(8, 200);
+        bustle.continuous_share = GENERATE(0.0, 0.02);
+        bustle.step(world);
         typename TestType::World snapshot = world;
         std::array<Neighbor3f, 4> room;
         std::size_t found = 0;
 
         const auto sway = [&] {
             for (const float step : {0.25F, 0.25F, -0.25F, -0.25F}) {
-                for (std::size_t i = 0; i < churn.ids.size(); i += 2) {
-                    const Pose3f pose = world.pose(churn.ids[i]);
-                    world.set_pose(churn.ids[i], {pose.position + step, pose.rotation});
+                for (std::size_t i = 0; i < bustle.ids.size(); i += 2) {
+                    const Pose3f pose = world.pose(bustle.ids[i]);
+                    world.set_pose(bustle.ids[i], {pose.position + step, pose.rotation});
                 }
                 world.update(pool);
                 snapshot = world;

@@ -49,12 +49,12 @@ void check_contacts(const auto& world, const std::map<IdPair, ContactEvent>& ope
 TEMPLATE_TEST_CASE("a world's contacts and events are those of brute force", "[world]", ALL_STAGES) {
     using T = typename TestType::Scalar;
     typename TestType::World world;
-    test::Churn<TestType::dimension, T> churn(1);
+    test::Bustle<TestType::dimension, T> bustle(1);
     std::map<IdPair, ContactEvent> open;
     std::size_t total = 0;
     for (int frame = 0; frame < 30; ++frame) {
         CAPTURE(frame);
-        churn.step(world);
+        bustle.step(world);
         const auto allowed = [&](ColliderId a, ColliderId b) { return frame % 8 < 6 || (a.index + b.index) % 3 != 0; };
         if (frame % 8 < 6) world.update();
         else world.update(allowed);
@@ -62,8 +62,8 @@ TEMPLATE_TEST_CASE("a world's contacts and events are those of brute force", "[w
         check_contacts<T>(world, open);
 
         std::size_t count = 0;
-        for (const ColliderId a : churn.ids) {
-            for (const ColliderId b : churn.ids) {
+        for (const ColliderId a : bustle.ids) {
+            for (const ColliderId b : bustle.ids) {
                 if (a.index >= b.index || !may_pair(world.options(a), world.options(b)) || !allowed(a, b)) continue;
                 if (!overlaps(shape_in(world, a), shape_in(world, b),
                               {.margin = math::max(world.options(a).margin, world.options(b).margin)}))
@@ -121,15 +121,15 @@ TEMPLATE_TEST_CASE("a world's queries are those of brute force, with or without 
     using T = typename TestType::Scalar;
     constexpr int n = TestType::dimension;
     typename TestType::World world;
-    test::Churn<n, T> churn(2, 30);
+    test::Bustle<n, T> bustle(2, 30);
     for (int round = 0; round < 40; ++round) {
         CAPTURE(round);
-        churn.step(world);
+        bustle.step(world);
         if (round % 2 == 0) world.update();
         const QueryFilter filter{
-            .mask = round % 3 == 0 ? 2 : all_layers, .sensors = round % 4 == 0, .ignore = churn.ids[0]};
-        const Ray<n, T> ray{churn.zoo.random.template vector<n, T>(-4, 4),
-                            churn.zoo.random.template vector<n, T>(-6, 6), T(1)};
+            .mask = round % 3 == 0 ? 2 : all_layers, .sensors = round % 4 == 0, .ignore = bustle.ids[0]};
+        const Ray<n, T> ray{bustle.zoo.random.template vector<n, T>(-4, 4),
+                            bustle.zoo.random.template vector<n, T>(-6, 6), T(1)};
         const Sphere<n, T> ball{ray.origin, T(0.5)};
 
         std::vector<std::pair<T, ColliderId>> hits;

@@ -7,10 +7,10 @@ namespace {
 using namespace graze;
 
 /// The checksum of each frame, and what a ray through a crowd hits.
-std::vector<std::uint64_t> play(auto& world, test::Churn<3, float>& churn, int frames, auto&& executor) {
+std::vector<std::uint64_t> play(auto& world, test::Bustle<3, float>& bustle, int frames, auto&& executor) {
     std::vector<std::uint64_t> record;
     for (int frame = 0; frame < frames; ++frame) {
-        churn.step(world);
+        bustle.step(world);
         world.update(executor);
         record.push_back(world.checksum());
         world.raycast_all({{-9, 0, 0}, {1, 0, 0}},
@@ -22,9 +22,9 @@ std::vector<std::uint64_t> play(auto& world, test::Churn<3, float>& churn, int f
 template <class World>
 std::vector<std::uint64_t> play_afresh(auto&& executor) {
     World world;
-    test::Churn<3, float> churn(5, 300);
-    churn.continuous_share = 0.02;
-    return play(world, churn, 10, executor);
+    test::Bustle<3, float> bustle(5, 300);
+    bustle.continuous_share = 0.02;
+    return play(world, bustle, 10, executor);
 }
 
 }  // namespace
@@ -37,25 +37,25 @@ TEMPLATE_TEST_CASE("results and their order depend on neither broadphase nor thr
 
 TEMPLATE_TEST_CASE("a restored snapshot replays the same bits", "[determinism]", EACH_BROADPHASE) {
     typename TestType::World world;
-    test::Churn<3, float> churn(6);
-    play(world, churn, 3, SerialExecutor{});
-    churn.step(world);
+    test::Bustle<3, float> bustle(6);
+    play(world, bustle, 3, SerialExecutor{});
+    bustle.step(world);
     const typename TestType::World saved = world;
-    test::Churn<3, float> same_edits = churn;
+    test::Bustle<3, float> same_edits = bustle;
 
-    const auto first = play(world, churn, 8, SerialExecutor{});
+    const auto first = play(world, bustle, 8, SerialExecutor{});
     CHECK(world.checksum() != saved.checksum());
     world = saved;
     CHECK(world.checksum() == saved.checksum());
     CHECK(play(world, same_edits, 8, SerialExecutor{}) == first);
-    CHECK(same_edits.ids == churn.ids);
+    CHECK(same_edits.ids == bustle.ids);
 }
 
 TEST_CASE("queries run from many threads at once", "[determinism]") {
     World3f world;
-    test::Churn<3, float> churn(7);
-    play(world, churn, 2, SerialExecutor{});
-    churn.step(world);
+    test::Bustle<3, float> bustle(7);
+    play(world, bustle, 2, SerialExecutor{});
+    bustle.step(world);
     const auto answers = [&](auto&& executor) {
         std::vector<float> times(200);
         executor.parallel_for(times.size(), 1, [&](std::size_t begin, std::size_t end, std::size_t /*worker*/) {

@@ -56,9 +56,9 @@ using List3f = Stage<3, float, PlainList<3, float>>;
 
 /// Makes random edits of every kind. The same seed makes the same edits on any world.
 template <int N, class T>
-class Churn {
+class Bustle {
 public:
-    explicit Churn(std::uint64_t seed, std::size_t count = 60)
+    explicit Bustle(std::uint64_t seed, std::size_t count = 60)
         : zoo(seed), count_(count), reach_(std::pow(static_cast<double>(count), 1.0 / N) * 0.9) {}
 
     void step(auto& world) {
