@@ -52,7 +52,7 @@ TEMPLATE_TEST_CASE("a world's contacts and events are those of brute force", "[w
     test::Bustle<TestType::dimension, T> bustle(1);
     std::map<IdPair, ContactEvent> open;
     std::size_t total = 0;
-    for (int frame = 0; frame < 30; ++frame) {
+    for (int frame = 0; frame < 48; ++frame) {
         CAPTURE(frame);
         bustle.step(world);
         const auto allowed = [&](ColliderId a, ColliderId b) { return frame % 8 < 6 || (a.index + b.index) % 3 != 0; };
