@@ -107,8 +107,9 @@ private:
         std::uint32_t b;
     };
 
-    struct alignas(64) Cursor {
+    struct Cursor {
         std::size_t next = 0;
+        std::array<std::byte, 56> padding{};  ///< Gives each worker a cache line of its own.
     };
 
     /// Chains the places of the pairs that share a hash.
