@@ -56,6 +56,33 @@ TEMPLATE_TEST_CASE("a shape that slides over seams meets only the floor's normal
     }
 }
 
+TEMPLATE_TEST_CASE("a box that lies not quite level across a seam is held on both sides", "[seams]", ALL_SPACES) {
+    EACH_PLACE(s);
+    int kind = 0;
+    for (const auto& floor : floors(s)) {
+        CAPTURE(kind++);
+        for (const double tilt : {-0.004, 0.00005, 0.002}) {
+            CAPTURE(tilt);
+            Obb<n, T> box{s.at(1.1, 0.49, 0.25), s.way(0.5, 0.5, 0.5)};
+            if constexpr (n == 2) box.rotation = Rotation<2, T>(T(tilt));
+            else box.rotation = Rotation<3, T>(T(tilt), s.way(0.3, 0, 1));
+            Obb<n, T> post = box;
+            post.half_extents = s.way(0.2, 0.5, 0.2);
+            const std::array<AnyShape<n, T>, 2> loads{box, *Compound<n, T>::from_children(std::vector{post, box})};
+            for (std::size_t load = 0; load < 2; ++load) {
+                CAPTURE(load);
+                Aabb<n, T> held = Aabb<n, T>::nothing();
+                for (const auto& patch : s.manifolds(floor, loads.at(load))) {
+                    CHECK_NEAR(patch.normal, s.way(0, 1), 1e-4);
+                    for (const auto& point : patch.points) held = held.merged(point.point);
+                }
+                CHECK_NEAR(held.min, s.at(0.6, -0.005, -0.25), 0.005);
+                CHECK_NEAR(held.max, s.at(1.6, -0.005, 0.75), 0.005);
+            }
+        }
+    }
+}
+
 TEMPLATE_TEST_CASE("a sweep along the floor does not catch on its seams", "[seams]", ALL_SPACES) {
     EACH_PLACE(s);
     int kind = 0;

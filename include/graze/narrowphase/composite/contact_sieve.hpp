@@ -44,8 +44,8 @@ public:
     }
 
     /// After `sift`. Contacts with the surface are mended only on request, since that makes them deeper than their
-    /// parts. True if any was, which may uncover others.
-    bool mend_seams(bool on_surfaces, T margin) {
+    /// parts. True if any was, which may uncover others. Flat sides are levelled with the faces on `floor_side`.
+    bool mend_seams(bool on_surfaces, std::size_t floor_side, T margin) {
         bool mended = false;
         for (PartContact<N, T>& contact : contacts_) {
             const bool is_hidden_face = contact.standing == Standing::Hidden && !is_covered(contact);
@@ -57,6 +57,9 @@ public:
             };
             mended = (is_part(contact.separation.label_b) && mend_seam(contact, 1, all, margin)) ||
                      (is_part(contact.separation.label_a) && mend_seam(contact, 0, all, margin)) || mended;
+            if (is_hidden_face) continue;
+            for (PartContact<N, T>& patch : contacts_)
+                mended = (!is_survivor(patch) && level_with(contact, patch, floor_side, margin)) || mended;
         }
         if (mended) sift();
         return mended;

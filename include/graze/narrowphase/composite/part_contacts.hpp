@@ -38,6 +38,13 @@ template <int N, Scalar T>
     return deepest;
 }
 
+/// Which of two forms the other is taken to lie on: the one with parts, or else the larger.
+template <int N, Scalar T>
+[[nodiscard]] std::size_t floor_side(const Form<N, T>& a, const Form<N, T>& b) {
+    if (a.is_convex() || b.is_convex()) return a.is_convex() ? 1 : 0;
+    return math::max_component(bounds_of(a).half_extents()) > math::max_component(bounds_of(b).half_extents()) ? 0 : 1;
+}
+
 enum class Seams : std::uint8_t { AsFound, Mended };
 
 /// Visits every contact that is no ghost, until `visit` returns false. Those with distinct normals come first.
@@ -60,7 +67,7 @@ GRAZE_NOINLINE void for_each_part_contact(const Form<N, T>& a, const Form<N, T>&
     sieve.sift();
     constexpr int max_rounds = 4;
     for (int round = 0; round < max_rounds && sieve.size() > 1; ++round) {
-        if (!sieve.mend_seams(seams == Seams::Mended, margin)) break;
+        if (!sieve.mend_seams(seams == Seams::Mended, floor_side(a, b), margin)) break;
     }
     const PartContact<N, T>* best = sieve.survivors().empty() ? nullptr : sieve.survivors()[0];
     const bool has_surface = best != nullptr && best->standing != Standing::Hidden;

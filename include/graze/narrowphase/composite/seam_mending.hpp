@@ -35,6 +35,10 @@ void turn_to_face(PartContact<N, T>& contact, std::size_t side, const VecArg<N, 
 template <Scalar T>
 inline constexpr T smooth_cosine = constant<T>(0.8);
 
+/// A normal within about 2.5 degrees of a face's is of that face.
+template <Scalar T>
+inline constexpr T level_cosine = constant<T>(0.999);
+
 /// Turns a contact whose part has a face much like `face` that runs through both `seam` and the contact.
 template <int N, Scalar T>
 void turn_if_on(PartContact<N, T>& contact, std::size_t side, const VecArg<N, T>& face, const VecArg<N, T>& seam,
@@ -48,6 +52,37 @@ void turn_if_on(PartContact<N, T>& contact, std::size_t side, const VecArg<N, T>
         math::abs(math::dot(seam - point, own)) > tolerance * T(2))
         return;
     turn_to_face(contact, side, own, point, margin);
+}
+
+/// A flat side that lies across several parts is never quite level, and some of its contacts take its own normal. Those
+/// would pass for ghosts of the deepest, and leave the shape rocking on that alone. True if `patch` was such a one, in
+/// the plane of `real`, and both now have their faces' normals.
+template <int N, Scalar T>
+bool level_with(PartContact<N, T>& real, PartContact<N, T>& patch, std::size_t side, T margin) {
+    const T tolerance = math::max(real.separation.tolerance, patch.separation.tolerance) * T(2);
+    const auto point_of = [&](const Separation<N, T>& at) { return side == 0 ? at.point_a : at.point_b; };
+    const auto outward_of = [&](const Separation<N, T>& at) { return side == 0 ? at.normal : -at.normal; };
+    const auto face_of = [&](const PartContact<N, T>& contact) {
+        const Separation<N, T>& at = contact.separation;
+        if (!contact.forms_last || contact.standing == Standing::Interior || at.distance >= -at.tolerance ||
+            contact.forms[1 - side].kind == CoreKind::HalfSpace)
+            return Vec<N, T>{};
+        const Vec<N, T> face = face_normal_at(contact.forms[side], point_of(at), outward_of(at), tolerance);
+        return math::dot(face, outward_of(at)) > level_cosine<T> ? face : Vec<N, T>{};
+    };
+    if (patch.manifold.points.size() < 2 || face_alike(real.manifold, patch.manifold, real.tolerance_with(patch)))
+        return false;
+    const std::array faces{face_of(real), face_of(patch)};
+    if (math::dot(faces[0], faces[1]) < level_cosine<T> ||
+        math::abs(math::dot(point_of(patch.separation) - point_of(real.separation), faces[0])) > tolerance)
+        return false;
+    const auto turn = [&](PartContact<N, T>& contact, const Vec<N, T>& face) {
+        if (face == outward_of(contact.separation)) return false;
+        turn_to_face(contact, side, face, point_of(contact.separation), margin);
+        return true;
+    };
+    const bool has_turned = turn(real, faces[0]);
+    return turn(patch, faces[1]) || has_turned;
 }
 
 /// False if, on this side, the contact leads into none of the other parts, or no face carries on smoothly there.
@@ -66,7 +101,12 @@ bool mend_seam(PartContact<N, T>& contact, std::size_t side, std::span<PartConta
         if (&rival == &contact || !rival.forms_last || rival.standing == Standing::Interior ||
             is_behind(neighbour, point, outward, tolerance))
             continue;
-        if (math::max_abs(face_normal_at(part, point, outward, tolerance) - outward) < constant<T>(1e-4)) return false;
+        const Vec<N, T> own = face_normal_at(part, point, outward, tolerance);
+        if (math::max_abs(own - outward) < constant<T>(1e-4)) return false;
+        // Against a mere part of the other shape, the way to its middle says little, and could pick a face at the side.
+        const bool is_level = math::dot(own, outward) > level_cosine<T>;
+        if (is_level && (side == 0 ? contact.separation.label_b : contact.separation.label_a).index != no_part)
+            return false;
         if (Vec<N, T> axis{}; !touch(neighbour, ConvexForm<N, T>::point(point), tolerance, axis)) continue;
 
         const Vec<N, T> to_other = math::normalize(other.origin + core_center(other) - point);
