@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -98,6 +99,36 @@ public:
         return std::move(hull.triangles_);
     }
 
+    /// Up to `count` of `members`, at least 4: the seed's corners, then always the one that sticks out furthest.
+    [[nodiscard]] static Array<std::uint32_t> leading_points(std::span<const IntVec3> points,
+                                                             std::span<const std::uint32_t> members,
+                                                             const HullSeed& seed, std::size_t count,
+                                                             std::pmr::memory_resource* memory) {
+        Quickhull hull(points, 0, memory);
+        hull.start(seed.corners);
+        for (const std::uint32_t point : members) hull.assign({points[point], point});
+        hull.enqueue_cone();
+        Array<std::uint32_t> chosen(memory);
+        chosen.assign(seed.corners);
+        Array<std::array<std::uint64_t, 3>> heap(memory);  // Distance, point and triangle.
+        while (chosen.size() < count) {
+            for (const std::uint32_t triangle : hull.queue_) {
+                heap.push_back({hull.lead_of(triangle), hull.outside_[triangle].first, triangle});
+                std::push_heap(heap.begin(), heap.end());
+            }
+            hull.queue_.clear();
+            if (heap.empty()) break;
+            std::pop_heap(heap.begin(), heap.end());
+            const auto [lead, point, slot] = heap.back();
+            const auto triangle = static_cast<std::uint32_t>(slot);
+            heap.pop_back();
+            if (hull.outside_[triangle].first != point || hull.lead_of(triangle) != lead) continue;
+            chosen.push_back(static_cast<std::uint32_t>(point));
+            hull.expand(triangle);
+        }
+        return chosen;
+    }
+
 private:
     /// The points that wait outside a triangle, as a list that starts with the furthest.
     struct Outside {
@@ -168,6 +199,14 @@ private:
             for (std::size_t fine = coarse_end; fine < queue_.size(); ++fine) expand(queue_[fine]);
             queue_.truncate(coarse_end);
         }
+    }
+
+    /// How far the furthest point outside `triangle` is from its plane, in a unit that all planes share.
+    [[nodiscard]] std::uint64_t lead_of(std::uint32_t triangle) const {
+        const IntVec3& normal = triangles_[triangle].plane.normal;
+        const Fixed size = math::length(generate<Vec3x>([&](int axis) { return Fixed::from_raw(at(normal, axis)); }));
+        const Uint128 height = static_cast<std::uint64_t>(magnitude_of(outside_[triangle].height));
+        return low_half((height << 62U) / static_cast<std::uint64_t>(size.raw()));
     }
 
     /// Adds the furthest point outside `triangle`, if there is one, to the hull.
