@@ -1,9 +1,9 @@
 #pragma once
 
-#include <graze/broadphase/broadphase.hpp>
 #include <graze/broadphase/dynamic_bvh.hpp>
 #include <graze/world/checksum.hpp>
 #include <graze/world/contact_tracker.hpp>
+#include <graze/world/proxies.hpp>
 #include <graze/world/scene_queries.hpp>
 
 namespace graze {
@@ -12,21 +12,23 @@ namespace graze {
 ///
 /// A copy is a snapshot that shares its geometry, and assigning it back is rollback. Const calls may run on many
 /// threads at once, and allocate nothing. An edit returns false, and changes nothing, on a stale id or bad input.
-template <int N, Scalar T, Broadphase<N, T> Phase = DynamicBvh<N, T>>
+template <int N, Scalar T, class Phase = DynamicBvh<N, T>>
 class World {
+    // As a constraint, this would make the aliases below compile six broadphases in every file.
+    static_assert(Broadphase<Phase, N, T>, "graze: the third argument of World must be a Broadphase of its space");
+
 public:
     static constexpr std::size_t max_size = detail::ColliderTable<N, T>::max_size;
 
     World() : World(WorldOptions<T>{}) {}
     explicit World(std::pmr::memory_resource* memory) : World(WorldOptions<T>{.memory = memory}) {}
-    explicit World(const WorldOptions<T>& options) : World(options, make_broadphase(options.memory)) {}
+    explicit World(const WorldOptions<T>& options) : World(options, Proxies::make_broadphase(options.memory)) {}
 
     /// With a broadphase of your own settings, which must be empty.
     World(const WorldOptions<T>& options, Phase broadphase)
         : colliders_(options),
-          broadphase_(std::move(broadphase)),
+          proxies_(std::move(broadphase), options.memory),
           tracker_(options.memory),
-          travelled_(options.memory),
           updates_to_sleep_(options.updates_to_sleep) {
         GRAZE_ASSERT(options.rest_tolerance >= T(0), "a rest tolerance must not be negative");
     }
@@ -38,9 +40,8 @@ public:
     /// A world that was moved from is empty, if its broadphase can be made afresh.
     World(World&& other) noexcept
         : colliders_(std::move(other.colliders_)),
-          broadphase_(std::move(other.broadphase_)),
+          proxies_(std::move(other.proxies_)),
           tracker_(std::move(other.tracker_)),
-          travelled_(std::move(other.travelled_)),
           updates_to_sleep_(other.updates_to_sleep_) {
         other.reset();
     }
@@ -48,9 +49,8 @@ public:
     World& operator=(World&& other) noexcept {
         if (this == &other) return *this;
         colliders_ = std::move(other.colliders_);
-        broadphase_ = std::move(other.broadphase_);
+        proxies_ = std::move(other.proxies_);
         tracker_ = std::move(other.tracker_);
-        travelled_ = std::move(other.travelled_);
         updates_to_sleep_ = other.updates_to_sleep_;
         other.reset();
         return *this;
@@ -180,7 +180,7 @@ public:
 
     [[nodiscard]] std::size_t size() const { return colliders_.size(); }
     [[nodiscard]] GRAZE_INLINE bool contains(ColliderId id) const { return colliders_.has(id); }
-    [[nodiscard]] const Phase& broadphase() const { return broadphase_; }
+    [[nodiscard]] const Phase& broadphase() const { return proxies_.broadphase(); }
 
     /// These need an id that the world contains. References last until a collider is added.
     [[nodiscard]] const Pose<N, T>& pose(ColliderId id) const { return get(id).pose; }
@@ -278,22 +278,29 @@ public:
 private:
     using Collider = detail::Collider<N, T>;
 
-    struct NewBounds {
-        Aabb<N, T> box;
-        ProxyId proxy;  ///< Null unless all that is to be done is to move it.
-    };
+    using Proxies = detail::Proxies<N, T, Phase>;
+    using OptionalHit = std::optional<WorldHit<N, T>>;
+    using IdVisitor = FunctionRef<bool(ColliderId)>;
 
-    static Phase make_broadphase(std::pmr::memory_resource* memory) {
-        if constexpr (std::constructible_from<Phase, std::pmr::memory_resource*>) return Phase(memory);
-        else return Phase();
-    }
+    /// Makes the queries members of this class, which `extern template` then covers.
+    struct Scene {
+        detail::SceneQueries<N, T> queries;
+
+        [[nodiscard]] OptionalHit raycast(const Ray<N, T>& ray, bool any_will_do) const;
+        void raycast_all(const Ray<N, T>& ray, FunctionRef<bool(const WorldHit<N, T>&)> visit) const;
+        [[nodiscard]] OptionalHit sweep(const detail::Form<N, T>& form, const Vec<N, T>& translation,
+                                        const SweepOptions<T>& options) const;
+        void overlap(const detail::Form<N, T>& form, IdVisitor visit) const;
+        void containing(const Vec<N, T>& point, IdVisitor visit) const;
+        [[nodiscard]] std::size_t nearest(const Vec<N, T>& point, std::span<Neighbor<N, T>> found,
+                                          T max_distance) const;
+    };
 
     void reset() {
         std::pmr::memory_resource* memory = colliders_.memory();
         colliders_ = detail::ColliderTable<N, T>({.memory = memory, .rest_tolerance = colliders_.rest_tolerance()});
         tracker_ = detail::ContactTracker<N, T>(memory);
-        travelled_.clear();
-        if constexpr (std::default_initializable<Phase>) broadphase_ = make_broadphase(memory);
+        proxies_.reset(memory);
     }
 
     template <Shape S>
@@ -315,94 +322,63 @@ private:
     }
 
     template <ColliderFilter Filter>
-    [[nodiscard]] detail::SceneQueries<N, T> scene(const Filter& filter) const {
-        detail::SceneQueries<N, T> result{colliders_, &broadphase_, detail::search_broadphase<N, T, Phase>};
+    [[nodiscard]] Scene scene(const Filter& filter) const {
+        detail::SceneQueries<N, T> result{colliders_, &broadphase(), detail::search_broadphase<N, T, Phase>};
         if constexpr (std::same_as<Filter, QueryFilter>) result.filter = filter;
         else result.predicate = filter;
-        return result;
+        return {result};
     }
 
-    void update_proxies(detail::ExecutorRef executor) {
-        // Bounds and contacts that were of a way must become those of its end, even if the collider has stopped.
-        for (const ColliderId id : travelled_) wake(id);
-        travelled_.clear();
-
-        // Workers find the bounds a share at a time, which needs little room.
-        const std::size_t share = executor.worker_count() > 1 ? 2048 * executor.worker_count() : 64;
-        for (std::span<const std::uint32_t> rest = colliders_.edited(); !rest.empty();
-             rest = rest.subspan(bounds_.size())) {
-            bounds_.resize_for_overwrite(std::min(rest.size(), share));
-            executor.parallel_for(bounds_.size(), 128, [&](std::size_t begin, std::size_t end, std::size_t /*worker*/) {
-                for (std::size_t i = begin; i < end; ++i) {
-                    const Collider& collider = colliders_[rest[i]];
-                    const bool just_moves = collider.is_present() && !colliders_.has_continuous();
-                    bounds_[i] = {detail::proxy_bounds(colliders_, rest[i]), just_moves ? collider.proxy : ProxyId{}};
-                }
-            });
-            for (std::size_t i = 0; i < bounds_.size(); ++i) {
-                if (bounds_[i].proxy) broadphase_.move(bounds_[i].proxy, bounds_[i].box);
-                else update_proxy(rest[i], bounds_[i].box);
-            }
-        }
-        bounds_.clear();
-    }
-
-    void update_proxy(std::uint32_t index, const Aabb<N, T>& box) {
-        Collider& collider = colliders_[index];
-        if (!collider.is_present()) {
-            if (collider.proxy) broadphase_.remove(std::exchange(collider.proxy, {}));
-            return;
-        }
-        if (collider.proxy) broadphase_.move(collider.proxy, box);
-        else collider.proxy = broadphase_.insert(box, index);
-        if (colliders_.has_continuous() && colliders_.start_pose(index) != collider.pose)
-            travelled_.push_back(colliders_.id_of(index));
-    }
-
-    void find_candidates(detail::ExecutorRef executor) {
-        const auto narrowed = [](const auto& add) {
-            return [&add](std::uint64_t a, std::uint64_t b, auto... worker) {
-                add(static_cast<std::uint32_t>(a), static_cast<std::uint32_t>(b), worker...);
-            };
-        };
-        if constexpr (requires { broadphase_.update(executor); }) broadphase_.update(executor);
-        else broadphase_.update();
-
-        using WorkerVisitor = FunctionRef<void(std::uint64_t, std::uint64_t, std::size_t)>;
-        if constexpr (requires { broadphase_.for_each_moved_pair(executor, WorkerVisitor{}); }) {
-            if (executor.worker_count() > 1) {
-                return tracker_.candidates().collect(executor.worker_count(), [&](const auto& add) {
-                    broadphase_.for_each_moved_pair(executor, narrowed(add));
-                });
-            }
-        }
-        tracker_.candidates().collect([&](const auto& add) {
-            if constexpr (requires { broadphase_.for_each_moved_pair(detail::AnyUserVisitor{}); })
-                broadphase_.for_each_moved_pair(narrowed(add));
-            else
-                broadphase_.for_each_pair([&](std::uint64_t a, std::uint64_t b) {
-                    if (colliders_.is_edited(static_cast<std::size_t>(a)) ||
-                        colliders_.is_edited(static_cast<std::size_t>(b)))
-                        narrowed(add)(a, b);
-                });
-        });
-    }
-
-    // Out of line, so that `extern template` spares a file the whole narrowphase.
-    GRAZE_NOINLINE void run_update(detail::ExecutorRef executor, detail::PairFilter filter) {
-        update_proxies(executor);
-        find_candidates(executor);
-        tracker_.update(colliders_, executor, filter);
-        colliders_.finish_update(tracker_.update_count());
-    }
+    void run_update(detail::ExecutorRef executor, detail::PairFilter filter);
 
     detail::ColliderTable<N, T> colliders_;
-    Phase broadphase_;
+    Proxies proxies_;
     detail::ContactTracker<N, T> tracker_;
-    detail::Array<ColliderId> travelled_;
-    detail::Array<NewBounds> bounds_{colliders_.memory()};  // Empty between updates.
     std::uint32_t updates_to_sleep_;
 };
+
+// What is costly to compile is defined outside the class, so that `extern template` spares a file all of it.
+
+template <int N, Scalar T, class Phase>
+void World<N, T, Phase>::run_update(detail::ExecutorRef executor, detail::PairFilter filter) {
+    proxies_.update(colliders_, executor);
+    proxies_.find_candidates(colliders_, tracker_.candidates(), executor);
+    tracker_.update(colliders_, executor, filter);
+    colliders_.finish_update(tracker_.update_count());
+}
+
+template <int N, Scalar T, class Phase>
+auto World<N, T, Phase>::Scene::raycast(const Ray<N, T>& ray, bool any_will_do) const -> OptionalHit {
+    return queries.raycast(ray, any_will_do);
+}
+
+template <int N, Scalar T, class Phase>
+void World<N, T, Phase>::Scene::raycast_all(const Ray<N, T>& ray,
+                                            FunctionRef<bool(const WorldHit<N, T>&)> visit) const {
+    queries.raycast_all(ray, visit);
+}
+
+template <int N, Scalar T, class Phase>
+auto World<N, T, Phase>::Scene::sweep(const detail::Form<N, T>& form, const Vec<N, T>& translation,
+                                      const SweepOptions<T>& options) const -> OptionalHit {
+    return queries.sweep(form, translation, options);
+}
+
+template <int N, Scalar T, class Phase>
+void World<N, T, Phase>::Scene::overlap(const detail::Form<N, T>& form, IdVisitor visit) const {
+    queries.overlap(form, visit);
+}
+
+template <int N, Scalar T, class Phase>
+void World<N, T, Phase>::Scene::containing(const Vec<N, T>& point, IdVisitor visit) const {
+    queries.containing(point, visit);
+}
+
+template <int N, Scalar T, class Phase>
+std::size_t World<N, T, Phase>::Scene::nearest(const Vec<N, T>& point, std::span<Neighbor<N, T>> found,
+                                               T max_distance) const {
+    return queries.nearest(point, found, max_distance);
+}
 
 GRAZE_ALIASES(World);
 
