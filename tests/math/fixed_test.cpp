@@ -1,5 +1,5 @@
 #include <cmath>
-#include <graze/math/vec.hpp>
+#include <graze/math/mat.hpp>
 #include <limits>
 #include <vector>
 
@@ -89,7 +89,7 @@ TEST_CASE("roots and lengths in Fixed are correctly rounded", "[fixed]") {
     }
 }
 
-TEST_CASE("dot and cross products in Fixed round once", "[fixed]") {
+TEST_CASE("dot, cross and matrix products in Fixed round once", "[fixed]") {
     test::Random random(2);
     for (int i = 0; i < 2000; ++i) {
         const double size = std::pow(10.0, random.uniform(-6, 9));
@@ -99,6 +99,7 @@ TEST_CASE("dot and cross products in Fixed round once", "[fixed]") {
         const auto product = [](Fixed x, Fixed y) { return BigInteger(x.raw()) * y.raw(); };
         REQUIRE(is_rounded(math::dot(a, b), product(a.x, b.x) + product(a.y, b.y), one));
         REQUIRE(is_rounded(math::cross(a, b), product(a.x, b.y) - product(a.y, b.x), one));
+        REQUIRE(is_rounded(math::multiply(Mat<2, Fixed>(a, b), b).y, product(a.y, b.x) + product(b.y, b.y), one));
     }
 }
 

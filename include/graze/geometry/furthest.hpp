@@ -37,18 +37,20 @@ template <Scalar T, class BlockOf>
         static_cast<int>(spread_min(select(greatest == spread_max(greatest), winners, T(count - 1))).first()));
 }
 
-/// The index of the point that lies furthest along `direction`, among `count` points in padded blocks.
+/// The index of the point that lies furthest along a rescaled `direction`, among `count` points in padded blocks.
 template <int N, Scalar T>
 [[nodiscard]] GRAZE_INLINE std::size_t furthest_index(const VecBlock<N, T>* blocks, std::size_t count,
                                                       const VecArg<N, T>& direction) {
     if constexpr (std::same_as<T, Fixed>) {
         // Without vector instructions the padding is pure cost.
         std::size_t winner = 0;
-        T greatest = -unbounded<T>;
+        std::int64_t greatest = INT64_MIN;
         for (std::size_t i = 0; i < count; ++i) {
-            const T reach = math::dot(blocks[i / lane_count].get(i % lane_count), direction);
+            // A rescaled direction cannot overflow the sum, and a comparison needs no rounding.
+            const Uint128 wide = wide_dot(blocks[i / lane_count].get(i % lane_count), direction);
+            const auto reach = static_cast<std::int64_t>(low_half(wide >> Fixed::fraction_bits));
             winner = reach > greatest ? i : winner;
-            greatest = math::max(reach, greatest);
+            greatest = reach > greatest ? reach : greatest;
         }
         return winner;
     } else {

@@ -4,6 +4,7 @@
 #include <compare>
 #include <concepts>
 #include <cstdint>
+#include <graze/core/config.hpp>
 #include <graze/math/uint128.hpp>
 #include <limits>
 #include <type_traits>
@@ -34,12 +35,13 @@ public:
     }
 
     /// Rounds a two's complement Q64.64 value, such as a sum of exact products.
-    [[nodiscard]] static constexpr Fixed from_wide(detail::Uint128 wide) {
-        const bool negative = detail::is_negative(wide);
-        const detail::Uint128 rounded = wide + (raw_half - (negative ? 1U : 0U));
+    [[nodiscard]] GRAZE_INLINE static constexpr Fixed from_wide(detail::Uint128 wide) {
+        const detail::Uint128 rounded = wide + (raw_half - (detail::high_half(wide) >> 63U));
         const auto raw = static_cast<std::int64_t>(detail::low_half(rounded >> fraction_bits));
-        const bool fits = static_cast<std::int64_t>(detail::high_half(rounded)) >> fraction_bits == raw >> 63U;
-        return fits ? from_raw(raw) : saturated(negative);
+        const bool is_small = detail::high_half(rounded) + raw_half / 2 < raw_half;
+        if (is_small) [[likely]]
+            return {RawTag{}, raw};
+        return from_large(raw, static_cast<std::int64_t>(detail::high_half(rounded)));
     }
 
     [[nodiscard]] constexpr std::int64_t raw() const { return raw_; }
@@ -66,9 +68,8 @@ public:
     constexpr Fixed operator-() const { return {RawTag{}, -raw_}; }
 
     friend constexpr Fixed operator+(Fixed a, Fixed b) {
-        const auto sum =
-            static_cast<std::int64_t>(static_cast<std::uint64_t>(a.raw_) + static_cast<std::uint64_t>(b.raw_));
-        if (((a.raw_ ^ sum) & (b.raw_ ^ sum)) < 0 || sum < -raw_limit) [[unlikely]] {
+        std::int64_t sum = 0;
+        if (add_overflows(a.raw_, b.raw_, sum) || sum == INT64_MIN) [[unlikely]] {
             return saturated(a.raw_ < 0);
         }
         return {RawTag{}, sum};
@@ -104,6 +105,20 @@ private:
 
     static constexpr Fixed saturated(bool negative) { return {RawTag{}, negative ? -raw_limit : raw_limit}; }
 
+    /// `raw` is the middle of a rounded wide value, and `high` its upper half.
+    GRAZE_NOINLINE static constexpr Fixed from_large(std::int64_t raw, std::int64_t high) {
+        return high >> fraction_bits == raw >> 63U ? from_raw(raw) : saturated(high < 0);
+    }
+
+    static constexpr bool add_overflows(std::int64_t a, std::int64_t b, std::int64_t& sum) {
+#if defined(__GNUC__) && !defined(GRAZE_NO_INT128)
+        return __builtin_add_overflow(a, b, &sum);
+#else
+        sum = static_cast<std::int64_t>(static_cast<std::uint64_t>(a) + static_cast<std::uint64_t>(b));
+        return ((a ^ sum) & (b ^ sum)) < 0;
+#endif
+    }
+
     template <std::integral I>
     static constexpr std::int64_t raw_of_integer(I value) {
         if constexpr (std::is_signed_v<I>) {
@@ -135,13 +150,6 @@ private:
     std::int64_t raw_;
 };
 
-inline namespace literals {
-
-consteval Fixed operator""_fx(long double value) { return Fixed(value); }
-consteval Fixed operator""_fx(unsigned long long value) { return Fixed(value); }
-
-}  // namespace literals
-
 namespace detail {
 
 /// The square root of a Q64.64 value, to the nearest step.
@@ -152,8 +160,11 @@ constexpr Fixed root_of_wide(Uint128 square) {
     // Newton's method on the leading 64 bits gives half of the digits with narrow divisions.
     const auto dropped = (static_cast<unsigned>(std::bit_width(high_half(square))) + 1) / 2;
     const std::uint64_t leading = low_half(square >> (2 * dropped));
-    std::uint64_t root = std::uint64_t{1} << (static_cast<unsigned>(std::bit_width(leading)) / 2);
-    for (int step = 0; step < 4; ++step) root = (root + leading / root) / 2;
+    const unsigned guess_bits = static_cast<unsigned>(std::bit_width(leading)) / 2;
+    std::uint64_t root = ((std::uint64_t{1} << guess_bits) + (leading >> guess_bits)) / 2;
+    // After two more steps 19 bits are right, which the wide step doubles: enough for a root under 2^38.
+    const int steps = dropped > 0 && dropped <= 6 ? 2 : 3;
+    for (int step = 0; step < steps; ++step) root = (root + leading / root) / 2;
 
     root <<= dropped;
     if (dropped > 0) root = low_half((square / root + root) >> 1U);

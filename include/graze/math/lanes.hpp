@@ -3,8 +3,11 @@
 #include <bit>
 #include <cstddef>
 #include <graze/math/simd/avx2.hpp>
+#include <graze/math/simd/fixed_lanes.hpp>
+#include <graze/math/simd/neon.hpp>
 #include <graze/math/simd/plain.hpp>
 #include <graze/math/simd/sse2.hpp>
+#include <graze/math/simd/wasm.hpp>
 
 namespace graze::detail {
 
@@ -131,15 +134,6 @@ struct Lanes {
     }
 
 private:
-    /// `Fixed` has no vector instructions, and eight copies of its arithmetic at each use would only bloat the code.
-    template <class Result, auto Operation, class... Operands>
-        requires std::same_as<T, Fixed>
-    GRAZE_NOINLINE static Result each(const Operands&... operands) {
-        Result result;
-        for (std::size_t i = 0; i < count; ++i) result.parts[i] = Operation(operands.parts[i]...);
-        return result;
-    }
-
     template <class Result, auto Operation, class... Operands>
     GRAZE_INLINE static Result each(const Operands&... operands) {
         Result result;

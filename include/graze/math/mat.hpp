@@ -33,13 +33,21 @@ GRAZE_INLINE M generate(const F& function) {
     else return M(function(0), function(1), function(2));
 }
 
+/// Rounds once for each row.
+template <Matrix M>
+GRAZE_KERNEL Column<M> fixed_product(const M& m, const Column<M>& v) {
+    return generate<Column<M>>(
+        [&](int row) { return math::dot(generate<Column<M>>([&](int column) { return at(at(m, column), row); }), v); });
+}
+
 }  // namespace detail
 
 namespace math {
 
 template <Matrix M>
 [[nodiscard]] GRAZE_INLINE detail::Column<M> multiply(const M& m, const detail::Column<M>& v) {
-    if constexpr (Vector2<detail::Column<M>>) return m[0] * v.x + m[1] * v.y;
+    if constexpr (detail::FixedVector<detail::Column<M>>) return detail::fixed_product(m, v);
+    else if constexpr (Vector2<detail::Column<M>>) return m[0] * v.x + m[1] * v.y;
     else return m[0] * v.x + m[1] * v.y + m[2] * v.z;
 }
 

@@ -6,6 +6,7 @@
 #include <bit>
 #include <cstddef>
 #include <glm/glm.hpp>
+#include <graze/math/fixed_text.hpp>
 #include <graze/math/scalar.hpp>
 #include <type_traits>
 
@@ -64,7 +65,7 @@ GRAZE_INLINE V generate(const F& function) {
 }
 
 template <FixedVector V>
-Uint128 wide_dot(const V& a, const V& b) {
+GRAZE_INLINE Uint128 wide_dot(const V& a, const V& b) {
     const Uint128 sum = signed_product(a.x.raw(), b.x.raw()) + signed_product(a.y.raw(), b.y.raw());
     if constexpr (Vector2<V>) return sum;
     else return sum + signed_product(a.z.raw(), b.z.raw());
@@ -80,10 +81,13 @@ V shifted_to_unit_range(const V& v) {
     std::uint64_t bits = 0;
     for (int axis = 0; axis < vector_size<V>; ++axis) bits |= static_cast<std::uint64_t>(math::abs(at(v, axis)).raw());
     const int excess = static_cast<int>(std::bit_width(bits)) - 33;
+    const int up = excess < 0 ? -excess : 0;
+    const int down = excess < 0 ? 0 : excess;
+    // Rounds towards zero, so that negating `v` negates the result.
+    const std::int64_t dropped = (std::int64_t{1} << down) - 1;
     return generate<V>([&](int axis) {
         const std::int64_t raw = at(v, axis).raw();
-        if (excess <= 0) return Fixed::from_raw(raw * (std::int64_t{1} << -excess));
-        return Fixed::from_raw(raw < 0 ? -(-raw >> excess) : raw >> excess);
+        return Fixed::from_raw((raw + (raw >> 63U & dropped)) >> down << up);
     });
 }
 

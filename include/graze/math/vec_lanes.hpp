@@ -66,7 +66,8 @@ struct VecLanes {
     }
 
     friend GRAZE_INLINE Lanes<T> dot(const VecLanes& a, const VecLanes& b) {
-        if constexpr (N == 2) return a.x * b.x + a.y * b.y;
+        if constexpr (std::same_as<T, Fixed>) return a.fixed_dot(b);
+        else if constexpr (N == 2) return a.x * b.x + a.y * b.y;
         else return a.x * b.x + a.y * b.y + a.z * b.z;
     }
 
@@ -77,9 +78,27 @@ struct VecLanes {
 
     /// `matrix` times each vector.
     [[nodiscard]] GRAZE_INLINE VecLanes mapped(const Mat<N, T>& matrix) const {
-        const VecLanes planar = VecLanes(matrix[0]) * x + VecLanes(matrix[1]) * y;
-        if constexpr (N == 2) return planar;
-        else return planar + VecLanes(matrix[2]) * z;
+        if constexpr (std::same_as<T, Fixed>) {
+            const Mat<N, T> rows = math::transpose(matrix);
+            return {fixed_dot(rows[0]), fixed_dot(rows[1]), N == 3 ? fixed_dot(rows[N - 1]) : z};
+        } else {
+            const VecLanes planar = VecLanes(matrix[0]) * x + VecLanes(matrix[1]) * y;
+            if constexpr (N == 2) return planar;
+            else return planar + VecLanes(matrix[2]) * z;
+        }
+    }
+
+private:
+    [[nodiscard]] Vec<N, T> lane(std::size_t i) const {
+        if constexpr (N == 2) return {x.parts[0][i], y.parts[0][i]};
+        else return {x.parts[0][i], y.parts[0][i], z.parts[0][i]};
+    }
+
+    /// Rounds once, as `math::dot` does.
+    [[nodiscard]] GRAZE_KERNEL Lanes<T> fixed_dot(const VecLanes& other) const {
+        Lanes<T> result;
+        for (std::size_t i = 0; i < lane_count; ++i) result.parts[0][i] = math::dot(lane(i), other.lane(i));
+        return result;
     }
 };
 

@@ -7,6 +7,12 @@
 #define GRAZE_ISA avx2
 #define GRAZE_HAS_AVX2
 #define GRAZE_HAS_SSE2
+#elif defined(__wasm_simd128__)
+#define GRAZE_ISA wasm
+#define GRAZE_HAS_WASM_SIMD
+#elif (defined(__aarch64__) && defined(__ARM_NEON)) || defined(_M_ARM64)
+#define GRAZE_ISA neon
+#define GRAZE_HAS_NEON
 #elif defined(__SSE2__) || defined(_M_X64)
 #define GRAZE_ISA sse2
 #define GRAZE_HAS_SSE2
@@ -24,6 +30,10 @@ inline namespace GRAZE_ISA {
     return "AVX2";
 #elif defined(GRAZE_HAS_SSE2)
     return "SSE2";
+#elif defined(GRAZE_HAS_NEON)
+    return "NEON";
+#elif defined(GRAZE_HAS_WASM_SIMD)
+    return "WebAssembly SIMD";
 #else
     return "plain";
 #endif

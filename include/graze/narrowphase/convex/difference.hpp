@@ -63,10 +63,13 @@ private:
         const Vec<N, T> first = form.kind == CoreKind::Point ? Vec<N, T>{} : form.axes[0];
         const Vec<N, T> second = form.kind == CoreKind::Triangle ? form.axes[1] : Vec<N, T>{};
         const Lanes<T> lanes = Lanes<T>::load(lane_numbers<T>.data());
-        const Lanes<T> is_first = select(lanes == T(1), Lanes<T>(T(1)), T(0));
-        const Lanes<T> is_second = select(lanes == T(2), Lanes<T>(T(1)), T(0));
         measure(Aabb<N, T>{}.merged(first).merged(second));
-        (VecLanes<N, T>(first) * is_first + VecLanes<N, T>(second) * is_second - middle_).store(blocks_[0]);
+        const auto corners = [&](int axis) GRAZE_INLINE_LAMBDA {
+            const T middle = at(middle_, axis);
+            const Lanes<T> others = select(lanes == T(2), Lanes<T>(at(second, axis) - middle), T(0) - middle);
+            return select(lanes == T(1), Lanes<T>(at(first, axis) - middle), others);
+        };
+        VecLanes<N, T>(corners(0), corners(1), corners(N - 1)).store(blocks_[0]);
         count_ = static_cast<std::size_t>(form.kind) + 1;
     }
 
