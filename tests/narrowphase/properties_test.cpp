@@ -12,11 +12,14 @@ using test::Zoo;
 
 template <int N, class T>
 void for_pairs(std::size_t kinds, std::uint64_t rounds,
-               void (*check)(const Specimen<N, T>&, const Specimen<N, T>&, Zoo<N, T>&, double)) {
-    test::for_each_specimen_pair<N, T>(kinds, rounds, [&](const auto& a, const auto& b, auto& zoo, std::uint64_t seed) {
-        CAPTURE(a.name, b.name, seed);
-        check(a, b, zoo, test::allowance<T>(a.is_curved || b.is_curved));
-    });
+               void (*check)(const Specimen<N, T>&, const Specimen<N, T>&, Zoo<N, T>&, double), double unit = 1) {
+    test::for_each_specimen_pair<N, T>(
+        kinds, rounds,
+        [&](const auto& a, const auto& b, auto& zoo, std::uint64_t seed) {
+            CAPTURE(a.name, b.name, seed, unit);
+            check(a, b, zoo, test::allowance<T>(a.is_curved || b.is_curved, unit));
+        },
+        unit);
 }
 
 /// How far a point sticks out of a convex specimen, judged along many directions.
@@ -34,7 +37,7 @@ double excess(const Specimen<N, T>& s, const VecArg<N, T>& point, const VecArg<N
 /// An axis with the right gap is a lower bound, and two points of the shapes that far apart are an upper one.
 template <int N, class T>
 void check_convex_contact(const Specimen<N, T>& a, const Specimen<N, T>& b, Zoo<N, T>& zoo, double allowed) {
-    const auto k = contact(a.shape, b.shape, {.margin = T(10)});
+    const auto k = contact(a.shape, b.shape, {.margin = zoo.length(10)});
     REQUIRE(k);
     const auto overlap = [&](Point<N> axis) { return a.reach(axis) + b.reach(-axis); };
     CHECK_NEAR(math::length(k->normal), 1, 1e-6);
@@ -47,13 +50,13 @@ void check_convex_contact(const Specimen<N, T>& a, const Specimen<N, T>& b, Zoo<
     for (int i = 0; i < 200; ++i) least = std::min(least, overlap(zoo.random.template direction<N, double>()));
     CHECK(static_cast<double>(k->depth) <= least + allowed);
 
-    const Pose<N, T> apart{.position = k->normal * (k->depth + T(0.01))};
-    CHECK_NEAR(distance(a.shape, placed(b.shape, apart)).value, 0.01, allowed);
+    const Pose<N, T> apart{.position = k->normal * (k->depth + zoo.length(0.01))};
+    CHECK_NEAR(distance(a.shape, placed(b.shape, apart)).value, 0.01 * zoo.unit, allowed);
 }
 
 template <int N, class T>
 void check_convex_manifold(const Specimen<N, T>& a, const Specimen<N, T>& b, Zoo<N, T>& zoo, double allowed) {
-    const T margin = zoo.random.template uniform<T>(0, 0.3);
+    const T margin = zoo.random.template uniform<T>(0, 0.3 * zoo.unit);
     const auto k = contact(a.shape, b.shape, {.margin = margin});
     const auto patch = manifold(a.shape, b.shape, {.margin = margin});
     REQUIRE(patch.empty() == !k);
@@ -79,7 +82,7 @@ double least_signed_distance(const Specimen<N, T>& a, const Specimen<N, T>& b) {
 }
 
 template <int N, class T>
-void check_against_pieces(const Specimen<N, T>& a, const Specimen<N, T>& b, Zoo<N, T>& /*zoo*/, double allowed) {
+void check_against_pieces(const Specimen<N, T>& a, const Specimen<N, T>& b, Zoo<N, T>& zoo, double allowed) {
     const double expected = least_signed_distance(a, b);
     const auto gap = distance(a.shape, b.shape);
     CHECK_NEAR(gap.value, std::max(expected, 0.0), allowed);
@@ -87,7 +90,7 @@ void check_against_pieces(const Specimen<N, T>& a, const Specimen<N, T>& b, Zoo<
 
     CHECK(overlaps(a.shape, b.shape) == (expected < 0));
     CHECK(penetrates(a.shape, b.shape) == (expected < 0));
-    CHECK(overlaps(a.shape, b.shape, {.margin = T(0.25)}) == (expected < 0.25));
+    CHECK(overlaps(a.shape, b.shape, {.margin = zoo.length(0.25)}) == (expected < 0.25 * zoo.unit));
     CHECK(manifold(a.shape, b.shape).empty() == (expected > 0));
     const auto k = contact(a.shape, b.shape);
     REQUIRE(k.has_value() == (expected < 0));
@@ -105,7 +108,7 @@ void check_against_pieces(const Specimen<N, T>& a, const Specimen<N, T>& b, Zoo<
 template <int N, class T>
 void check_invariance(const Specimen<N, T>& a, const Specimen<N, T>& b, Zoo<N, T>& zoo, double allowed) {
     const T expected = signed_distance(a.shape, b.shape).value;
-    const Pose<N, T> pose = zoo.random.template pose<N, T>(3);
+    const Pose<N, T> pose = zoo.random.template pose<N, T>(3 * zoo.unit);
     CHECK_NEAR(signed_distance(b.shape, a.shape).value, expected, allowed);
     CHECK_NEAR(signed_distance(placed(a.shape, pose), placed(b.shape, pose)).value, expected, allowed);
 
@@ -129,7 +132,7 @@ void check_path(const std::optional<Hit<N, T>>& hit, const std::function<double(
 
 template <int N, class T>
 void check_sweep(const Specimen<N, T>& a, const Specimen<N, T>& b, Zoo<N, T>& zoo, double allowed) {
-    const Vec<N, T> travel = zoo.random.template direction<N, T>() * T(5);
+    const Vec<N, T> travel = zoo.random.template direction<N, T>() * zoo.length(5);
     const auto mover = [&](T t) { return Zoo<N, T>::at(a, {.position = travel * (t - T(0.6))}); };
     const auto hit = sweep(mover(T(0)).shape, travel, b.shape);
     check_path<N, T>(hit, [&](T t) { return least_signed_distance(mover(t), b); }, allowed);
@@ -146,9 +149,11 @@ void check_impact(const Specimen<N, T>& a, const Specimen<N, T>& b, Zoo<N, T>& z
         Angular<N, T> turn;
         [[nodiscard]] Pose<N, T> at(T t) const { return {from + travel * t, Rotation<N, T>::from_angular(turn * t)}; }
     };
-    const Vec<N, T> direction = zoo.random.template direction<N, T>();
+    const Vec<N, T> direction = zoo.random.template direction<N, T>() * zoo.length(1);
     const Way way_a{direction * T(3), direction * T(-4), zoo.random.template rotation<N, T>().angular() * T(0.9)};
-    const Way way_b{{}, zoo.random.template direction<N, T>(), zoo.random.template rotation<N, T>().angular() * T(0.5)};
+    const Way way_b{{},
+                    zoo.random.template direction<N, T>() * zoo.length(1),
+                    zoo.random.template rotation<N, T>().angular() * T(0.5)};
     const auto hit = time_of_impact(a.shape, way_a.at(T(0)), way_a.at(T(1)), b.shape, way_b.at(T(0)), way_b.at(T(1)));
     if (hit) CHECK(hit->converged);
     check_path<N, T>(
@@ -161,8 +166,8 @@ void check_rays_and_points(const Specimen<N, T>& s, Zoo<N, T>& zoo, double allow
     const auto gap_to = [&](const Vec<N, T>& point) {
         return least_signed_distance<N, T>({.name = {}, .shape = {}, .reach = {}, .pieces = {Sphere<N, T>{point}}}, s);
     };
-    const Vec<N, T> origin = zoo.random.template vector<N, T>(-2, 2);
-    const Ray<N, T> ray{origin, (zoo.random.template vector<N, T>(-0.7, 0.7) - origin) * T(2), T(1)};
+    const Vec<N, T> origin = zoo.point(2);
+    const Ray<N, T> ray{origin, (zoo.point(0.7) - origin) * T(2), T(1)};
     const auto hit = raycast(ray, s.shape);
     check_path<N, T>(hit, [&](T t) { return gap_to(ray.at(t)); }, allowed);
     std::optional<T> first;
@@ -170,15 +175,27 @@ void check_rays_and_points(const Specimen<N, T>& s, Zoo<N, T>& zoo, double allow
         if (const auto part = raycast(ray, piece)) first = math::min(part->t, first.value_or(T(1)));
     }
     REQUIRE(hit.has_value() == first.has_value());
-    if (hit) CHECK_NEAR(hit->t, *first, allowed);
+    if (hit) CHECK_NEAR(hit->t, *first, allowed / zoo.unit);
 
-    const Vec<N, T> point = zoo.random.template vector<N, T>(-1, 1);
+    const Vec<N, T> point = zoo.point(1);
     const double gap = gap_to(point);
     if (std::abs(gap) > allowed) CHECK(contains(s.shape, point) == (gap < 0));
     CHECK_NEAR(math::distance(closest_point(s.shape, point), point), std::max(gap, 0.0), allowed);
-    CHECK(bounds(s.shape).padded(T(allowed) + T(1e-6)).encloses(Aabb<N, T>::around(closest_point(s.shape, point), {})));
+    CHECK(bounds(s.shape)
+              .padded(T(allowed) + zoo.length(1e-6))
+              .encloses(Aabb<N, T>::around(closest_point(s.shape, point), {})));
     for (int axis = 0; s.reach && axis < N; ++axis) {
         CHECK_NEAR(bounds(s.shape).max[axis], s.reach(math::unit_axis<Point<N>>(axis)), allowed);
+    }
+}
+
+template <int N, class T>
+void probe_specimens(std::uint64_t rounds, double unit = 1) {
+    for (std::uint64_t seed = 0; seed < Zoo<N, T>::kinds * rounds; ++seed) {
+        Zoo<N, T> zoo(seed, unit);
+        const auto specimen = zoo.make(seed % Zoo<N, T>::kinds, 0.3);
+        CAPTURE(specimen.name, seed, unit);
+        check_rays_and_points(specimen, zoo, test::allowance<T>(specimen.is_curved, unit));
     }
 }
 
@@ -211,11 +228,18 @@ TEMPLATE_TEST_CASE("no time of impact is late", "[properties]", ALL_SPACES) {
 }
 
 TEMPLATE_TEST_CASE("rays, points and bounds agree with distances on every shape", "[properties]", ALL_SPACES) {
-    using Kinds = Zoo<TestType::dimension, typename TestType::Scalar>;
-    for (std::uint64_t seed = 0; seed < Kinds::kinds * 40; ++seed) {
-        Kinds zoo(seed);
-        const auto specimen = zoo.make(seed % Kinds::kinds, 0.3);
-        CAPTURE(specimen.name, seed);
-        check_rays_and_points(specimen, zoo, test::allowance<typename TestType::Scalar>(specimen.is_curved));
+    probe_specimens<TestType::dimension, typename TestType::Scalar>(40);
+}
+
+TEMPLATE_TEST_CASE("in Fixed all of that holds for shapes of 1 mm and of 10 km", "[properties]", FIXED_SPACES) {
+    constexpr int dimension = TestType::dimension;
+    using Kinds = Zoo<dimension, Fixed>;
+    for (const double unit : {0.001, 10000.0}) {
+        for_pairs(Kinds::convex_kinds, 1, check_convex_contact<dimension, Fixed>, unit);
+        for_pairs(Kinds::convex_kinds, 1, check_convex_manifold<dimension, Fixed>, unit);
+        for_pairs(Kinds::kinds, 1, check_against_pieces<dimension, Fixed>, unit);
+        for_pairs(Kinds::kinds, 1, check_sweep<dimension, Fixed>, unit);
+        for_pairs(Kinds::kinds, 1, check_impact<dimension, Fixed>, unit);
+        probe_specimens<dimension, Fixed>(20, unit);
     }
 }

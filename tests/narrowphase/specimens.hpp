@@ -33,7 +33,7 @@ struct Ellipsoid {
     }
 };
 
-/// Shapes about a unit or two across, near the origin.
+/// Shapes about a `unit` or two across, near the origin.
 template <int N, class T>
 class Zoo {
 public:
@@ -44,12 +44,15 @@ public:
     static constexpr std::size_t convex_kinds = N == 3 ? 14 : 12;
     static constexpr std::size_t kinds = convex_kinds + 7;
 
-    explicit Zoo(std::uint64_t seed) : random(seed) {}
+    explicit Zoo(std::uint64_t seed, double unit_length = 1) : random(seed), unit(unit_length) {}
+
+    [[nodiscard]] T length(double units) const { return T(units * unit); }
+    V point(double reach = 0.8) { return random.vector<N, T>(-reach * unit, reach * unit); }
 
     /// At a random pose.
     S make(std::size_t kind, double reach = 0.8) {
         S s = kind < convex_kinds ? convex(kind) : other(kind - convex_kinds);
-        return at(std::move(s), random.pose<N, T>(reach));
+        return at(std::move(s), random.pose<N, T>(reach * unit));
     }
 
     static S at(S s, const graze::Pose<N, T>& pose) {
@@ -64,11 +67,12 @@ public:
     }
 
     Random random;
+    double unit;
 
 private:
-    V point() { return random.vector<N, T>(-0.8, 0.8); }
-    V extents() { return random.vector<N, T>(0.2, 0.8); }
-    T radius() { return random.uniform<T>(0.1, 0.5); }
+    V extents() { return random.vector<N, T>(0.2 * unit, 0.8 * unit); }
+    T between(double low, double high) { return random.uniform<T>(low * unit, high * unit); }
+    T radius() { return between(0.1, 0.5); }
 
     std::vector<V> points(std::size_t count) {
         std::vector<V> result(count);
@@ -140,7 +144,7 @@ private:
 
     S other(std::size_t kind) {
         switch (kind) {
-            case 0: return solid("half-space", graze::HalfSpace<N, T>{random.direction<N, T>() * T(2), T(-1)}, {});
+            case 0: return solid("half-space", graze::HalfSpace<N, T>{random.direction<N, T>() * T(2), length(-1)}, {});
             case 1: return compound();
             case 2: return tiles();
             case 3: return surface();
@@ -160,7 +164,7 @@ private:
         S s{.name = "compound", .shape = {}, .reach = {}, .pieces = {}};
         std::vector<graze::CompoundChild<N, T>> children;
         for (const std::size_t kind : {0U, 5U, 6U}) {
-            children.push_back({convex(kind).shape, random.pose<N, T>(0.6)});
+            children.push_back({convex(kind).shape, random.pose<N, T>(0.6 * unit)});
             s.pieces.emplace_back(graze::placed(children.back().shape, children.back().pose));
         }
         s.shape = *graze::Compound<N, T>::from_children(children);
@@ -169,13 +173,13 @@ private:
 
     S tiles() {
         S s{.name = "tiles", .shape = {}, .reach = {}, .pieces = {}, .pieces_are_parts = false};
-        auto grid =
-            *graze::TileGrid<N, T>::from_size(graze::Vec<N, int>(3), {.cell_size = V(T(0.5)), .origin = V(T(-0.75))});
+        auto grid = *graze::TileGrid<N, T>::from_size(graze::Vec<N, int>(3),
+                                                      {.cell_size = V(length(0.5)), .origin = V(length(-0.75))});
         for (std::uint32_t index = 0; index < (N == 2 ? 9U : 27U); ++index) {
             if (index > 0 && random.chance(N == 2 ? 0.5 : 0.7)) continue;
             const graze::Vec<N, int> cell(glm::ivec3(index % 3, index / 3 % 3, index / 9));
             grid.set(cell, 1);
-            s.pieces.emplace_back(graze::Aabb<N, T>::around(V(cell - 1) * T(0.5), V(T(0.25))));
+            s.pieces.emplace_back(graze::Aabb<N, T>::around(V(cell - 1) * length(0.5), V(length(0.25))));
         }
         s.shape = grid;
         return s;
@@ -206,15 +210,15 @@ private:
             std::vector<V> star;
             star.reserve(9);
             for (int i = 0; i < 9; ++i)
-                star.push_back(graze::Rotation<2, T>(T(0.698 * i)) * V(random.uniform<T>(0.4, 1.6), T(0)));
+                star.push_back(graze::Rotation<2, T>(T(0.698 * i)) * V(between(0.4, 1.6), T(0)));
             for (std::size_t i = 0; i < 9; ++i)
                 s.pieces.emplace_back(graze::Triangle<2, T>{V{}, star[i], star[(i + 1) % 9]});
             s.shape = *graze::Polygon<2, T>::from_outline(star);
         } else {
             std::vector<T> heights(9);
-            for (T& height : heights) height = random.uniform<T>(-0.4, 0.4);
+            for (T& height : heights) height = between(-0.4, 0.4);
             const auto corner = [&](std::size_t x, std::size_t z) {
-                return V(T(x) / T(2), heights[z * 3 + x], T(z) / T(2));
+                return V(T(x) * length(0.5), heights[z * 3 + x], T(z) * length(0.5));
             };
             for (std::size_t cell = 1; cell < 4; ++cell) {
                 const std::size_t x = cell % 2;
@@ -223,8 +227,8 @@ private:
                 s.pieces.emplace_back(graze::Triangle<3, T>{corner(x, z), corner(x + 1, z + 1), corner(x + 1, z)});
             }
             const std::array<std::uint32_t, 1> holes{0};
-            s.shape = *graze::HeightField<3, T>::from_heights(heights, 3, 3,
-                                                              {.spacing = graze::Vec<2, T>(T(0.5)), .holes = holes});
+            s.shape = *graze::HeightField<3, T>::from_heights(
+                heights, 3, 3, {.spacing = graze::Vec<2, T>(length(0.5)), .holes = holes});
         }
         return s;
     }
@@ -232,18 +236,21 @@ private:
 
 /// The error allowed on lengths of a few units. Curved shapes are only ever approached by polytopes.
 template <class T>
-double allowance(bool is_curved) {
-    if (is_curved) return 2e-3;
-    return std::same_as<T, float> ? 3e-5 : std::same_as<T, double> ? 1e-11 : 1e-6;
+double allowance(bool is_curved, double unit = 1) {
+    if (is_curved) return 2e-3 * unit;
+    // The floor is the hard cases' tolerance for a shape of a centimetre.
+    if (std::same_as<T, graze::Fixed>) return std::max(1e-6 * unit, 0x1p-23 * 64 * 0.01);
+    return (std::same_as<T, float> ? 3e-5 : 1e-11) * unit;
 }
 
 /// Calls `check(a, b, zoo)` on `rounds` specimens of each pair of kinds below `kind_count`.
 template <int N, class T>
 void for_each_specimen_pair(
     std::size_t kind_count, std::uint64_t rounds,
-    const std::function<void(const Specimen<N, T>&, const Specimen<N, T>&, Zoo<N, T>&, std::uint64_t)>& check) {
+    const std::function<void(const Specimen<N, T>&, const Specimen<N, T>&, Zoo<N, T>&, std::uint64_t)>& check,
+    double unit = 1) {
     for (std::uint64_t seed = 0; seed < rounds * kind_count * kind_count; ++seed) {
-        Zoo<N, T> zoo(seed);
+        Zoo<N, T> zoo(seed, unit);
         const Specimen<N, T> a = zoo.make(seed % kind_count);
         const Specimen<N, T> b = zoo.make(seed / kind_count % kind_count);
         if (a.name != "half-space" || b.name != "half-space") check(a, b, zoo, seed);

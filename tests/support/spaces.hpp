@@ -29,9 +29,11 @@ using Space3x = Space<3, graze::Fixed>;
 #define ALL_SCALARS float, graze::Fixed
 #define PLANAR_SPACES test::Space2x
 #define SOLID_SPACES test::Space3f
+#define FIXED_SPACES test::Space2x
 #else
 #define ALL_SCALARS float, double, graze::Fixed
 #define PLANAR_SPACES test::Space2f, test::Space2d, test::Space2x
 #define SOLID_SPACES test::Space3f, test::Space3d, test::Space3x
+#define FIXED_SPACES test::Space2x, test::Space3x
 #endif
 #define ALL_SPACES PLANAR_SPACES, SOLID_SPACES
