@@ -2,15 +2,18 @@
 # batches. CMake's own unity builds would make their local names clash; here each file gets a namespace, with all
 # #include lines hoisted out in front. A file that cannot stand inside a namespace is compiled alone.
 
-set(graze_batch_size 12)
+set(graze_batch_size 24)
 
 function(graze_write_batch path)
   set(includes "")
   set(bodies "")
   foreach(source IN LISTS ARGN)
     file(STRINGS ${source} lines REGEX "^#include ")
+    cmake_path(GET source PARENT_PATH folder)
+    list(TRANSFORM lines REPLACE "\"([a-z_]+\\.hpp)\"" "\"${folder}/\\1\"")
     list(APPEND includes ${lines})
-    get_filename_component(name ${source} NAME_WE)
+    file(RELATIVE_PATH name ${CMAKE_CURRENT_SOURCE_DIR} ${source})
+    string(MAKE_C_IDENTIFIER ${name} name)
     string(APPEND bodies "namespace ${name} {\n#include \"${source}\"  // NOLINT(bugprone-suspicious-include)\n}\n")
   endforeach()
   list(REMOVE_DUPLICATES includes)

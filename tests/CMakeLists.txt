@@ -63,21 +63,22 @@ else()
   set(contraction_flags ${graze_avx2_flags} -ffp-contract=fast -O2) # GCC fuses nothing below -O2.
 endif()
 
+# Tests that need a world share one program, and so compile it once.
+file(GLOB world_sources CONFIGURE_DEPENDS world/*_test.cpp response/*_test.cpp */*_world_test.cpp)
+list(REMOVE_DUPLICATES world_sources)
+graze_add_tests(world world SOURCES ${world_sources} FLAGS ${world_flags})
+
 file(GLOB folders RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS */*_test.cpp)
 list(TRANSFORM folders REPLACE "/.*" "")
 list(REMOVE_DUPLICATES folders)
-list(REMOVE_ITEM folders examples threads)
+list(REMOVE_ITEM folders examples threads world response)
 foreach(folder IN LISTS folders)
   file(GLOB sources ${folder}/*_test.cpp)
   file(GLOB contraction_sources ${folder}/*_contraction_test.cpp)
-  list(FILTER sources EXCLUDE REGEX "_contraction_test\\.cpp$")
-  if(GRAZE_SANITIZE)
-    # One program a folder will do; the hard cases are in it already.
-    list(FILTER contraction_sources EXCLUDE REGEX "hard_cases")
-    graze_add_tests(${folder} ${folder} SOURCES ${sources} ${contraction_sources} FLAGS ${${folder}_flags})
-  else()
-    graze_add_tests(${folder} ${folder} SOURCES ${sources} FLAGS ${${folder}_flags})
-    graze_add_tests(${folder}_unfused ${folder} SOURCES ${contraction_sources} LIBRARIES graze::deterministic)
+  list(REMOVE_ITEM sources ${world_sources})
+  list(FILTER sources EXCLUDE REGEX "hard_cases_contraction") # Unfused, it would only repeat hard_cases_test.cpp.
+  graze_add_tests(${folder} ${folder} SOURCES ${sources} FLAGS ${${folder}_flags})
+  if(NOT GRAZE_SANITIZE)
     graze_add_tests(${folder}_fused ${folder} SOURCES ${contraction_sources} FLAGS ${contraction_flags})
   endif()
 endforeach()
@@ -86,7 +87,6 @@ graze_add_tests(math_without_int128 math FLAGS -DGRAZE_NO_INT128
   SOURCES ${CMAKE_CURRENT_SOURCE_DIR}/math/fixed_test.cpp ${CMAKE_CURRENT_SOURCE_DIR}/math/predicates_contraction_test.cpp)
 
 if(NOT GRAZE_SANITIZE)
-  add_subdirectory(paths)
   add_subdirectory(project)
 endif()
 

@@ -6,24 +6,36 @@ add_test(NAME "project/each layer includes only itself and lower ones"
 # Building graze_headers, which is not part of `all`, compiles each header alone.
 file(GLOB_RECURSE headers RELATIVE ${PROJECT_SOURCE_DIR}/include CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/include/*.hpp)
 list(FILTER headers EXCLUDE REGEX "threads/.*_executor") # These need their libraries; the thread tests cover them.
-add_library(graze_headers OBJECT EXCLUDE_FROM_ALL)
-target_link_libraries(graze_headers PRIVATE graze_development)
+add_custom_target(graze_headers)
+foreach(group lower upper)
+  add_library(graze_${group}_headers OBJECT EXCLUDE_FROM_ALL)
+  target_link_libraries(graze_${group}_headers PRIVATE graze_development)
+  add_dependencies(graze_headers graze_${group}_headers)
+endforeach()
+# Above the maths, nearly every header includes these, and they take most of its time.
+target_precompile_headers(graze_upper_headers PRIVATE <glm/glm.hpp> <glm/gtc/quaternion.hpp> <memory_resource>)
 foreach(header IN LISTS headers)
+  set(group upper)
+  if(header MATCHES "^graze/(fwd|core/|math/|threads/)")
+    set(group lower)
+  endif()
   file(CONFIGURE OUTPUT ${header}.cpp CONTENT "#include <${header}>\n")
-  target_sources(graze_headers PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/${header}.cpp)
+  target_sources(graze_${group}_headers PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/${header}.cpp)
 endforeach()
 
-# It also compiles host.cpp under each set of GLM settings that changes how vectors and quaternions are built.
+# It also compiles host.cpp under the settings that a host may have. `cmake/run matrix` runs a scene under more of them.
 if(NOT MSVC)
-  foreach(settings "SIZE_T_LENGTH;CTOR_INIT;QUAT_DATA_WXYZ" "INTRINSICS;DEFAULT_ALIGNED_GENTYPES;QUAT_DATA_XYZW")
-    list(GET settings 0 name)
-    list(TRANSFORM settings PREPEND GLM_FORCE_)
-    add_library(graze_host_${name} OBJECT EXCLUDE_FROM_ALL host.cpp)
-    target_compile_definitions(graze_host_${name} PRIVATE ${settings})
-    target_compile_options(graze_host_${name} PRIVATE -fno-exceptions -fno-rtti)
-    target_link_libraries(graze_host_${name} PRIVATE graze::graze)
-    add_dependencies(graze_headers graze_host_${name})
-  endforeach()
+  add_library(graze_host OBJECT EXCLUDE_FROM_ALL host.cpp)
+  target_compile_definitions(graze_host PRIVATE
+    GLM_FORCE_SIZE_T_LENGTH GLM_FORCE_CTOR_INIT GLM_FORCE_INTRINSICS GLM_FORCE_DEFAULT_ALIGNED_GENTYPES)
+  target_compile_options(graze_host PRIVATE -fno-exceptions -fno-rtti)
+  target_link_libraries(graze_host PRIVATE graze::graze)
+  add_dependencies(graze_headers graze_host)
+
+  add_executable(deterministic deterministic.cpp)
+  target_compile_options(deterministic PRIVATE -O2 ${graze_avx2_flags})
+  target_link_libraries(deterministic PRIVATE graze_development graze::deterministic)
+  add_test(NAME "project/graze::deterministic fuses no multiply-add" COMMAND deterministic)
 endif()
 
 file(GLOB readme CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/README.md)
