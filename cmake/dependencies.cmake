@@ -1,4 +1,5 @@
 # Each dependency is taken from the system if it is there, and is otherwise fetched at a pinned release.
+# For the cross-compiled tests, GRAZE_CROSS_HEADERS names a folder that holds the headers of GLM and Catch2 2.
 
 # Further arguments go to FetchContent_Declare.
 macro(graze_fetch name repository tag)
@@ -11,6 +12,10 @@ endmacro()
 
 # The installed package chooses its GLM anew, hence BUILD_INTERFACE.
 function(graze_link_glm target)
+  if(GRAZE_CROSS_HEADERS)
+    target_include_directories(${target} SYSTEM INTERFACE $<BUILD_INTERFACE:${GRAZE_CROSS_HEADERS}>)
+    return()
+  endif()
   if(NOT TARGET glm::glm AND NOT TARGET glm::glm-header-only)
     find_package(glm CONFIG QUIET)
   endif()
@@ -30,8 +35,20 @@ endfunction()
 
 # Gives Catch2::Catch2WithMain, Catch2_VERSION_MAJOR and catch_discover_tests.
 macro(graze_find_catch2)
-  find_package(Catch2 CONFIG QUIET)
-  if(TARGET Catch2::Catch2WithMain)
+  if(NOT GRAZE_CROSS_HEADERS)
+    find_package(Catch2 CONFIG QUIET)
+  endif()
+  if(GRAZE_CROSS_HEADERS)
+    # The installed library is for this machine, so the header is compiled anew.
+    file(CONFIGURE OUTPUT catch_main.cpp CONTENT "#define CATCH_CONFIG_MAIN\n#include <catch2/catch.hpp>\n")
+    add_library(graze_catch_main OBJECT ${CMAKE_CURRENT_BINARY_DIR}/catch_main.cpp)
+    add_library(Catch2::Catch2WithMain INTERFACE IMPORTED)
+    target_link_libraries(Catch2::Catch2WithMain INTERFACE graze_catch_main $<TARGET_OBJECTS:graze_catch_main>)
+    target_include_directories(graze_catch_main SYSTEM PUBLIC ${GRAZE_CROSS_HEADERS})
+    find_file(GRAZE_CATCH_MODULE Catch.cmake PATHS /usr/lib/cmake/Catch2 REQUIRED NO_CMAKE_FIND_ROOT_PATH)
+    include(${GRAZE_CATCH_MODULE})
+    set(Catch2_VERSION_MAJOR 2)
+  elseif(TARGET Catch2::Catch2WithMain)
     include(${Catch2_DIR}/Catch.cmake)
   else()
     graze_fetch(Catch2 catchorg/Catch2 v3.7.1 SYSTEM)

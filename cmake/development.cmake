@@ -14,7 +14,8 @@ if(MSVC)
     /W4 /permissive- /bigobj $<$<BOOL:${GRAZE_WARNINGS_AS_ERRORS}>:/WX>)
 else()
   target_compile_options(graze_development INTERFACE
-    -Wall -Wextra -Wconversion -Wshadow $<$<BOOL:${GRAZE_WARNINGS_AS_ERRORS}>:-Werror>)
+    -Wall -Wextra -Wconversion -Wshadow $<$<BOOL:${GRAZE_WARNINGS_AS_ERRORS}>:-Werror>
+    "$<$<BOOL:${MINGW}>:-Wa$<COMMA>-mbig-obj>")
 endif()
 if(GRAZE_SANITIZE)
   set(graze_sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
