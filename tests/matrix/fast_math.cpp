@@ -86,7 +86,7 @@ private:
         refuses("a ray", world.raycast({.origin = spoiled(bad), .direction = V(1)}));
         refuses("a ray's direction", world.raycast({.direction = spoiled(bad)}));
         refuses("a sweep", world.sweep(ball, spoiled(bad)));
-        world.for_each_overlap(Sphere<N, float>{spoiled(bad)}, [&](ColliderId found) { answers_.add(found); });
+        world.for_each_overlap(Sphere<N, float>{spoiled(bad)}, [&](ColliderId) { refuses("an overlap query", true); });
     }
 
     template <Broadphase<N, float> Phase>
@@ -106,6 +106,8 @@ private:
             const AnyShape<N, float> other =
                 kinds % Props::kinds == kinds / Props::kinds ? a : props_.make(kinds / Props::kinds);
             const auto b = placed(other, pose);
+            if (!math::is_finite(offset))
+                refuses("a query", overlaps(a, b) || contact(a, b) || sweep(a, V(1), b) || contains(a, offset));
             answers_.add(overlaps(a, b), signed_distance(a, b), contact(a, b), manifold(a, b), sweep(a, offset, b),
                          sweep(a, V(1), b), raycast({offset, -offset}, a), raycast({V(-2), V(1)}, b),
                          contains(a, offset), closest_point(a, offset),

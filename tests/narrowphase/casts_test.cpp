@@ -37,6 +37,9 @@ TEMPLATE_TEST_CASE("a ray with a NaN hits nothing, and an infinite one is unboun
     CHECK_FALSE(raycast(Ray<3, TestType>{{nan, 0, 0}, {0, 0, 1}}, ball));
     CHECK_FALSE(raycast(Ray<3, TestType>{{0, 0, 0}, {0, 0, 1}, nan}, ball));
     CHECK_FALSE(sweep(ball, {nan, 0, 0}, ball));
+    const Ray<3, TestType> ray{{0, 0, -5}, {0, 0, 1}};
+    CHECK_FALSE(raycast(ray, Aabb<3, TestType>{{nan, -1, -1}, {1, 1, 1}}));
+    CHECK_FALSE(raycast(ray, Capsule<3, TestType>{{0, 0, 0}, {nan, 0, 0}, 1}));
     CHECK(raycast(Ray<3, TestType>{{0, 0, 0}, {0, 0, 1}, std::numeric_limits<TestType>::infinity()}, ball).value().t ==
           4);
 }

@@ -28,7 +28,7 @@ template <Scalar T, glm::qualifier Q>
 GRAZE_INLINE Mat<3, T> matrix_of(const glm::qua<T, Q>& q) {
     const T norm = (q.w * q.w + q.x * q.x) + (q.y * q.y + q.z * q.z);
     // Dividing by the norm takes out any drift, and makes GLM's all-zero default the identity.
-    const Vec<3, T> twice = Vec<3, T>(q.x, q.y, q.z) * (norm == T(0) ? T(0) : T(2) / norm);
+    const Vec<3, T> twice = Vec<3, T>(q.x, q.y, q.z) * (math::is_within(norm, T(0)) ? T(0) : T(2) / norm);
     const Vec<3, T> x = twice * q.x;
     const Vec<3, T> y = twice * q.y;
     const Vec<3, T> w = twice * q.w;

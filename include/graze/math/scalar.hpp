@@ -8,6 +8,7 @@
 #include <graze/math/fixed.hpp>
 #include <graze/math/simd/instruction_set.hpp>
 #include <limits>
+#include <type_traits>
 
 #ifdef GRAZE_HAS_SSE2
 #include <emmintrin.h>
@@ -32,6 +33,25 @@ consteval T constant(double value) {
 
 template <Scalar T>
 inline constexpr T half = constant<T>(0.5);
+
+/// Whether the compiler was told that there are no NaNs, so that a comparison with one may come out either way.
+#if (defined(__FINITE_MATH_ONLY__) && __FINITE_MATH_ONLY__) || defined(_M_FP_FAST)
+inline constexpr bool assumes_finite_math = true;
+#else
+inline constexpr bool assumes_finite_math = false;
+#endif
+
+/// The bits of a float without its sign, hidden from a compiler that would take them for a finite number's.
+template <std::unsigned_integral Bits>
+GRAZE_INLINE constexpr Bits size_bits(std::floating_point auto value) {
+    const auto hidden = [](Bits bits) {
+        const volatile Bits copy = bits;
+        return +copy;
+    };
+    Bits bits = std::bit_cast<Bits>(value);
+    if constexpr (assumes_finite_math) bits = std::is_constant_evaluated() ? bits : hidden(bits);
+    return bits & ~Bits{0} >> 1U;
+}
 
 }  // namespace detail
 
@@ -87,10 +107,10 @@ template <Scalar T>
 
 /// Whether the size of `value` is at most `limit`. It reads the bits, so a NaN fails even under `-ffast-math`.
 [[nodiscard]] GRAZE_INLINE constexpr bool is_within(float value, float limit) {
-    return (std::bit_cast<std::uint32_t>(value) & UINT32_MAX >> 1U) <= std::bit_cast<std::uint32_t>(limit);
+    return detail::size_bits<std::uint32_t>(value) <= std::bit_cast<std::uint32_t>(limit);
 }
 [[nodiscard]] GRAZE_INLINE constexpr bool is_within(double value, double limit) {
-    return (std::bit_cast<std::uint64_t>(value) & UINT64_MAX >> 1U) <= std::bit_cast<std::uint64_t>(limit);
+    return detail::size_bits<std::uint64_t>(value) <= std::bit_cast<std::uint64_t>(limit);
 }
 [[nodiscard]] constexpr bool is_within(Fixed value, Fixed limit) { return abs(value) <= limit; }
 

@@ -23,7 +23,7 @@ inline ReducedAngle<double> reduce_angle(double angle) {
     constexpr double leading = 0x1.921fb544p+0;
     constexpr double trailing = 0x1.0b4611a626331p-34;
     if (!math::is_within(angle, 1e6)) {
-        if (!math::is_finite(angle)) return {.rest = angle * 0};
+        if (!math::is_finite(angle)) return {.rest = assumes_finite_math ? angle : angle * 0};
         angle = std::fmod(angle, 2 * math::pi<double>);
     }
     const auto count = static_cast<int>(angle * (2 / math::pi<double>)+math::copysign(0.5, angle));

@@ -27,6 +27,7 @@ namespace gjk {
 template <ConvexShape A, ConvexShape B>
 [[nodiscard]] bool overlaps(const A& a, const B& b, const QueryOptionsOf<A>& options = {}) {
     static_assert(detail::require_same_space<A, B>());
+    if (detail::turns_away(a, b)) return false;
     const auto form_a = detail::form_of(a);
     const auto form_b = detail::form_of(b);
     VecOf<A> axis = detail::hint_of(options);
@@ -41,6 +42,7 @@ template <ConvexShape A, ConvexShape B>
 [[nodiscard]] Distance<dimension_of<A>, ScalarOf<A>> distance(const A& a, const B& b,
                                                               const QueryOptionsOf<A>& options = {}) {
     static_assert(detail::require_same_space<A, B>());
+    if (detail::turns_away(a, b)) return {{}, unbounded<ScalarOf<A>>};
     const QueryOptionsOf<A> at_any_gap{.margin = unbounded<ScalarOf<A>>, .cache = options.cache};
     return detail::distance_of(detail::separate_by_support(detail::form_of(a), detail::form_of(b), at_any_gap), false);
 }
@@ -54,6 +56,7 @@ template <ConvexShape A, ConvexShape B>
 [[nodiscard]] std::optional<Contact<dimension_of<A>, ScalarOf<A>>> contact(const A& a, const B& b,
                                                                            const QueryOptionsOf<A>& options = {}) {
     static_assert(detail::require_same_space<A, B>());
+    if (detail::turns_away(a, b)) return {};
     return detail::contact_within(detail::separate_by_support(detail::form_of(a), detail::form_of(b), options),
                                   options.margin);
 }
@@ -66,6 +69,7 @@ namespace sat {
 template <ConvexShape A, ConvexShape B>
 [[nodiscard]] std::optional<Contact<dimension_of<A>, ScalarOf<A>>> contact(const A& a, const B& b) {
     static_assert(detail::require_same_space<A, B>());
+    if (detail::turns_away(a, b)) return {};
     const auto form_a = detail::form_of(a);
     const auto form_b = detail::form_of(b);
     if (!detail::suits_axis_search(form_a, form_b)) return epa::contact(a, b);

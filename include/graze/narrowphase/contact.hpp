@@ -35,6 +35,7 @@ template <Shape A, Shape B>
 [[nodiscard]] GRAZE_INLINE std::optional<Contact<dimension_of<A>, ScalarOf<A>>> contact(
     const A& a, const B& b, const QueryOptionsOf<A>& options = {}) {
     using namespace detail;
+    if (turns_away(a, b)) return {};
     if constexpr (!require_same_space<A, B>()) return {};
     else if constexpr (ConvexPair<A, B>)
         return separate_cached(a, b, options, [&](const auto& result) GRAZE_INLINE_LAMBDA {

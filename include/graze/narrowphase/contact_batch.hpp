@@ -108,6 +108,7 @@ void for_each_contact(const As& a, const Bs& b, Visitor&& visit,
             std::uint64_t touching = batch.solve(a, b, first, std::min(count - first, batch.capacity), options.margin);
             while (touching != 0) {
                 const std::size_t i = pop_lane(touching);
+                if (turns_away(shape_at(a, first + i), shape_at(b, first + i))) continue;
                 if (!(batch.is_sure(i) ? visit_and_continue(visit, first + i, batch.get(i)) : visit_single(first + i)))
                     return;
             }

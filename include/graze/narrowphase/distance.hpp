@@ -31,6 +31,7 @@ template <int N, Scalar T>
 template <Shape A, Shape B, int N = dimension_of<A>, Scalar T = ScalarOf<A>>
 [[nodiscard]] GRAZE_INLINE Distance<N, T> distance_of_shapes(const A& a, const B& b, PairCache<N, T>* cache,
                                                              bool is_signed) {
+    if (turns_away(a, b)) return {{}, unbounded<T>};
     if constexpr (!require_same_space<A, B>()) return {};
     else if constexpr (ConvexPair<A, B>)
         return separate_cached(a, b, QueryOptions<N, T>{unbounded<T>, cache},

@@ -59,6 +59,7 @@ template <Shape A, Shape B>
                                                                            const QueryOptionsOf<A>& options = {}) {
     using namespace detail;
     Manifold<dimension_of<A>, ScalarOf<A>> result;
+    if (turns_away(a, b)) return result;
     if constexpr (!require_same_space<A, B>()) {
     } else if constexpr (ConvexPair<A, B> && (static_kind<A> == CoreKind::Point || static_kind<B> == CoreKind::Point)) {
         separate_cached(a, b, options, [&](const auto& separation) GRAZE_INLINE_LAMBDA {
@@ -82,6 +83,7 @@ template <Shape A, Shape B>
 template <Shape A, Shape B, std::invocable<const Manifold<dimension_of<A>, ScalarOf<A>>&> Visitor>
 void for_each_manifold(const A& a, const B& b, Visitor&& visit, const QueryOptionsOf<A>& options = {}) {
     using namespace detail;
+    if (turns_away(a, b)) return;
     if constexpr (!require_same_space<A, B>()) {
     } else if constexpr (ConvexPair<A, B>) {
         if (const auto only = manifold(a, b, options); !only.empty()) visit_and_continue(visit, only);

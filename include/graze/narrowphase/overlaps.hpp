@@ -36,6 +36,7 @@ template <ConvexShape A, ConvexShape B, int N, Scalar T>
 template <Shape A, Shape B>
 [[nodiscard]] GRAZE_INLINE bool overlaps(const A& a, const B& b, const QueryOptionsOf<A>& options = {}) {
     using namespace detail;
+    if (turns_away(a, b)) return false;
     if constexpr (!require_same_space<A, B>()) return false;
     else if constexpr (is_round_pair(static_kind<A>, static_kind<B>))
         return separate_cached(a, b, options, [&](const auto& result) { return result.is_within(options.margin); });
@@ -47,6 +48,7 @@ template <Shape A, Shape B>
 template <Shape A, Shape B>
 [[nodiscard]] bool penetrates(const A& a, const B& b) {
     using namespace detail;
+    if (turns_away(a, b)) return false;
     if constexpr (!require_same_space<A, B>()) {
         return false;
     } else if constexpr (ConvexPair<A, B>) {

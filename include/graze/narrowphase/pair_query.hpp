@@ -4,6 +4,7 @@
 
 #include <graze/narrowphase/composite/part_contacts.hpp>
 #include <graze/narrowphase/options.hpp>
+#include <graze/shapes/forms/validation.hpp>
 
 namespace graze::detail {
 
@@ -12,6 +13,14 @@ using FormOf = Form<dimension_of<S>, ScalarOf<S>>;
 
 template <class A, class B>
 concept ConvexPair = ConvexShape<A> && ConvexShape<B>;
+
+/// A shape with a NaN touches nothing, since every comparison with it fails. Under `-ffast-math` they need not, so
+/// there a query first turns such shapes away. Elsewhere this costs nothing.
+template <Shape... S>
+[[nodiscard]] GRAZE_INLINE bool turns_away([[maybe_unused]] const S&... shapes) {
+    if constexpr (assumes_finite_math) return (!is_finite(form_of(shapes)) || ...);
+    else return false;
+}
 
 template <int N, Scalar T>
 [[nodiscard]] GRAZE_INLINE Vec<N, T> hint_of(const QueryOptions<N, T>& options) {

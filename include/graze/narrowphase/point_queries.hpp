@@ -19,6 +19,7 @@ template <int N, Scalar T>
 /// The boundary is inside. A closed mesh contains what it encloses. For a polygon and an `Aabb` the answer is exact.
 template <Shape S>
 [[nodiscard]] bool contains(const S& shape, const VecOf<S>& point) {
+    if (detail::turns_away(shape, Sphere<dimension_of<S>, ScalarOf<S>>{.center = point})) return false;
     if constexpr (requires { detail::ShapeTraits<S>::contains(shape, point); })
         return detail::ShapeTraits<S>::contains(shape, point);
     else if constexpr (ConvexShape<S>) return overlaps(shape, Sphere<dimension_of<S>, ScalarOf<S>>{.center = point});

@@ -50,7 +50,9 @@ template <Shape S>
 void for_each_contained(const S& shape, std::span<const VecOf<S>> points, std::invocable<std::size_t> auto&& visit) {
     using namespace detail;
     const auto test = [&](std::size_t i, bool is_sure) {
-        return !(is_sure || graze::contains(shape, points[i])) || visit_and_continue(visit, i);
+        // The sieve relies on comparisons to keep a NaN from seeming sure.
+        const bool is_inside = (is_sure && !assumes_finite_math) || graze::contains(shape, points[i]);
+        return !is_inside || visit_and_continue(visit, i);
     };
     if constexpr (std::floating_point<ScalarOf<S>>) {
         const LaneSieve<dimension_of<S>, ScalarOf<S>> sieve(form_of(shape));

@@ -149,7 +149,9 @@ template <Shape S, int N = dimension_of<S>, Scalar T = ScalarOf<S>>
     using Traits = detail::ShapeTraits<S>;
     if constexpr (requires { Traits::raycast(shape, ray); })
         return detail::hit_on_part(ray, Traits::raycast(shape, finite));
-    else return detail::raycast_form(finite, detail::form_of(shape));
+    else if (const auto form = detail::form_of(shape); detail::is_finite(form))
+        return detail::raycast_form(finite, form);
+    else return {};
 }
 
 }  // namespace graze

@@ -37,7 +37,7 @@ template <Shape A, Shape B>
                                                                      const SweepOptions<ScalarOf<A>>& options = {}) {
     using namespace detail;
     GRAZE_ASSERT(options.skin >= ScalarOf<A>(0), "a skin must not be negative");
-    if (!math::is_finite(translation)) return {};
+    if (!math::is_finite(translation) || turns_away(a, b)) return {};
     if constexpr (!require_same_space<A, B>()) return {};
     else if constexpr (ConvexPair<A, B>) return sweep_forms(form_of(a), translation, form_of(b), options);
     else return sweep_forms(FormOf<A>(form_of(a)), translation, FormOf<A>(form_of(b)), options);

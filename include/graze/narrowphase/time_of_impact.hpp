@@ -133,7 +133,7 @@ template <Shape A, Shape B>
     const A& a, const PoseOf<A>& from_a, const PoseOf<A>& to_a, const B& b, const PoseOf<A>& from_b,
     const PoseOf<A>& to_b, const SweepOptions<ScalarOf<A>>& options = {}) {
     using namespace detail;
-    if (!is_usable(from_a) || !is_usable(to_a) || !is_usable(from_b) || !is_usable(to_b)) return {};
+    if (!is_usable(from_a) || !is_usable(to_a) || !is_usable(from_b) || !is_usable(to_b) || turns_away(a, b)) return {};
     if constexpr (!require_same_space<A, B>()) return {};
     else return impact_of_forms(FormOf<A>(form_of(a)), {from_a, to_a}, FormOf<A>(form_of(b)), {from_b, to_b}, options);
 }

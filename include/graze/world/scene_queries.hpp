@@ -193,7 +193,7 @@ struct SceneQueries {
 
     [[nodiscard]] std::optional<WorldHit<N, T>> sweep(const Form<N, T>& form, const Vec<N, T>& translation,
                                                       const SweepOptions<T>& options) const {
-        if (!math::is_finite(translation)) return {};
+        if (!math::is_finite(translation) || !is_finite(form)) return {};
         const Aabb<N, T> box = with_tolerance(bounds_of(form), options.skin);
         return sweep_without_leaks(form, translation, options,
                                    [&](PartSweep<N, T>& parts) { return first_block(parts, box, translation); });
@@ -228,12 +228,14 @@ struct SceneQueries {
     }
 
     void overlap(const Form<N, T>& form, FunctionRef<bool(ColliderId)> visit) const {
+        if (!is_finite(form)) return;
         for_each_found({.box = with_tolerance(bounds_of(form))}, [&](std::uint32_t index) {
             return !forms_overlap(form, colliders[index].form(), {}) || visit(colliders.id_of(index));
         });
     }
 
     void containing(const Vec<N, T>& point, FunctionRef<bool(ColliderId)> visit) const {
+        if (!math::is_finite(point)) return;
         for_each_found({.box = {point, point}}, [&](std::uint32_t index) {
             return !form_contains(colliders[index].form(), point) || visit(colliders.id_of(index));
         });

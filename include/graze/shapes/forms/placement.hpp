@@ -39,10 +39,10 @@ struct Placement {
                 .offset = pose.position};
     }
 
-    /// A factor of zero becomes one too small to matter, so that the map can be undone.
+    /// A factor of zero becomes one too small to matter, so that the map can be undone. A NaN is kept.
     [[nodiscard]] static Placement scaling(const Vec<N, T>& factors) {
         const T least = math::max(math::max_abs(factors) * tolerance::epsilon<T>, tolerance::resolution<T>);
-        const Vec<N, T> sizes = math::max(Vec<N, T>(least), math::abs(factors));
+        const Vec<N, T> sizes = math::is_finite(factors) ? math::max(Vec<N, T>(least), math::abs(factors)) : factors;
         const Vec<N, T> signs = math::copysign(Vec<N, T>(T(1)), factors);
         return {.linear = math::diagonal(signs * sizes),
                 .inverse = math::diagonal(signs / sizes),

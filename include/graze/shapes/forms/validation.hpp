@@ -18,15 +18,25 @@ template <int N, Scalar T>
     return math::is_within(pose.position, max_coordinate<T>) && is_finite(pose.rotation.matrix());
 }
 
+template <int N, Scalar T>
+[[nodiscard]] GRAZE_INLINE bool is_finite(const ConvexForm<N, T>& form) {
+    return math::is_finite(form.radius) && math::is_finite(form.origin) && is_finite(form.axes) &&
+           math::is_finite(form.half_extents) && (form.kind != CoreKind::Curved || math::is_finite(core_center(form)));
+}
+
+template <int N, Scalar T>
+[[nodiscard]] bool is_finite(const Form<N, T>& form) {
+    if (form.is_convex()) return is_finite(form.convex);
+    const std::optional<Placement<N, T>>& placement = form.composite.placement;
+    return math::is_finite(form.radius()) &&
+           (!placement || (is_finite(placement->linear) && math::is_finite(placement->offset)));
+}
+
 /// What keeps a world or a compound from taking the form, if anything does.
 template <int N, Scalar T>
 [[nodiscard]] std::optional<Fault> find_fault(const Form<N, T>& form) {
     const ConvexForm<N, T>& convex = form.convex;
     const Placement<N, T> placement = form.composite.placement.value_or(Placement<N, T>{});
-    if (!math::is_finite(form.radius()) || !math::is_finite(convex.origin) || !is_finite(convex.axes) ||
-        !math::is_finite(convex.half_extents) || !is_finite(placement.linear) || !math::is_finite(placement.offset)) {
-        return Fault::NotFinite;
-    }
     const bool is_curved = convex.kind == CoreKind::Curved;
     const auto own_check = is_curved          ? convex.ops->find_fault
                            : form.is_convex() ? nullptr
@@ -34,7 +44,7 @@ template <int N, Scalar T>
     if (own_check != nullptr) {
         if (const std::optional<Fault> fault = own_check(is_curved ? convex.data : form.composite.shape)) return fault;
     }
-    if (is_curved && !math::is_finite(core_center(convex))) return Fault::NotFinite;
+    if (!is_finite(form)) return Fault::NotFinite;
     if (form.radius() < T(0) || math::min_component(convex.half_extents) < T(0)) return Fault::Negative;
 
     // Bounds cannot be trusted under a scale that overflows the search for them.
