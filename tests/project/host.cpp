@@ -14,6 +14,7 @@
 #define Above 0
 // NOLINTEND(readability-identifier-naming)
 
+#include <graze/authoring/authoring.hpp>
 #include <graze/graze.hpp>
 #include <graze/threads/thread_pool.hpp>
 
