@@ -134,7 +134,7 @@ Result<Compound<3, T>> decompose_mesh(const Mesh<3, T>& mesh, const DecomposeOpt
 
     const auto hulls = Decomposer<W>::run(
         copy, {options.max_hulls, W(options.allowed_excess), options.hollow, options.memory}, report);
-    if (!hulls) return Error(ErrorCode::BadArgument, "the progress callback cancelled the decomposition");
+    if (!hulls) return Error(ErrorCode::Cancelled, "the progress callback cancelled the decomposition");
     Array<ConvexHull<3, T>> children(options.memory);
     for (const Polytope<3, W>& hull : *hulls) {
         if (hull.vertices.empty()) continue;

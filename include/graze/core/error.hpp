@@ -19,6 +19,7 @@ enum class ErrorCode : std::uint8_t {
     BadHole,           ///< A hole that is not inside its outline.
     TooLarge,          ///< More elements, or deeper nesting, than the stated limit.
     BadArgument,       ///< Any other value that makes no sense, such as a negative radius.
+    Cancelled,         ///< A progress callback asked to stop.
 };
 
 /// The cause of a refusal and the place in the input. It allocates nothing until `message()` is called.
