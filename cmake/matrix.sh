@@ -26,12 +26,12 @@ describe_toolchain() {
         clang-O3-libc++)
             compile=(clang++-19 -O3 -DNDEBUG -stdlib=libc++ -isystem "$root/.tools/glm/include" -DGLM_FORCE_QUAT_DATA_XYZW)
             ;;
-        aarch64) compile=(aarch64-linux-gnu-g++ -O2 -DGRAZE_NO_FORCED_INLINE) link+=(-static) runner=(qemu-aarch64) ;;
+        aarch64) compile=(aarch64-linux-gnu-g++ -O1 -DGRAZE_NO_FORCED_INLINE) link+=(-static) runner=(qemu-aarch64) ;;
         windows)
-            compile=(x86_64-w64-mingw32-g++-posix -O2 -DGRAZE_NO_FORCED_INLINE "-Wa,-mbig-obj")
+            compile=(x86_64-w64-mingw32-g++-posix -O1 -DGRAZE_NO_FORCED_INLINE "-Wa,-mbig-obj")
             link+=(-static) runner=(wine)
             ;;
-        wasm) compile=(em++ -O2 -msimd128) link=(-O0 -sSTACK_SIZE=512KB) runner=(node) threads=(1) ;;
+        wasm) compile=(em++ -O1 -msimd128 -DGRAZE_NO_FORCED_INLINE) link=(-O0 -sSTACK_SIZE=512KB) runner=(node) threads=(1) ;;
         *) fail "there is no toolchain '$1'; there are: ${all_toolchains[*]}" ;;
     esac
     if [[ $1 == wasm ]]; then
