@@ -202,3 +202,12 @@ TEMPLATE_TEST_CASE("a rolling ball does not catch on seams", "[seams]", ALL_SPAC
         }
     }
 }
+
+TEMPLATE_TEST_CASE("an escaping shape does not fall through a floor that is buried with it", "[seams]", ALL_SPACES) {
+    using T = typename TestType::Scalar;
+    const test::Scene<TestType> s;
+    const auto both = *Compound<TestType::dimension, T>::from_children(
+        std::vector{s.box({-1, -1, -1}, {1, 0, 1}), s.box({-9, -9, -9}, {2, 9, 9})});
+    const auto hit = sweep(s.ball(0, 0.75, 0, 0.5), s.way(0, -1), both, {.allow_escape = true});
+    CHECK_NEAR(hit.value().t, 0.25, 1e-4);
+}

@@ -48,14 +48,15 @@ public:
 
     /// A shape that has sunk into a surface, or is nearer than its skin, would catch on that surface's seams. So
     /// whatever lies behind a plane that it rests on is left out. True if it pushes into such a plane, which is then
-    /// the hit.
+    /// the hit. A plane that is more than a quarter of its width deep could hide real obstacles, and hides nothing.
     bool note_rests(const Form<N, T>& target) {
         improved_ = false;
+        const T deepest_rest = math::min_component(bounds_of(mover_).half_extents()) * half<T>;
         for_each_part_contact(mover_, target, options_.skin, [&](const PartContact<N, T>& contact) {
             const PartSeparation<N, T>& at = contact.separation;
             if (!options_.allow_escape && at.distance < -at.tolerance) return true;
             if (math::dot(at.normal, travel_.direction) <= tolerance::length(T(2)) || travel_.length == T(0)) {
-                if (!rests_.full()) rests_.push_back(at);
+                if (!rests_.full() && -at.distance <= deepest_rest + at.tolerance) rests_.push_back(at);
             } else if (at.distance < options_.skin - at.tolerance && !pushed_) {
                 pushed_ = hit_at_start(at);
                 pushed_->back_face = math::dot(front_normal(contact.forms[1]), at.normal) > T(0);
