@@ -58,9 +58,11 @@ struct QueryFilter {
     std::uint32_t ignore_body = 0;
 };
 
-/// A `QueryFilter`, or a predicate that chooses among the colliders that are no sensors.
+/// A `QueryFilter`, or a predicate that chooses among the colliders that are no sensors. It may be asked about one
+/// several times, and in any order.
 template <class F>
-concept ColliderFilter = std::same_as<F, QueryFilter> || std::is_invocable_r_v<bool, const F&, ColliderId>;
+concept ColliderFilter =
+    std::same_as<std::remove_cvref_t<F>, QueryFilter> || std::is_invocable_r_v<bool, F&, ColliderId>;
 
 /// Whether two colliders that touch are to be reported.
 template <class F>

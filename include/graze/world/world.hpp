@@ -222,57 +222,58 @@ public:
     // Queries see every edit at once; `update` only makes them fast again. Visitors may return false to stop.
 
     template <ColliderFilter Filter = QueryFilter>
-    [[nodiscard]] std::optional<WorldHit<N, T>> raycast(const Ray<N, T>& ray, const Filter& filter = {}) const {
-        return scene(filter).raycast(ray, false);
+    [[nodiscard]] std::optional<WorldHit<N, T>> raycast(const Ray<N, T>& ray, Filter&& filter = {}) const {
+        return scene(std::ref(filter)).raycast(ray, false);
     }
 
     /// Whether the ray hits anything; it stops at the first that it finds.
     template <ColliderFilter Filter = QueryFilter>
-    [[nodiscard]] bool raycast_any(const Ray<N, T>& ray, const Filter& filter = {}) const {
-        return scene(filter).raycast(ray, true).has_value();
+    [[nodiscard]] bool raycast_any(const Ray<N, T>& ray, Filter&& filter = {}) const {
+        return scene(std::ref(filter)).raycast(ray, true).has_value();
     }
 
     /// The first hit on each collider, the nearest first.
     template <ColliderFilter Filter = QueryFilter>
     void raycast_all(const Ray<N, T>& ray, std::invocable<const WorldHit<N, T>&> auto&& visit,
-                     const Filter& filter = {}) const {
-        scene(filter).raycast_all(ray,
-                                  [&](const WorldHit<N, T>& hit) { return detail::visit_and_continue(visit, hit); });
+                     Filter&& filter = {}) const {
+        scene(std::ref(filter)).raycast_all(ray, [&](const WorldHit<N, T>& hit) {
+            return detail::visit_and_continue(visit, hit);
+        });
     }
 
     /// Whether nothing touches the line between two points.
     template <ColliderFilter Filter = QueryFilter>
-    [[nodiscard]] bool line_of_sight(const Vec<N, T>& from, const Vec<N, T>& to, const Filter& filter = {}) const {
+    [[nodiscard]] bool line_of_sight(const Vec<N, T>& from, const Vec<N, T>& to, Filter&& filter = {}) const {
         return !raycast_any({.origin = from, .direction = to - from, .max_t = T(1)}, filter);
     }
 
     /// As the free function, against all colliders as if they were the parts of one shape.
     template <ShapeIn<N, T> S, ColliderFilter Filter = QueryFilter>
     [[nodiscard]] std::optional<WorldHit<N, T>> sweep(const S& shape, const Vec<N, T>& translation,
-                                                      const SweepOptions<T>& options = {},
-                                                      const Filter& filter = {}) const {
-        return scene(filter).sweep(detail::form_of(shape), translation, options);
+                                                      const SweepOptions<T>& options = {}, Filter&& filter = {}) const {
+        return scene(std::ref(filter)).sweep(detail::form_of(shape), translation, options);
     }
 
     /// Calls `visit(id)` for each collider that overlaps the shape, in the order of their indices.
     template <ShapeIn<N, T> S, ColliderFilter Filter = QueryFilter>
-    void for_each_overlap(const S& shape, std::invocable<ColliderId> auto&& visit, const Filter& filter = {}) const {
-        scene(filter).overlap(detail::form_of(shape),
-                              [&](ColliderId id) { return detail::visit_and_continue(visit, id); });
+    void for_each_overlap(const S& shape, std::invocable<ColliderId> auto&& visit, Filter&& filter = {}) const {
+        scene(std::ref(filter)).overlap(detail::form_of(shape), [&](ColliderId id) {
+            return detail::visit_and_continue(visit, id);
+        });
     }
 
     /// Likewise for each collider that contains the point.
     template <ColliderFilter Filter = QueryFilter>
     void for_each_containing(const Vec<N, T>& point, std::invocable<ColliderId> auto&& visit,
-                             const Filter& filter = {}) const {
-        scene(filter).containing(point, [&](ColliderId id) { return detail::visit_and_continue(visit, id); });
+                             Filter&& filter = {}) const {
+        scene(std::ref(filter)).containing(point, [&](ColliderId id) { return detail::visit_and_continue(visit, id); });
     }
 
     /// Fills `found` with the nearest colliders, the nearest first, and returns the part of it that was filled.
     template <ColliderFilter Filter = QueryFilter>
     std::span<Neighbor<N, T>> nearest(const Vec<N, T>& point, std::span<Neighbor<N, T>> found,
-                                      T max_distance = unbounded<T>, const Filter& filter = {}) const {
-        return found.first(scene(filter).nearest(point, found, max_distance));
+                                      T max_distance = unbounded<T>, Filter&& filter = {}) const {
+        return found.first(scene(std::ref(filter)).nearest(point, found, max_distance));
     }
 
 private:
@@ -322,9 +323,9 @@ private:
     }
 
     template <ColliderFilter Filter>
-    [[nodiscard]] Scene scene(const Filter& filter) const {
+    [[nodiscard]] Scene scene(const std::reference_wrapper<Filter>& filter) const {
         detail::SceneQueries<N, T> result{colliders_, &broadphase(), detail::search_broadphase<N, T, Phase>};
-        if constexpr (std::same_as<Filter, QueryFilter>) result.filter = filter;
+        if constexpr (std::same_as<const Filter, const QueryFilter>) result.filter = filter.get();
         else result.predicate = filter;
         return {result};
     }
