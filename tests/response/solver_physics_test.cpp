@@ -1,0 +1,177 @@
+#include <cmath>
+#include <vector>
+
+#include "mechanics.hpp"
+#include "support/catch.hpp"
+#include "support/near.hpp"
+#include "support/random.hpp"
+#include "support/spaces.hpp"
+#include "yard.hpp"
+
+using namespace graze;
+using test::Yard;
+
+TEMPLATE_TEST_CASE("bodies that collide in space keep their momentum and gain no energy", "[solver]", ALL_SPACES) {
+    using T = typename TestType::Scalar;
+    constexpr int n = TestType::dimension;
+    Yard<TestType> yard({T(0.7), T(0.6), T(0.4)});
+    yard.solver.set_gravity({});
+    test::Random random(3);
+    std::vector<ColliderId> ids;
+    for (int i = 0; i < 6; ++i) {
+        const auto place = yard.vec(2 * std::cos(i), 2 * std::sin(i), random.uniform(-0.3, 0.3));
+        ids.push_back(yard.add(yard.box(0.5, 0.3), {.pose = {place, random.rotation<n, T>()}},
+                               {.mass = random.uniform<T>(1, 5), .velocity = yard.vec(0.5, 0) - place}));
+    }
+    const auto sum = [&] {
+        test::Totals all;
+        for (const ColliderId id : ids) all = all + test::totals(yard.solver.body(id).state());
+        return all;
+    };
+    const test::Totals first = sum();
+    std::size_t impacts = 0;
+    for (int frame = 0; frame < 90; ++frame) {
+        const test::Totals before = sum();
+        yard.run(1);
+        impacts += yard.solver.impacts().size();
+        CHECK(sum().energy <= before.energy * (1 + 1e-4));
+    }
+    CHECK(impacts >= 5);
+    CHECK_NEAR(sum().momentum, first.momentum, 1e-3);
+    // Pushing bodies out of each other shifts them, and so their angular momentum: 1% of what one body can have.
+    CHECK_NEAR(sum().angular_momentum, first.angular_momentum, 0.2);
+}
+
+TEMPLATE_TEST_CASE("a bounce reaches the square of the restitution of its height", "[solver]", ALL_SPACES) {
+    using T = typename TestType::Scalar;
+    for (const auto& [e, drop, margin] :
+         {std::array{0.3, 2.0, 0.0}, {0.5, 1.93, 0.0}, {0.8, 1.0, 0.0}, {1.0, 1.37, 0.0}, {0.8, 1.1, 0.2}}) {
+        CAPTURE(e, drop, margin);
+        Yard<TestType> yard({.restitution = T(e)});
+        yard.add_floor();
+        const ColliderOptions<TestType::dimension, T> start{.pose = {yard.vec(0, drop + 0.25)}, .margin = T(margin)};
+        const ColliderId id = e == 0.5 ? yard.add(yard.box(0.25, 0.25), start) : yard.add(yard.ball(0.25), start);
+        for (int frame = 0; frame < 60 && yard.velocity(id).y <= T(0); ++frame) yard.run(1);
+        double peak = 0;
+        for (; yard.velocity(id).y > T(0); yard.run(1)) peak = yard.height(id) - 0.25;
+        CHECK_NEAR(peak, e * e * drop, 0.005 * drop);
+    }
+}
+
+TEMPLATE_TEST_CASE("a block holds below the angle of static friction, and slides by kinetic above", "[solver]",
+                   ALL_SPACES) {
+    using T = typename TestType::Scalar;
+    for (const double beyond : {-0.01, 0.01, 0.3}) {
+        CAPTURE(beyond);
+        const double angle = std::atan(0.6) + beyond;
+        Yard<TestType> yard({T(0), T(0.6), T(0.4)});
+        yard.add_floor(angle);
+        const auto turn = yard.about_z(angle);
+        const auto start = turn * yard.vec(0, 0.25);
+        const ColliderId block = yard.add(yard.box(0.5, 0.25), {.pose = {start, turn}}, {.mass = T(3)});
+        yard.run(60);
+        const double speed = beyond < 0 ? 0 : yard.gravity * (std::sin(angle) - 0.4 * std::cos(angle));
+        CHECK_NEAR(yard.velocity(block), turn * yard.vec(-speed, 0), 0.002 * speed);
+        if (beyond > 0) continue;
+        CHECK(yard.solver.is_sleeping(block));
+        CHECK_NEAR(yard.position(block), start, 1e-3);
+    }
+}
+
+TEMPLATE_TEST_CASE("a stack of ten boxes stands for 1000 frames and falls asleep", "[solver]", ALL_SPACES) {
+    using T = typename TestType::Scalar;
+    for (const double untidiness : {0.0, 0.05}) {
+        CAPTURE(untidiness);
+        Yard<TestType> yard;
+        yard.add_floor();
+        test::Random random(5);
+        std::vector<std::pair<ColliderId, typename TestType::Vec>> boxes;
+        for (int i = 0; i < 10; ++i) {
+            const auto place =
+                yard.vec(random.uniform(-1, 1) * untidiness, i + 0.5, random.uniform(-1, 1) * untidiness);
+            boxes.emplace_back(yard.add(yard.box(0.5, 0.5), {.pose = {place + yard.vec(0, i * untidiness)}}), place);
+        }
+        yard.run(1000);
+        for (const auto& [id, place] : boxes) {
+            CHECK_NEAR(yard.position(id), place, 0.01 + untidiness);
+            CHECK(yard.solver.is_sleeping(id));
+            CHECK(yard.world.is_sleeping(id));
+            CHECK(yard.solver.body(id).velocity.y == T(0));
+        }
+    }
+}
+
+TEST_CASE("a stack of ten that may not sleep stands too, on the weight of all", "[solver]") {
+    using T = float;
+    Yard<test::Space3f> yard;
+    auto options = yard.solver.options();
+    options.time_to_sleep = unbounded<T>;
+    yard.solver = decltype(yard.solver)(options);
+    const ColliderId floor = yard.add_floor();
+    ColliderId top;
+    for (int i = 0; i < 10; ++i) top = yard.add(yard.box(0.5, 0.5), {.pose = {yard.vec(0, i + 0.5)}});
+    yard.run(1000);
+    CHECK_FALSE(yard.solver.is_sleeping(top));
+    CHECK_NEAR(yard.position(top), yard.vec(0, 9.5), 0.01);
+    REQUIRE(yard.solver.impacts().size() == 10);
+    for (const auto& impact : yard.solver.impacts()) {
+        if (impact.a == floor) CHECK_NEAR(impact.force(T(1.0 / 60)), yard.vec(0, 10 * yard.gravity), 0.1);
+    }
+}
+
+TEMPLATE_TEST_CASE("bodies spawned inside each other part gently", "[solver]", ALL_SPACES) {
+    using T = typename TestType::Scalar;
+    Yard<TestType> yard({.restitution = T(1)});
+    yard.solver.set_gravity({});
+    const std::array ids{yard.add(yard.box(0.5, 0.5), {}), yard.add(yard.box(0.5, 0.5), {}),
+                         yard.add(yard.ball(0.5), {.pose = {yard.vec(0.2, 0.1, 0.1)}})};
+    for (int frame = 0; frame < 120; ++frame) {
+        const std::array before{yard.position(ids[0]), yard.position(ids[1]), yard.position(ids[2])};
+        yard.run(1);
+        for (std::size_t i = 0; i < ids.size(); ++i) {
+            REQUIRE(test::error(yard.position(ids[i]), before[i]) <= 2.001 / 60);
+            REQUIRE(yard.velocity(ids[i]) == yard.vec(0, 0));
+        }
+    }
+    for (const auto& touch : yard.world.contacts()) CHECK(touch.manifolds[0].deepest().depth < T(0.0051));
+    CHECK_NEAR(yard.position(ids[0]) + yard.position(ids[1]) + yard.position(ids[2]), yard.vec(0.2, 0.1, 0.1), 1e-4);
+}
+
+TEMPLATE_TEST_CASE("a light box holds up a heavy one", "[solver]", ALL_SPACES) {
+    using T = typename TestType::Scalar;
+    for (const auto& [ratio, drop] : {std::pair{100, 0.0}, {100, 0.5}, {1000, 0.0}}) {
+        CAPTURE(ratio, drop);
+        Yard<TestType> yard;
+        auto options = yard.solver.options();
+        if (ratio == 1000) options.max_iterations = 256;
+        yard.solver = decltype(yard.solver)(options);
+        yard.add_floor();
+        const ColliderId light = yard.add(yard.box(0.5, 0.5), {.pose = {yard.vec(0, 0.5)}});
+        const ColliderId heavy =
+            yard.add(yard.box(0.5, 0.5), {.pose = {yard.vec(0.1, 1.5 + drop, 0.05)}}, {.mass = T(ratio)});
+        yard.run(240);
+        CHECK_NEAR(yard.position(light), yard.vec(0, 0.5), 0.02);
+        CHECK_NEAR(yard.position(heavy), yard.vec(0.1, 1.5, 0.05), 0.02);
+        CHECK(yard.solver.is_sleeping(heavy));
+    }
+}
+
+TEMPLATE_TEST_CASE("the solver works untuned from the smallest bodies to the largest", "[solver]", ALL_SPACES) {
+    using T = typename TestType::Scalar;
+    // The corners of the range that the manual gives for `Fixed`.
+    for (const auto& [side, mass] : {std::pair{0.01, 1e-3}, {0.01, 1e5}, {100.0, 1e-3}, {100.0, 1e3}, {1.0, 1e5}}) {
+        CAPTURE(side, mass);
+        Yard<TestType> yard({T(0.5), T(0.6), T(0.5)}, side);
+        yard.add_floor();
+        const ColliderId low = yard.add(yard.box(0.5, 0.5), {.pose = {yard.vec(0, 0.5)}}, {.mass = T(mass)});
+        const ColliderId high = yard.add(yard.box(0.5, 0.5), {.pose = {yard.vec(0.1, 1.7)}}, {.mass = T(mass)});
+        const ColliderId slid =
+            yard.add(yard.box(0.5, 0.5), {.pose = {yard.vec(2, 0.5)}}, {.mass = T(mass), .velocity = yard.vec(3, 0)});
+        yard.run(120);
+        CHECK_NEAR(yard.position(low), TestType::vec(0, 0.5), 0.02);
+        CHECK_NEAR(yard.position(high), TestType::vec(0.1, 1.5), 0.02);
+        // Each step moves by the speed at its end, which falls short by half a step at the first speed.
+        CHECK_NEAR(yard.position(slid), TestType::vec(2 + 9.0 / 10 - 3.0 / 120, 0.5), 0.01);
+        CHECK(yard.solver.is_sleeping(high));
+    }
+}
