@@ -92,6 +92,34 @@ struct WorldHit;
 GRAZE_ALIASES(WorldHit);
 
 template <int N, Scalar T>
+struct BodyState;
+GRAZE_ALIASES(BodyState);
+
+template <int N, Scalar T>
+struct Impact;
+GRAZE_ALIASES(Impact);
+
+template <int N, Scalar T>
+struct WorldImpact;
+GRAZE_ALIASES(WorldImpact);
+
+template <int N, Scalar T>
+struct RigidBody;
+GRAZE_ALIASES(RigidBody);
+
+template <int N, Scalar T>
+class Solver;
+GRAZE_ALIASES(Solver);
+
+template <int N, Scalar T>
+struct CharacterState;
+GRAZE_ALIASES(CharacterState);
+
+template <int N, Scalar T>
+struct CharacterStep;
+GRAZE_ALIASES(CharacterStep);
+
+template <int N, Scalar T>
 class Polygon;
 GRAZE_ALIASES_IN(2, Polygon);
 

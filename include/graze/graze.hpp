@@ -27,6 +27,11 @@
 #include <graze/narrowphase/raycast.hpp>
 #include <graze/narrowphase/sweep.hpp>
 #include <graze/narrowphase/time_of_impact.hpp>
+#include <graze/response/depenetrate.hpp>
+#include <graze/response/integrate.hpp>
+#include <graze/response/move_character.hpp>
+#include <graze/response/resolve.hpp>
+#include <graze/response/solver.hpp>
 #include <graze/shapes/any_shape.hpp>
 #include <graze/shapes/bounds.hpp>
 #include <graze/shapes/box.hpp>

@@ -1,0 +1,161 @@
+#pragma once
+
+// What a character can find out about its surroundings.
+
+#include <algorithm>
+#include <graze/narrowphase/options.hpp>
+#include <graze/response/character.hpp>
+#include <graze/shapes/support_shape.hpp>
+
+namespace graze::detail {
+
+/// A form as a shape, so that a world is asked about one type whatever the character is.
+template <int N, Scalar T>
+struct LoweredShape {
+    ConvexForm<N, T> form{};
+};
+
+template <int N, Scalar T>
+struct ShapeTraits<LoweredShape<N, T>> : Space<N, T> {
+    static ConvexForm<N, T> form(const LoweredShape<N, T>& shape) { return shape.form; }
+};
+
+using ColliderPredicate = FunctionRef<bool(ColliderId)>;
+
+enum class Obstacle : std::uint8_t { Ignored, Solid, OneWay };
+
+/// A world and a filter, borrowed.
+template <int N, Scalar T>
+struct CharacterScene {
+    using Found = std::optional<WorldHit<N, T>>;
+
+    FunctionRef<Found(const LoweredShape<N, T>&, const Vec<N, T>&, const SweepOptions<T>&, ColliderPredicate)> sweep;
+    FunctionRef<Found(const Ray<N, T>&, ColliderPredicate)> raycast;
+    FunctionRef<std::optional<Pose<N, T>>(ColliderId)> pose;  ///< Nothing for a collider that is gone or disabled.
+    FunctionRef<Obstacle(ColliderId)> kind;
+};
+
+/// A shape's outline seen from above, at the height of its lowest point; in 3D an octagon within that.
+/// One-way platforms meet only this, so the rest of the character may be inside another part of the same collider.
+template <int N, Scalar T>
+struct Sole {
+    InlineVector<Vec<N, T>, N == 2 ? 2 : 8> corners;
+
+    void fit(const ConvexForm<N, T>& form, const Vec<N, T>& up, T lowest) {
+        Vec<N, T> outward = math::normalize(math::perpendicular(up));
+        while (!corners.full()) {
+            corners.push_back(math::reject(detail::support(form, outward), up) + up * lowest);
+            if constexpr (N == 2) outward = -outward;
+            else outward = math::normalize(outward + math::cross(up, outward));
+        }
+    }
+
+    [[nodiscard]] Vec<N, T> support(const Vec<N, T>& direction) const {
+        Vec<N, T> best = corners.front();
+        for (const Vec<N, T>& corner : corners) best = math::dot(corner - best, direction) > T(0) ? corner : best;
+        return best;
+    }
+};
+
+template <int N, Scalar T>
+class CharacterProbe {
+public:
+    using V = Vec<N, T>;
+    using Found = std::optional<WorldHit<N, T>>;
+
+    /// `reach` is how far from the origin it may get.
+    CharacterProbe(const CharacterScene<N, T>& scene, const ConvexForm<N, T>& form,
+                   const CharacterOptions<N, T>& options, T reach)
+        : up(math::normalize(options.up / math::max_abs(options.up))),
+          step_height(options.step_height),
+          scene_(scene),
+          form_(form),
+          lowest_(math::dot(support(form, -up), up)) {
+        const Aabb<N, T> box = bounds_of(form);
+        const T length = math::max_component(box.max - box.min);
+        width = math::max(math::min_component(box.max - box.min), length / T(16));
+        height = math::dot(support(form, up), up) - lowest_;
+        rounding = tolerance::placement(length, reach + math::max_abs(box.center()));
+        skin = math::max(options.skin.value_or(width / T(100)), rounding * T(16));
+        foot = math::reject(box.center(), up) + up * lowest_;
+        // A ramp that was built at the limit is ground, however it was rounded.
+        level = math::max(math::cos(options.max_slope) - constant<T>(1e-4), least_rise);
+        if (options.one_way_layers != 0) sole_.fit(form, up, lowest_);
+    }
+
+    /// The first thing in the way, other than `passed`, when `gap` is kept.
+    [[nodiscard]] Found cast(const V& from, const V& motion, T gap, ColliderId passed) const {
+        const auto is_solid = [&](ColliderId id) { return id != passed && scene_.kind(id) == Obstacle::Solid; };
+        const Found solid = scene_.sweep(at(form_, from), motion, {.skin = gap, .allow_escape = true}, is_solid);
+        const Found one_way = cast_sole(from, motion, [&](ColliderId id) { return id != passed; });
+        return one_way && (!solid || one_way->t < solid->t) ? one_way : solid;
+    }
+
+    /// The first of the `chosen` one-way platforms that its feet come down on.
+    [[nodiscard]] Found cast_sole(const V& from, const V& motion, ColliderPredicate chosen) const {
+        if (sole_.corners.empty()) return {};
+        InlineVector<ColliderId, 8> passed;
+        const auto is_one_way = [&](ColliderId id) {
+            return chosen(id) && std::find(passed.begin(), passed.end(), id) == passed.end() &&
+                   scene_.kind(id) == Obstacle::OneWay;
+        };
+        while (!passed.full()) {
+            const Found hit = scene_.sweep(at(form_of(sole_), from), motion, {.skin = skin}, is_one_way);
+            if (!hit || (is_level(hit->normal) && hit->depth <= skin && math::dot(motion, hit->normal) < T(0)))
+                return hit;
+            passed.push_back(hit->collider);
+        }
+        return {};
+    }
+
+    /// The deepest overlap of the shape with a solid, when it is grown by `growth`.
+    [[nodiscard]] Found overlap(const V& position, T growth) const {
+        const auto is_solid = [&](ColliderId id) { return scene_.kind(id) == Obstacle::Solid; };
+        const Found hit = scene_.sweep(at(grown(form_, growth), position), V{}, {}, is_solid);
+        return hit && hit->started_inside ? hit : std::nullopt;
+    }
+
+    /// The hit as ground, if it can be stood on. A round shape meets the edge of a step at a steep angle, so there a
+    /// ray finds the face beyond the edge.
+    [[nodiscard]] Found footing(const V& position, WorldHit<N, T> hit) const {
+        const T rise = math::dot(hit.normal, up);
+        if (rise >= constant<T>(0.99999)) return hit;
+        const bool is_low = math::dot(hit.point - position, up) - (lowest_ - skin) <= step_height + skin / T(8);
+        if (!is_level(hit.normal) && !(is_low && rise >= least_rise)) return {};
+
+        const V inward = -math::normalize(math::reject(hit.normal, up));
+        const Found face = scene_.raycast({hit.point + up * skin + inward * (skin / T(4)), -up, skin * T(2)},
+                                          [&](ColliderId id) { return id == hit.collider; });
+        if (face && !face->started_inside && is_level(face->normal)) hit.normal = face->normal;
+        return is_level(hit.normal) ? Found(hit) : std::nullopt;
+    }
+
+    [[nodiscard]] bool is_level(const V& normal) const { return math::dot(normal, up) >= level; }
+    [[nodiscard]] std::optional<Pose<N, T>> pose_of(ColliderId id) const { return scene_.pose(id); }
+    [[nodiscard]] bool sees(ColliderId id) const { return scene_.kind(id) != Obstacle::Ignored; }
+
+    V up;
+    T step_height;
+    T width{};
+    T height{};
+    T rounding{};
+    T skin{};
+    T level{};  ///< The cosine of the steepest ground.
+    V foot{};   ///< Beneath its middle, relative to its position.
+
+private:
+    /// What faces up by less than this is a wall, whatever the slope limit.
+    static constexpr T least_rise = constant<T>(0.02);
+
+    static LoweredShape<N, T> at(ConvexForm<N, T> form, const V& position) {
+        form.origin += position;
+        return {form};
+    }
+
+    const CharacterScene<N, T>& scene_;
+    ConvexForm<N, T> form_;
+    T lowest_;
+    Sole<N, T> sole_;
+};
+
+}  // namespace graze::detail

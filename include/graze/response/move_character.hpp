@@ -1,0 +1,86 @@
+#pragma once
+
+#include <graze/response/character_mover.hpp>
+#include <graze/shapes/forms/validation.hpp>
+#include <graze/world/collider.hpp>
+
+namespace graze {
+
+/// What `move_character` asks of a world. The sweep must take any convex shape, and both casts any predicate.
+template <class W, int N, class T>
+concept CharacterWorld = requires(const W& world, ColliderId id, const detail::LoweredShape<N, T>& shape,
+                                  const Ray<N, T>& ray, const FunctionRef<bool(ColliderId)>& predicate) {
+    {
+        world.sweep(shape, ray.direction, SweepOptions<T>{}, predicate)
+    } -> std::convertible_to<std::optional<WorldHit<N, T>>>;
+    { world.raycast(ray, predicate) } -> std::convertible_to<std::optional<WorldHit<N, T>>>;
+    { world.contains(id) } -> std::convertible_to<bool>;
+    { world.options(id) } -> std::convertible_to<ColliderOptions<N, T>>;
+};
+
+namespace detail {
+
+template <int N, Scalar T>
+[[nodiscard]] bool are_usable(const CharacterOptions<N, T>& options) {
+    const auto is_up_to = [](T value, T limit) { return math::is_within(value, limit) && value >= T(0); };
+    return math::is_within(options.up, max_coordinate<T>) && options.up != Vec<N, T>{} &&
+           is_up_to(options.step_height, max_coordinate<T>) && is_up_to(options.max_slope, constant<T>(1.5708)) &&
+           is_up_to(options.snap_distance.value_or(T(0)), max_coordinate<T>) &&
+           is_up_to(options.skin.value_or(T(0)), max_coordinate<T>) && is_usable(options.state.platform_pose);
+}
+
+template <int N, Scalar T>
+[[nodiscard]] GRAZE_NOINLINE CharacterStep<N, T> move_form(const CharacterScene<N, T>& scene, const Form<N, T>& form,
+                                                           const VecArg<N, T>& position,
+                                                           const VecArg<N, T>& displacement,
+                                                           const CharacterOptions<N, T>& options) {
+    if (!form.is_convex() || form.convex.kind == CoreKind::HalfSpace || find_fault(form) || !are_usable(options) ||
+        !math::is_within(math::abs(position) + math::abs(displacement), max_coordinate<T>))
+        return {.position = position, .refused = true, .state = options.state};
+    const CharacterProbe<N, T> probe(scene, form.convex, options,
+                                     math::max_abs(position) + math::max_abs(displacement));
+    return CharacterMover<N, T>(probe, options).move(position, displacement, options.state);
+}
+
+template <int N, Scalar T>
+[[nodiscard]] bool admits(const QueryFilter& filter, ColliderId id, const ColliderOptions<N, T>& collider) {
+    return (collider.layers & filter.mask) != 0 && id != filter.ignore &&
+           (filter.ignore_body == 0 || collider.body != filter.ignore_body);
+}
+
+}  // namespace detail
+
+/// Moves a convex shape, whose origin is at `position`, by as much of `displacement` as the world allows. Gravity and
+/// jumps are part of the displacement; while that rises, the character is not grounded. It changes nothing in the
+/// world and allocates nothing. Sensors never block it; if it has a collider of its own, have the filter ignore that.
+///
+/// It is `refused` for a shape that is not convex and bounded, a NaN, a zero `up`, a negative length, a slope outside
+/// 0 to pi / 2, and beyond `max_coordinate`.
+template <Shape S, CharacterWorld<dimension_of<S>, ScalarOf<S>> W, ColliderFilter Filter = QueryFilter>
+[[nodiscard]] CharacterStep<dimension_of<S>, ScalarOf<S>> move_character(
+    const W& world, const S& shape, const VecOf<S>& position, const VecOf<S>& displacement,
+    const CharacterOptions<dimension_of<S>, ScalarOf<S>>& options = {}, Filter&& filter = {}) {
+    using namespace detail;
+    using T = ScalarOf<S>;
+    constexpr int n = dimension_of<S>;
+    const auto sweep = [&](const LoweredShape<n, T>& moving, const Vec<n, T>& translation, const SweepOptions<T>& how,
+                           const ColliderPredicate& chosen) { return world.sweep(moving, translation, how, chosen); };
+    const auto raycast = [&](const Ray<n, T>& ray, const ColliderPredicate& chosen) {
+        return world.raycast(ray, chosen);
+    };
+    const auto pose = [&](ColliderId id) {
+        return world.contains(id) && world.options(id).enabled ? std::optional(world.options(id).pose) : std::nullopt;
+    };
+    const auto kind = [&](ColliderId id) {
+        const ColliderOptions<n, T> collider = world.options(id);
+        bool is_seen = false;
+        if constexpr (std::same_as<std::remove_cvref_t<Filter>, QueryFilter>)
+            is_seen = detail::admits(filter, id, collider);
+        else is_seen = filter(id);
+        if (!is_seen) return Obstacle::Ignored;
+        return (collider.layers & options.one_way_layers) != 0 ? Obstacle::OneWay : Obstacle::Solid;
+    };
+    return move_form<n, T>({sweep, raycast, pose, kind}, form_of(shape), position, displacement, options);
+}
+
+}  // namespace graze

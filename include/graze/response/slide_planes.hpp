@@ -1,0 +1,64 @@
+#pragma once
+
+#include <graze/core/inline_vector.hpp>
+#include <graze/math/vec.hpp>
+
+namespace graze::detail {
+
+/// The planes that a moving shape has run into, and the motion that they leave it.
+template <int N, Scalar T>
+class SlidePlanes {
+public:
+    static constexpr std::size_t capacity = 10;
+
+    [[nodiscard]] std::size_t size() const { return planes_.size(); }
+
+    /// To meet a plane again means that rounding led into it, so the motion leans away from it, more each time.
+    void add(const Vec<N, T>& normal) {
+        for (Plane& plane : planes_) {
+            if (math::dot(plane.normal, normal) < constant<T>(0.9999)) continue;
+            plane = {normal, math::clamp(plane.lean * T(16), constant<T>(2e-5), constant<T>(0.05))};
+            return;
+        }
+        planes_.push_back({normal});
+    }
+
+    /// The motion nearest to `wish` that goes into no plane: along one, along the crease of two, or none.
+    [[nodiscard]] Vec<N, T> clip(const Vec<N, T>& wish) const {
+        const T slack = math::length(wish) * constant<T>(1e-5);
+        Vec<N, T> best{};
+        Vec<N, T> away{};
+        const auto offer = [&](const Vec<N, T>& motion, const Vec<N, T>& lean) {
+            for (const Plane& plane : planes_) {
+                if (math::dot(motion, plane.normal) < -slack) return;
+            }
+            if (math::length(motion) <= math::max(math::length(best), slack)) return;
+            best = motion;
+            away = lean;
+        };
+        for (const Plane& first : planes_) {
+            offer(wish - first.normal * math::min(math::dot(wish, first.normal), T(0)), first.normal * first.lean);
+        }
+        if constexpr (N == 3) {
+            if (best != Vec<N, T>{}) return best + away * math::length(best);
+            for (const Plane& first : planes_) {
+                for (const Plane* second = planes_.begin(); second != &first; ++second) {
+                    const Vec<N, T> crease = math::normalize(math::cross(first.normal, second->normal));
+                    offer(crease * math::dot(wish, crease),
+                          (first.normal + second->normal) * math::max(first.lean, second->lean));
+                }
+            }
+        }
+        return best + away * math::length(best);
+    }
+
+private:
+    struct Plane {
+        Vec<N, T> normal{};
+        T lean{};
+    };
+
+    InlineVector<Plane, capacity> planes_;
+};
+
+}  // namespace graze::detail
