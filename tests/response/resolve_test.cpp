@@ -7,7 +7,7 @@
 #include <graze/shapes/box.hpp>
 #include <graze/shapes/sphere.hpp>
 
-#include "mechanics.hpp"
+#include "response/mechanics.hpp"
 #include "support/catch.hpp"
 #include "support/near.hpp"
 #include "support/random.hpp"

@@ -1,12 +1,12 @@
 #include <cmath>
 #include <vector>
 
-#include "mechanics.hpp"
+#include "response/mechanics.hpp"
+#include "response/yard.hpp"
 #include "support/catch.hpp"
 #include "support/near.hpp"
 #include "support/random.hpp"
 #include "support/spaces.hpp"
-#include "yard.hpp"
 
 using namespace graze;
 using test::Yard;

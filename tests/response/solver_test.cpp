@@ -3,11 +3,11 @@
 #include <graze/shapes/tile_grid.hpp>
 
 #include "core/counting_resource.hpp"
+#include "response/yard.hpp"
 #include "support/catch.hpp"
 #include "support/near.hpp"
 #include "support/random.hpp"
 #include "support/spaces.hpp"
-#include "yard.hpp"
 
 using namespace graze;
 using test::Yard;
