@@ -296,6 +296,18 @@ TEMPLATE_TEST_CASE("a character leaves an overlap, and when squeezed is stuck bu
     }
 }
 
+TEMPLATE_TEST_CASE("a character does not sink into a ledge that is buried in what squeezes it", "[character]",
+                   ALL_SPACES) {
+    for (auto c : Course<TestType>::variants()) {
+        c.block(0.3 + skin, -9, 1, 9);
+        c.block(-9, -9, -0.16, 9);
+        c.block(-1, -1, -0.17, 0);
+        c.put(0, 0.2);
+        c.move(0, -0.2, 10);
+        CHECK((c.step.stuck && c.y() > -0.1));
+    }
+}
+
 TEMPLATE_TEST_CASE("any convex shape walks, in any unit", "[character]", ALL_SPACES) {
     using C = Course<TestType>;
     using T = typename C::T;

@@ -14,7 +14,7 @@ public:
     using V = Vec<N, T>;
     using Found = std::optional<WorldHit<N, T>>;
 
-    CharacterMover(const CharacterProbe<N, T>& probe, const CharacterOptions<N, T>& options)
+    CharacterMover(CharacterProbe<N, T>& probe, const CharacterOptions<N, T>& options)
         : probe_(probe),
           up_(probe.up),
           skin_(probe.skin),
@@ -27,6 +27,7 @@ public:
         ride(path, state, step);
         step.carried = path.position - position;
         const bool overlapped = !recover(path);
+        if (!overlapped) probe_.forget_overlaps();
 
         // What rounding leaves of one part in the other must be no jump and no creep.
         const T noise = tolerance::length(math::max_abs(displacement));
@@ -201,6 +202,7 @@ private:
                 probe_.cast_sole(path.position + rise, -rise, [&](ColliderId id) { return id == state.platform; });
             shift = top ? rise * (T(1) - top->t) : V{};
         }
+        if (shift != V{}) probe_.note_overlaps(path.position);
         slide(path, shift, Leg::Free, skin_, state.platform);
     }
 
@@ -214,7 +216,10 @@ private:
             // To leave a real overlap it may use up its skin on the other side.
             const bool is_real = hit->depth > growth + probe_.rounding;
             const V before = path.position;
-            if (is_real) path.note(*hit);
+            if (is_real) {
+                path.note(*hit);
+                probe_.note_overlaps(path.position);
+            }
             slide(path, hit->normal * (hit->depth + growth), Leg::Escape, is_real ? skin_ / T(8) : skin_, {});
             if (math::max_abs(path.position - before) <= probe_.rounding) return !is_real;
         }
@@ -229,7 +234,7 @@ private:
         return {platform->collider, probe_.pose_of(platform->collider).value_or(Pose<N, T>{}), path.ground.has_value()};
     }
 
-    const CharacterProbe<N, T>& probe_;
+    CharacterProbe<N, T>& probe_;
     V up_;
     T skin_;
     T snap_distance_;

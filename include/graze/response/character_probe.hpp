@@ -85,11 +85,28 @@ public:
 
     /// The first thing in the way, other than `passed`, when `gap` is kept.
     [[nodiscard]] Found cast(const V& from, const V& motion, T gap, ColliderId passed) const {
-        const auto is_solid = [&](ColliderId id) { return id != passed && scene_.kind(id) == Obstacle::Solid; };
-        const Found solid = scene_.sweep(at(form_, from), motion, {.skin = gap, .allow_escape = true}, is_solid);
-        const Found one_way = cast_sole(from, motion, [&](ColliderId id) { return id != passed; });
-        return one_way && (!solid || one_way->t < solid->t) ? one_way : solid;
+        const auto among = [&](bool overlapped) {
+            const auto is_chosen = [&](ColliderId id) {
+                return id != passed && is_overlapped(id) == overlapped && scene_.kind(id) == Obstacle::Solid;
+            };
+            return scene_.sweep(at(form_, from), motion, {.skin = gap, .allow_escape = true}, is_chosen);
+        };
+        const Found solid = overlapped_.empty() ? among(false) : earlier(among(false), among(true));
+        return earlier(solid, cast_sole(from, motion, [&](ColliderId id) { return id != passed; }));
     }
+
+    /// An escaping sweep passes whatever is buried in a collider that the shape has sunk into, such as the wall that a
+    /// platform pushes it against. So the colliders that it overlaps here are swept apart from the others.
+    void note_overlaps(const V& position) {
+        const auto is_new = [&](ColliderId id) { return !is_overlapped(id) && scene_.kind(id) == Obstacle::Solid; };
+        while (!overlapped_.full()) {
+            const Found hit = scene_.sweep(at(form_, position), V{}, {}, is_new);
+            if (!hit || !hit->started_inside) return;
+            overlapped_.push_back(hit->collider);
+        }
+    }
+
+    void forget_overlaps() { overlapped_.clear(); }
 
     /// The first of the `chosen` one-way platforms that its feet come down on.
     [[nodiscard]] Found cast_sole(const V& from, const V& motion, ColliderPredicate chosen) const {
@@ -147,6 +164,12 @@ private:
     /// What faces up by less than this is a wall, whatever the slope limit.
     static constexpr T least_rise = constant<T>(0.02);
 
+    static Found earlier(const Found& a, const Found& b) { return b && (!a || b->t < a->t) ? b : a; }
+
+    [[nodiscard]] bool is_overlapped(ColliderId id) const {
+        return std::find(overlapped_.begin(), overlapped_.end(), id) != overlapped_.end();
+    }
+
     static LoweredShape<N, T> at(ConvexForm<N, T> form, const V& position) {
         form.origin += position;
         return {form};
@@ -156,6 +179,7 @@ private:
     ConvexForm<N, T> form_;
     T lowest_;
     Sole<N, T> sole_;
+    InlineVector<ColliderId, 8> overlapped_;
 };
 
 }  // namespace graze::detail

@@ -37,8 +37,7 @@ template <int N, Scalar T>
     if (!form.is_convex() || form.convex.kind == CoreKind::HalfSpace || find_fault(form) || !are_usable(options) ||
         !math::is_within(math::abs(position) + math::abs(displacement), max_coordinate<T>))
         return {.position = position, .refused = true, .state = options.state};
-    const CharacterProbe<N, T> probe(scene, form.convex, options,
-                                     math::max_abs(position) + math::max_abs(displacement));
+    CharacterProbe<N, T> probe(scene, form.convex, options, math::max_abs(position) + math::max_abs(displacement));
     return CharacterMover<N, T>(probe, options).move(position, displacement, options.state);
 }
 
