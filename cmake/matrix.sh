@@ -77,7 +77,7 @@ play_scene() {
         "${compile[@]}" "$stem.o" "${link[@]}" -o "$program"
     fi
     for count in "${threads[@]}"; do
-        "${runner[@]}" "$program" "$frames" "$count" | tr -d '\r' >"$stem-$count.txt"
+        timeout 1200 "${runner[@]}" "$program" "$frames" "$count" | tr -d '\r' >"$stem-$count.txt"
     done
 }
 

@@ -7,9 +7,11 @@
 
 #include <algorithm>
 #include <atomic>
+#include <condition_variable>
 #include <cstddef>
 #include <cstdint>
 #include <graze/core/executor.hpp>
+#include <mutex>
 #include <thread>
 #include <vector>
 
@@ -43,7 +45,7 @@ public:
         busy_.store(static_cast<std::uint32_t>(threads_.size()), std::memory_order_relaxed);
         announce();
         work(0);
-        for (std::uint32_t busy = busy_.load(std::memory_order_acquire); busy != 0;) busy = await_change(busy_, busy);
+        await(finished_, [this] { return busy_.load(std::memory_order_acquire) == 0; });
     }
 
 private:
@@ -54,16 +56,24 @@ private:
     };
 
     /// The stages of an update follow each other closely, so it pays to look for a while before sleeping.
-    static std::uint32_t await_change(const std::atomic<std::uint32_t>& value, std::uint32_t old) {
-        for (int look = 0; look < 1024 && value.load(std::memory_order_relaxed) == old; ++look)
+    /// It is not `std::atomic::wait`, which misses wake-ups in libstdc++ 12 on Windows.
+    void await(std::condition_variable& signal, const std::predicate auto& is_ready) {
+        for (int look = 0; look < 1024; ++look) {
+            if (is_ready()) return;
             std::this_thread::yield();
-        value.wait(old, std::memory_order_acquire);
-        return value.load(std::memory_order_acquire);
+        }
+        std::unique_lock lock(mutex_);
+        signal.wait(lock, is_ready);
+    }
+
+    void wake(std::condition_variable& signal) {
+        const std::scoped_lock lock(mutex_);
+        signal.notify_all();
     }
 
     void announce() {
         round_.fetch_add(1, std::memory_order_release);
-        round_.notify_all();
+        wake(announced_);
     }
 
     void work(std::size_t worker) {
@@ -75,9 +85,11 @@ private:
     }
 
     void serve(std::size_t worker) {
-        for (std::uint32_t round = await_change(round_, 0); !stopping_; round = await_change(round_, round)) {
+        for (std::uint32_t served = 0;; ++served) {
+            await(announced_, [&] { return round_.load(std::memory_order_acquire) != served; });
+            if (stopping_) return;
             work(worker);
-            if (busy_.fetch_sub(1, std::memory_order_acq_rel) == 1) busy_.notify_one();
+            if (busy_.fetch_sub(1, std::memory_order_acq_rel) == 1) wake(finished_);
         }
     }
 
@@ -86,6 +98,9 @@ private:
     std::atomic<std::size_t> next_ = 0;
     std::atomic<std::uint32_t> round_ = 0;
     std::atomic<std::uint32_t> busy_ = 0;
+    std::mutex mutex_;
+    std::condition_variable announced_;
+    std::condition_variable finished_;
     std::vector<std::thread> threads_;
 };
 
