@@ -1,5 +1,6 @@
-// A scripted scene in 2D and 3D that uses every builder, query and broadphase. `scene FRAMES THREADS` prints a hash for
-// each topic, and last the instruction set and one hash of them all. SCENE_SCALAR names the scalar.
+// A scripted scene in 2D and 3D that uses every builder, query and broadphase, the solver and the character mover.
+// `scene FRAMES THREADS` prints a hash for each topic, and last the instruction set and one hash of them all.
+// SCENE_SCALAR names the scalar.
 
 #ifdef _WIN32
 #include <windows.h>  // First, as a host would have it.
@@ -41,6 +42,7 @@ public:
             query_pair(shapes_[props_.random.below(shapes_.size())]);
             if (frame % 10 == 0) query_batches();
         }
+        drop_bodies(frames, pool);
         run_broadphase<DynamicBvh<N, T>>();
         run_broadphase<UniformGrid<N, T>>();
         run_broadphase<OrthantTree<N, T>>();
@@ -48,6 +50,7 @@ public:
                                             {"scene queries", scene_queries_},
                                             {"queries", queries_},
                                             {"batches", batches_},
+                                            {"response", response_},
                                             {"broadphases", pairs_}}) {
             std::printf("%dD %s %016" PRIx64 "\n", N, topic, digest.value());
             total.add(digest.value());
@@ -141,6 +144,28 @@ private:
         batches_.add(contact(boxes[0], boxes[1]), manifold(boxes[2], capsules[2]), sat::contact(boxes[3], boxes[4]));
     }
 
+    /// Bodies tumble on a floor and are kicked now and then, while a character walks among them.
+    void drop_bodies(int frames, ThreadPool& pool) {
+        const V up = math::unit_axis<V>(1);
+        World<N, T> world;
+        Solver<N, T> solver({.gravity = up * T(-10)});
+        static_cast<void>(world.add(HalfSpace<N, T>{up, T(-3)}, {.motion = Motion::Static}));
+        std::array<ColliderId, 4> ids;
+        for (std::size_t kind = 0; kind < ids.size(); ++kind)
+            ids[kind] = *solver.add(world, *world.add(shapes_[kind], {.pose = props_.pose(1000)}));
+        CharacterStep<N, T> walk{.position = up * T(3)};
+        for (int frame = 0; frame < frames; ++frame) {
+            const ColliderId kicked = ids[props_.random.below(ids.size())];
+            if (frame % 20 == 0) solver.set_velocity(kicked, props_.vector(-2000, 2000) - world.pose(kicked).position);
+            world.update(pool);
+            solver.step(world, T(1) / T(60));
+            walk =
+                move_character(world, Capsule<N, T>{V(T(0)), up, T(1) / T(4)}, walk.position,
+                               props_.vector(-60, 60) - up / T(8), {.step_height = T(1) / T(3), .state = walk.state});
+            response_.add(world.checksum(), solver.body(kicked).velocity, walk.position, walk.grounded);
+        }
+    }
+
     template <Broadphase<N, T> Phase>
     void run_broadphase() {
         const auto box = [&] { return Aabb<N, T>::around(props_.vector(-reach, reach), V(T(1) / T(2))); };
@@ -166,6 +191,7 @@ private:
     test::Digest scene_queries_;
     test::Digest queries_;
     test::Digest batches_;
+    test::Digest response_;
     test::Digest pairs_;
 };
 
