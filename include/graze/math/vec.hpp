@@ -26,6 +26,10 @@ using Vec3d = Vec<3, double>;
 using Vec2x = Vec<2, Fixed>;
 using Vec3x = Vec<3, Fixed>;
 
+// Newer GLM negates these by subtracting from zero, which loses the sign of a zero. No result may hang on its version.
+[[nodiscard]] GRAZE_INLINE Vec3f operator-(const Vec3f& v) { return {-v.x, -v.y, -v.z}; }
+[[nodiscard]] GRAZE_INLINE Vec3d operator-(const Vec3d& v) { return {-v.x, -v.y, -v.z}; }
+
 namespace detail {
 
 template <class V>
