@@ -4,6 +4,7 @@
 #include <bit>
 #include <cstdio>
 #include <graze/graze.hpp>
+#include <span>
 #include <vector>
 
 #include "matrix/digest.hpp"
@@ -33,6 +34,7 @@ public:
         }
         query_all_pairs(V(0));
         for (int round = 0; round < 20; ++round) query_all_pairs(props_.vector(-900, 900));
+        for (int round = 0; round < 20000; ++round) build_from_lattice();
         check_crowd();
         std::printf("%dD: %d faults (answers %x)\n", N, faults_, static_cast<unsigned>(answers_.value()));
         return faults_;
@@ -112,6 +114,18 @@ private:
                          sweep(a, V(1), b), raycast({offset, -offset}, a), raycast({V(-2), V(1)}, b),
                          contains(a, offset), closest_point(a, offset),
                          time_of_impact(a, {}, props_.pose(500), other, pose, {}));
+        }
+    }
+
+    /// A few points of a turned lattice, so that many are in line to within rounding.
+    void build_from_lattice() {
+        const Pose<N, float> pose = props_.pose(3000);
+        std::vector<V> points(3 + props_.random.below(20));
+        for (V& point : points) point = pose.to_world(glm::floor(props_.vector(0, 4000)));
+        answers_.add(ConvexHull<N, float>::from_points(points)->vertices().size());
+        if constexpr (N == 2) {
+            const auto polygon = Polygon2f::from_outline(std::span(points).first(3 + points.size() / 6));
+            answers_.add(polygon && contains(*polygon, points.back()));
         }
     }
 

@@ -53,6 +53,26 @@ TEMPLATE_TEST_CASE("mass properties agree with a count of the points inside", "[
     }
 }
 
+TEMPLATE_TEST_CASE("mass properties in Fixed scale from 2 cm to 1 km", "[mass]", FIXED_SPACES) {
+    constexpr int n = TestType::dimension;
+    using Kinds = test::Zoo<n, Fixed>;
+    const auto spread = [](const MassProperties<n, Fixed>& mass) {
+        if constexpr (n == 2) return static_cast<double>(mass.inertia);
+        else return static_cast<double>(math::trace(mass.inertia));
+    };
+    for (std::size_t kind = 0; kind < Kinds::kinds; ++kind) {
+        const auto metres = mass_properties(Kinds(kind).make(kind).shape);
+        for (const double unit : {0.02, 600.0}) {
+            CAPTURE(kind, unit);
+            const auto mass = mass_properties(Kinds(kind, unit).make(kind).shape);
+            const double volume = static_cast<double>(metres.volume) * std::pow(unit, n);
+            CHECK_NEAR(mass.volume, volume, 0.005 * volume);
+            CHECK_NEAR(mass.center, test::Point<n>(metres.center) * unit, 0.005 * unit);
+            CHECK_NEAR(spread(mass), spread(metres) * unit * unit, 0.005 * spread(metres) * unit * unit);
+        }
+    }
+}
+
 TEMPLATE_TEST_CASE("mass properties match their closed forms", "[mass]", SOLID_SPACES) {
     EACH_PLACE(s);
     const double pi = math::pi<double>;
