@@ -5,7 +5,7 @@
 // Each fails without points, past `ConvexHull::max_points`, and on a point that is NaN or beyond `max_coordinate`.
 
 #include <graze/authoring/least_capsule.hpp>
-#include <graze/authoring/point_order.hpp>
+#include <graze/geometry/point_order.hpp>
 #include <graze/shapes/box.hpp>
 #include <graze/shapes/capsule.hpp>
 #include <graze/shapes/convex_hull.hpp>

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <graze/authoring/point_order.hpp>
 #include <graze/core/result.hpp>
+#include <graze/geometry/point_order.hpp>
 #include <graze/math/tolerance.hpp>
 #include <graze/shapes/box.hpp>
 #include <graze/spatial/bvh.hpp>

@@ -3,9 +3,9 @@
 // Indexed triangles, made tidy and closed.
 
 #include <array>
-#include <graze/authoring/point_order.hpp>
 #include <graze/authoring/work_frame.hpp>
 #include <graze/geometry/hull_builder.hpp>
+#include <graze/geometry/point_order.hpp>
 #include <graze/math/predicates.hpp>
 #include <graze/shapes/mesh_data.hpp>
 
@@ -53,10 +53,7 @@ template <Scalar T>
     Surface<T> surface(memory);
     surface.vertices = soup;
     sort_distinct(surface.vertices);
-    const auto index = [&](const V& point) {
-        const V* found = std::lower_bound(surface.vertices.begin(), surface.vertices.end(), point, PointOrder{});
-        return static_cast<std::uint32_t>(found - surface.vertices.begin());
-    };
+    const auto index = [&](const V& point) { return place_of(surface.vertices, point); };
     for (std::size_t i = 0; i < soup.size(); i += 3) {
         CornerIndices& triangle = surface.triangles.push_back({index(soup[i]), index(soup[i + 1]), index(soup[i + 2])});
         std::sort(triangle.begin(), triangle.end());

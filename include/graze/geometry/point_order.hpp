@@ -32,4 +32,11 @@ void sort_distinct(Array<V>& points) {
     sort_distinct(points, PointOrder{});
 }
 
+/// The index of `point` among points that went through `sort_distinct`.
+template <Vector V>
+[[nodiscard]] std::uint32_t place_of(const Array<V>& sorted, const V& point) {
+    return static_cast<std::uint32_t>(std::lower_bound(sorted.begin(), sorted.end(), point, PointOrder{}) -
+                                      sorted.begin());
+}
+
 }  // namespace graze::detail
