@@ -1,0 +1,137 @@
+#pragma once
+
+#include <graze/world/world.hpp>
+#include <optional>
+#include <span>
+
+namespace graze {
+
+template <int N, Scalar T>
+struct ParticleOptions {
+    /// Particles are balls. One that is smaller than the rounding of its position and its move is made that large,
+    /// since it could not tell which side of a wall it is on.
+    T radius{};
+    T restitution{};      ///< The share of its speed into a surface that a particle leaves with, from 0 to 1.
+    T friction{};         ///< Coulomb's coefficient.
+    int max_bounces = 4;  ///< In one step, from 1 to 64. A particle stays where the last one leaves it.
+    /// Empty, or one for each particle. Each gets its particle's first hit, if it has one, as for a splash.
+    std::span<std::optional<WorldHit<N, T>>> hits{};
+};
+
+GRAZE_ALIASES(ParticleOptions);
+
+namespace detail {
+
+template <int N, Scalar T>
+[[nodiscard]] std::optional<Error> find_bad_step(T time_step, const ParticleOptions<N, T>& options) {
+    for (const T value : {time_step, options.radius, options.restitution, options.friction}) {
+        if (!math::is_finite(value)) {
+            return Error(ErrorCode::NotFinite, "the time step, radius, restitution or friction is NaN or infinite");
+        }
+    }
+    if (time_step < T(0)) return Error(ErrorCode::BadArgument, "the time step is negative");
+    if (options.radius < T(0)) return Error(ErrorCode::BadArgument, "the radius is negative");
+    if (options.radius > max_coordinate<T>) return Error(ErrorCode::OutOfRange, "the radius is beyond max_coordinate");
+    if (options.friction < T(0)) return Error(ErrorCode::BadArgument, "the friction is negative");
+    if (options.restitution < T(0) || options.restitution > T(1)) {
+        return Error(ErrorCode::BadArgument, "the restitution is not from 0 to 1");
+    }
+    if (options.max_bounces < 1 || options.max_bounces > 64) {
+        return Error(ErrorCode::BadArgument, "max_bounces is not from 1 to 64");
+    }
+    return std::nullopt;
+}
+
+template <int N, Scalar T>
+[[nodiscard]] std::optional<Error> find_bad_particle(std::span<const Vec<N, T>> positions,
+                                                     std::span<const Vec<N, T>> velocities, T time_step) {
+    if (velocities.size() != positions.size()) {
+        return Error(ErrorCode::BadCount, "there are {} velocities for {} particles", velocities.size(),
+                     positions.size());
+    }
+    for (std::size_t i = 0; i < positions.size(); ++i) {
+        if (!math::is_finite(positions[i]) || !math::is_finite(velocities[i])) {
+            return Error(ErrorCode::NotFinite, "particle {} has a NaN or an infinity", i);
+        }
+        for (const Vec<N, T>& v : {positions[i], velocities[i], positions[i] + velocities[i] * time_step}) {
+            if (!math::is_within(v, max_coordinate<T>)) {
+                return Error(ErrorCode::OutOfRange, "particle {} reaches beyond max_coordinate", i);
+            }
+        }
+    }
+    return std::nullopt;
+}
+
+template <int N, Scalar T>
+[[nodiscard]] Vec<N, T> bounced(const Vec<N, T>& velocity, const Vec<N, T>& normal,
+                                const ParticleOptions<N, T>& options) {
+    const T approach = -math::dot(velocity, normal);
+    if (!(approach > T(0))) return velocity;
+    const Vec<N, T> slip = velocity + normal * approach;
+    const T speed = math::length(slip);
+    const T braking = options.friction * approach * (T(1) + options.restitution);
+    return normal * (approach * options.restitution) + slip * (braking < speed ? T(1) - braking / speed : T(0));
+}
+
+/// Takes a ball, a translation and whether the ball may start overlapping.
+template <int N, Scalar T>
+using BallSweep = FunctionRef<std::optional<WorldHit<N, T>>(const Sphere<N, T>&, const Vec<N, T>&, bool)>;
+
+/// Every change of position is swept. Returns the first hit.
+template <int N, Scalar T>
+std::optional<WorldHit<N, T>> move_particle(Vec<N, T>& position, Vec<N, T>& velocity, T time,
+                                            const ParticleOptions<N, T>& options, BallSweep<N, T> sweep) {
+    const T rounding = tolerance::placement(math::max_abs(velocity) * time, math::max_abs(position));
+    const T radius = math::max(options.radius, T(32) * rounding);
+    std::optional<WorldHit<N, T>> hit = sweep({position, radius}, velocity * time, false);
+    const std::optional<WorldHit<N, T>> first = hit;
+    if (hit && hit->started_inside) {
+        // Only the core is swept on the way out, which in a sharp crease leads a little way into the other side.
+        const Vec<N, T> out = hit->normal * hit->depth;
+        const auto block = sweep({position, radius * half<T>}, out, true);
+        position += block ? out * block->t : out;
+        hit = sweep({position, radius}, velocity * time, true);
+    }
+    for (int bounce = 1; hit; ++bounce) {
+        position += velocity * time * hit->t;
+        time -= time * hit->t;
+        velocity = bounced<N, T>(velocity, hit->normal, options);
+        if (bounce == options.max_bounces) return first;
+        hit = sweep({position, radius}, velocity * time, true);
+    }
+    position += velocity * time;
+    return first;
+}
+
+}  // namespace detail
+
+/// Moves each particle by its velocity for `time_step`, bouncing and sliding on the colliders that the filter lets
+/// through, and returns how many met one. However fast, none passes through a collider; one that starts overlapping
+/// is pushed out. Colliders count as still, and particles ignore each other.
+///
+/// It allocates nothing, so parts of a batch may move on different threads. Fails, and changes nothing, on lists of
+/// different lengths, on options that make no sense, and on a particle that is NaN or reaches beyond `max_coordinate`.
+template <int N, Scalar T, class Phase, ColliderFilter Filter = QueryFilter>
+Result<std::size_t> move_particles(const World<N, T, Phase>& world, std::span<VecArg<N, T>> positions,
+                                   std::span<VecArg<N, T>> velocities, std::type_identity_t<T> time_step,
+                                   const ParticleOptions<N, T>& options = {}, const Filter& filter = {}) {
+    if (const std::optional<Error> error = detail::find_bad_step(time_step, options)) return *error;
+    if (const std::optional<Error> error = detail::find_bad_particle<N, T>(positions, velocities, time_step))
+        return *error;
+    if (!options.hits.empty() && options.hits.size() != positions.size()) {
+        return Error(ErrorCode::BadCount, "there is room for {} hits of {} particles", options.hits.size(),
+                     positions.size());
+    }
+    const auto sweep = [&](const Sphere<N, T>& ball, const Vec<N, T>& translation, bool allow_escape) {
+        return world.sweep(ball, translation, {.allow_escape = allow_escape}, filter);
+    };
+    std::size_t count = 0;
+    for (std::size_t i = 0; i < positions.size(); ++i) {
+        const auto hit = detail::move_particle<N, T>(positions[i], velocities[i], time_step, options, sweep);
+        if (hit) ++count;
+        if (!options.hits.empty()) options.hits[i] = hit;
+    }
+    return count;
+}
+
+}  // namespace graze
