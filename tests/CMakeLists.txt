@@ -91,7 +91,7 @@ if(NOT GRAZE_SANITIZE)
 endif()
 
 if(GRAZE_TEST_THREADS)
-  graze_add_tests(threads_pool threads SOURCES ${CMAKE_CURRENT_SOURCE_DIR}/threads/thread_pool_test.cpp
+  graze_add_tests(threads_pool threads SOURCES ${CMAKE_CURRENT_SOURCE_DIR}/threads/thread_pool_test.cpp ${CMAKE_CURRENT_SOURCE_DIR}/threads/scene_buffer_test.cpp
     FLAGS -fsanitize=thread -g1 LIBRARIES -fsanitize=thread)
   # oneTBB is not built for TSan, which would take its own synchronisation for races.
   find_package(TBB CONFIG REQUIRED)

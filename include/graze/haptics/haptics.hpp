@@ -1,0 +1,15 @@
+#pragma once
+
+// Forces for a haptic device. `graze.hpp` leaves them out.
+
+// `windows.h` defines these two as macros.
+#pragma push_macro("min")
+#pragma push_macro("max")
+#undef min
+#undef max
+
+#include <graze/haptics/proxy.hpp>
+#include <graze/haptics/scene_buffer.hpp>
+
+#pragma pop_macro("max")
+#pragma pop_macro("min")
