@@ -56,7 +56,11 @@ install_toolchains() {
             windows)
                 install_packages g++-mingw-w64-x86-64-posix wine wine64
                 export WINEPREFIX=$root/.tools/wine WINEDEBUG=-all WINEDLLOVERRIDES='mscoree=;mshtml='
-                [[ -d $WINEPREFIX ]] || { mkdir -p "$WINEPREFIX" && wineboot --init >&2; }
+                mkdir -p "$WINEPREFIX"
+                # Otherwise each program would start Wine's services, and they would hold its output open.
+                wineserver --persistent >/dev/null 2>&1 || true
+                trap 'wineserver --kill || true' EXIT
+                wineboot >/dev/null 2>&1 || fail "Wine does not start"
                 ;;
             wasm) install_from_conda emscripten emscripten=4 ;;
         esac

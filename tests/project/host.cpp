@@ -15,7 +15,10 @@
 // NOLINTEND(readability-identifier-naming)
 
 #include <graze/authoring/authoring.hpp>
+#include <graze/deformable/ccd.hpp>
+#include <graze/deformable/deformable.hpp>
 #include <graze/graze.hpp>
+#include <graze/haptics/haptics.hpp>
 #include <graze/threads/thread_pool.hpp>
 
 using namespace glm;
