@@ -1,28 +1,18 @@
-// Fitting, simplifying, merging and decomposing. The mesh is meshes/object.obj in GRAZE_DATA_DIR, or else a torus.
+// Fitting, simplifying, merging and decomposing.
 
 #include <benchmark/benchmark.h>
 
 #include <cmath>
-#include <cstdlib>
-#include <fstream>
 #include <graze/authoring/authoring.hpp>
 #include <optional>
-#include <string>
 #include <vector>
 
-#include "authoring/models.hpp"
+#include "bench_model.hpp"
 #include "support/random.hpp"
 
 namespace {
 
-const test::Model& model() {
-    static const test::Model loaded = [] {
-        const char* folder = std::getenv("GRAZE_DATA_DIR");
-        std::ifstream file(std::string(folder != nullptr ? folder : "") + "/meshes/object.obj");
-        return file.is_open() ? test::Model::read(file) : test::Model::torus(256, 128);
-    }();
-    return loaded;
-}
+using bench::model;
 
 std::vector<glm::vec3> model_points() { return {model().vertices.begin(), model().vertices.end()}; }
 

@@ -116,6 +116,31 @@ TEMPLATE_TEST_CASE("a proxy lies still in a crease, and slides straight along it
     }
 }
 
+TEMPLATE_TEST_CASE("on rough ground a proxy keeps up with the hand, and comes to rest with it", "[haptics]",
+                   SOLID_SPACES) {
+    using T = typename TestType::Scalar;
+    test::Random random(7);
+    std::vector<T> heights(30 * 30);
+    for (T& height : heights) height = random.uniform<T>(0, 0.01);
+    const auto ground = *HeightField<3, T>::from_heights(heights, 30, 30, {.spacing = Vec<2, T>(T(0.1))});
+    const double friction = GENERATE(0.0, 0.3);
+    const double radius = GENERATE(0.0, 0.2);
+    auto proxy =
+        *HapticProxy<3, T>::from_options({.radius = T(radius), .kinetic_friction = T(friction), .skin = T(0.005)});
+    proxy.step(ground, TestType::vec(0.5, 1, 0.5), T(0.001));
+    for (int i = 0; i < 100; ++i) {
+        CAPTURE(friction, radius, i);
+        const auto hand = TestType::vec(0.5 + 0.02 * i, radius - 0.05, 0.5 + 0.013 * i);
+        auto step = proxy.step(ground, hand, T(0.001));
+        // Slopes of up to 1 in 7 and friction together tilt the spring by less than 27 degrees.
+        const auto stretch = step.position - hand;
+        if (i > 0) CHECK(math::length(Vec<2, T>(stretch.x, stretch.z)) < stretch.y / T(2));
+        if (i % 10 != 0) continue;
+        for (int wait = 0; wait < 20; ++wait) step = proxy.step(ground, hand, T(0.001));
+        CHECK(proxy.step(ground, hand, T(0.001)).force == step.force);
+    }
+}
+
 TEMPLATE_TEST_CASE("no jerk of the hand gets a proxy out of a cell with walls of no thickness", "[haptics]",
                    ALL_SPACES) {
     using T = typename TestType::Scalar;

@@ -36,7 +36,7 @@ struct HapticStep {
     bool touching = false;
     bool sliding = false;  ///< It touches, and friction did not hold it still.
     bool refused = false;  ///< The position or the time step made no sense, and the force is zero.
-    WorldHit<N, T> hit{};  ///< The first surface in its way, if it touches. Only a world sets `collider` and `user`.
+    WorldHit<N, T> hit{};  ///< What it leans on, if it touches. Only a world sets `collider` and `user`.
 };
 
 GRAZE_ALIASES(HapticStep);

@@ -1,10 +1,12 @@
 #pragma once
 
 #include <graze/core/result.hpp>
+#include <graze/haptics/options.hpp>
 #include <graze/haptics/proxy_path.hpp>
-#include <graze/narrowphase/sweep.hpp>
 #include <graze/response/integrate.hpp>
 #include <graze/response/move_character.hpp>
+#include <graze/shapes/sphere.hpp>
+#include <graze/world/pair_test.hpp>
 
 namespace graze {
 
@@ -17,8 +19,11 @@ concept HapticDevice = requires(D& device, const Vec<N, T>& force) {
 
 /// What a `HapticProxy` asks of a world.
 template <class W, int N, class T>
-concept HapticWorld = CharacterWorld<W, N, T> && requires(const W& world, const Sphere<N, T>& ball) {
+concept HapticWorld = requires(const W& world, ColliderId id, const Sphere<N, T>& ball) {
     world.for_each_overlap(ball, FunctionRef<bool(ColliderId)>{}, detail::ColliderPredicate{});
+    { world.contains(id) } -> std::convertible_to<bool>;
+    { world.options(id) } -> std::convertible_to<ColliderOptions<N, T>>;
+    { world.shape(id) } -> std::same_as<const AnyShape<N, T>&>;
 };
 
 /// A shape, or a world.
@@ -65,15 +70,15 @@ public:
         }
         Path path = start_path(state_.engaged ? state_.position : position);
         if constexpr (Shape<Scene>) {
-            const auto sweep = [&](const Sphere<N, T>& ball, const V& motion, const SweepOptions<T>& how) {
-                const auto hit = graze::sweep(ball, motion, scene, how);
-                return hit ? std::optional(WorldHit<N, T>{*hit}) : std::nullopt;
+            const auto whole = [&](const V& /*center*/, T /*radius*/, detail::FormVisitor<N, T> visit) {
+                const detail::Form<N, T> form = detail::form_of(scene);
+                if (detail::is_finite(form)) visit(form, {}, 0);
             };
-            return follow(sweep, path, position, time_step);
+            return follow(whole, path, position, time_step);
         } else {
             yield_to_moved(scene, path);
-            const auto result =
-                follow(sweep_among(scene, [](ColliderId /*any*/) { return true; }), path, position, time_step);
+            auto result = follow(forms_of(scene, [](ColliderId /*any*/) { return true; }), path, position, time_step);
+            if (result.touching) detail::fill_materials(result.hit, 0, scene.options(result.hit.collider).material);
             watch(scene, path, result);
             return result;
         }
@@ -109,27 +114,31 @@ private:
         const T skin =
             options_.skin.value_or(math::min(options_.max_force / options_.stiffness / T(32), max_coordinate<T>));
         const T rounding = detail::tolerance::placement(options_.radius + skin, math::max_abs(position));
-        return {position, options_.radius, math::max(skin, rounding * T(16)), rounding};
+        return {position, options_.radius, math::max(skin, rounding * T(64))};
     }
 
-    GRAZE_NOINLINE HapticStep<N, T> follow(detail::BallSweep<N, T> sweep, Path& path, const V& device, T time_step) {
+    GRAZE_NOINLINE HapticStep<N, T> follow(detail::FormSource<N, T> scene, Path& path, const V& device, T time_step) {
         // To be thrown out of a solid at the start would jerk the hand.
-        state_.engaged = state_.engaged || !path.intrusion(sweep);
+        state_.engaged = state_.engaged || path.is_clear(scene);
         if (!state_.engaged) return {.position = state_.position = device};
 
-        path.recover(sweep);
+        const V carried = path.position - state_.position;
         const T holding = math::max(state_.sliding ? T(0) : options_.static_friction, options_.kinetic_friction);
-        state_.sliding = path.approach(sweep, device, holding, options_.kinetic_friction);
+        const T hand_moved = math::distance(state_.position - state_.stretch.value_or(V{}), device);
+        // What is left of a long way round a shape waits for the next step, which keeps each one short.
+        path.approach(scene, device, {holding, options_.kinetic_friction}, hand_moved, 3);
+        state_.sliding = path.slid && path.touched;
         state_.position = path.position;
 
         const V stretch = path.position - device;
-        const V rate = (stretch - state_.stretch.value_or(stretch)) / time_step;
+        // A scene changes in jumps, which damping would turn into knocks.
+        const V rate = state_.stretch ? (stretch - *state_.stretch - carried) / time_step : V{};
         state_.stretch = stretch;
         return {.force = force_of(stretch, rate),
                 .position = path.position,
-                .touching = path.first_hit.has_value(),
+                .touching = path.touched.has_value(),
                 .sliding = state_.sliding,
-                .hit = path.first_hit.value_or(WorldHit<N, T>{})};
+                .hit = path.touched.value_or(WorldHit<N, T>{})};
     }
 
     [[nodiscard]] V force_of(const V& stretch, const V& rate) const {
@@ -151,9 +160,14 @@ private:
     }
 
     template <HapticWorld<N, T> W>
-    [[nodiscard]] auto sweep_among(const W& world, std::predicate<ColliderId> auto is_chosen) const {
-        return [this, &world, is_chosen](const Sphere<N, T>& ball, const V& motion, const SweepOptions<T>& how) {
-            return world.sweep(ball, motion, how, [&](ColliderId id) { return is_chosen(id) && feels(world, id); });
+    [[nodiscard]] auto forms_of(const W& world, std::predicate<ColliderId> auto is_chosen) const {
+        return [this, &world, is_chosen](const V& center, T radius, detail::FormVisitor<N, T> visit) {
+            const auto hand_over = [&](ColliderId id) {
+                const ColliderOptions<N, T> collider = world.options(id);
+                visit(detail::form_at(world.shape(id), collider.pose), id, collider.user);
+            };
+            world.for_each_overlap(Sphere<N, T>{center, radius}, hand_over,
+                                   [&](ColliderId id) { return is_chosen(id) && feels(world, id); });
         };
     }
 
@@ -164,14 +178,16 @@ private:
             if (!world.contains(seen.id) || !world.options(seen.id).enabled) continue;
             const Pose<N, T> now = world.options(seen.id).pose;
             if (now == seen.pose) continue;
-            V goal = now.to_world(seen.pose.to_local(state_.position));
+            Path ghost = start_path(now.to_world(seen.pose.to_local(state_.position)));
             if (!seen.is_touched) {
-                const auto hit = sweep_among(world, [&](ColliderId id) { return id == seen.id; })(
-                    {goal, path.radius}, path.position - goal, {.skin = path.skin, .allow_escape = true});
-                if (!hit) continue;
-                goal = math::lerp(goal, path.position, hit->t);
+                const auto mover = forms_of(world, [&](ColliderId id) { return id == seen.id; });
+                ghost.approach(mover, path.position, {T(1000), T(1000)}, max_coordinate<T>);
+                if (!ghost.touched) continue;
             }
-            path.approach(sweep_among(world, [&](ColliderId id) { return id != seen.id; }), goal, T(0), T(0));
+            Path pushed = path;
+            pushed.approach(forms_of(world, [&](ColliderId id) { return id != seen.id; }), ghost.position, {},
+                            max_coordinate<T>);
+            path.position = pushed.position;
         }
     }
 

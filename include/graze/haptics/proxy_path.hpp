@@ -1,73 +1,105 @@
 #pragma once
 
 // The god object of Zilles and Salisbury (1995), with the radius and the friction cone of Ruspini, Kolarov and Khatib
-// (1997). Every change of its position is a sweep, so it crosses no surface.
+// (1997).
 
-#include <graze/core/function_ref.hpp>
-#include <graze/haptics/options.hpp>
-#include <graze/narrowphase/options.hpp>
-#include <graze/response/slide_planes.hpp>
-#include <graze/shapes/sphere.hpp>
+#include <graze/haptics/slide.hpp>
 
 namespace graze::detail {
 
-template <int N, Scalar T>
-using BallSweep =
-    FunctionRef<std::optional<WorldHit<N, T>>(const Sphere<N, T>&, const Vec<N, T>&, const SweepOptions<T>&)>;
+/// A ball moves along a surface only if the pull there is more than `holding` times the pull into it, and then until it
+/// is `braking` times that.
+template <Scalar T>
+struct FrictionCone {
+    T holding{};
+    T braking{};
+};
 
 /// The way that a ball takes in one step.
 template <int N, Scalar T>
 struct ProxyPath {
     using V = Vec<N, T>;
 
+    static constexpr int max_rounds = 48;
+
     V position{};
     T radius{};
     T skin{};
-    T rounding{};  ///< A shorter motion is none, which keeps a proxy at rest perfectly still.
-    std::optional<WorldHit<N, T>> first_hit{};
+    std::optional<WorldHit<N, T>> touched{};  ///< What holds it back in the end.
+    bool slid = false;
 
-    /// What has taken up more than half of its skin.
-    [[nodiscard]] std::optional<WorldHit<N, T>> intrusion(BallSweep<N, T> sweep) const {
-        const auto hit = sweep({position, radius + skin * half<T>}, V{}, {});
-        return hit && hit->started_inside ? hit : std::nullopt;
+    [[nodiscard]] bool is_clear(FormSource<N, T> scene) const {
+        return Surroundings<N, T>(scene, position, radius, slack(), skin * half<T>).barriers.empty();
     }
 
-    /// Regains the skin that rounding, or a scene that has changed, has taken.
-    void recover(BallSweep<N, T> sweep) {
-        for (int round = 0; round < 4; ++round) {
-            const auto hit = intrusion(sweep);
-            if (!hit) return;
-            static_cast<void>(approach(sweep, position + hit->normal * (hit->depth + skin * half<T>), T(0), T(0)));
+    /// Gets as near to `goal` as the surfaces let it, in at most `max_slides` straight slides along them. `stride` is a
+    /// guess at how far that is, for speed alone.
+    void approach(FormSource<N, T> scene, const V& goal, const FrictionCone<T>& friction, T stride,
+                  int max_slides = max_rounds) {
+        for (int round = 0; round < max_rounds; ++round) {
+            const V wish = goal - position;
+            const Surroundings<N, T> around(scene, position, radius + skin, slack(),
+                                            math::min(stride, math::length(wish)) + skin);
+            // A shorter motion is none, which keeps a proxy at rest perfectly still.
+            const T least =
+                math::max(math::max(around.rounding, tolerance::length(math::max_abs(wish))), skin / T(256));
+            const V motion = motion_within(around, wish, friction, least);
+            const T length = math::length(motion);
+            if (touched && length <= least) return;
+
+            const T share = free_share(around, motion, length);
+            position = share == T(1) && !touched ? goal : position + motion * share;
+            if (share == T(0) || share == T(1) || (touched && --max_slides == 0)) return;
+            if (length > around.reach && length * share * T(2) > around.reach) stride = length;
         }
     }
 
-    /// Slides as near to `goal` as the surfaces let it. It moves along them only if the pull there is more than
-    /// `holding` times the pull into them, and then until it is `braking` times that. True if it slid.
-    bool approach(BallSweep<N, T> sweep, const V& goal, T holding, T braking) {
-        SlidePlanes<N, T> planes;
-        V motion = goal - position;
-        bool slid = false;
-        first_hit.reset();
-        for (std::size_t round = 0; round < planes.capacity; ++round) {
-            const auto hit = sweep({position, radius}, motion, {.skin = skin, .allow_escape = true});
-            const V taken = hit ? motion * hit->t : motion;
-            if (!hit && !first_hit) {
-                position = goal;
-            } else if (math::max_abs(taken) > rounding) {
-                position += taken;
-                slid = slid || first_hit;
-            }
-            if (!hit) break;
-            if (!first_hit) first_hit = hit;
+private:
+    [[nodiscard]] T slack() const { return skin / T(16); }
 
-            planes.add(hit->normal);
-            const V along = planes.clip(goal - position);
-            const T pull = math::length(along);
-            const T press = math::length(goal - position - along);
-            if (pull <= press * (slid ? braking : holding) + rounding) break;
-            motion = along * (T(1) - press * braking / pull);
+    /// Only what it touches guides it. The other planes may stand for parts that it would pass by.
+    V motion_within(const Surroundings<N, T>& around, const V& wish, const FrictionCone<T>& friction, T rounding) {
+        decltype(around.barriers) touching;
+        for (const Barrier<N, T>& barrier : around.barriers) {
+            if (barrier.gap <= slack()) touching.push_back(barrier);
         }
-        return slid;
+        const T leeway = math::min(rounding + math::max_abs(wish) * Slide<N, T>::least_sine * T(2), slack() * half<T>);
+        std::optional<Slide<N, T>> slide = Slide<N, T>::nearest_to(wish, touching, leeway);
+        if (!slide) {
+            // It is squeezed, and only keeps from going deeper.
+            for (Barrier<N, T>& barrier : touching) barrier.gap = math::max(barrier.gap, T(0));
+            slide =
+                Slide<N, T>::nearest_to(wish, touching, leeway).value_or(Slide<N, T>{.leaned_on = touching.begin()});
+        }
+        const Barrier<N, T>* const floor = slide->leaned_on;
+        touched = floor != nullptr ? std::optional(floor->surface) : std::nullopt;
+        if (!touched) return wish;
+
+        // Held or not, it comes to lie on that surface. Any mix of two allowed motions is allowed.
+        const V settle = Slide<N, T>::nearest_to(floor->surface.normal * -floor->gap, touching, leeway)
+                             .value_or(Slide<N, T>{})
+                             .motion();
+        const T pull = math::distance(settle, slide->motion());
+        const T press = math::distance(slide->motion(), wish);
+        if (pull <= press * (slid ? friction.braking : friction.holding) + rounding) return settle;
+        slid = true;
+        return math::lerp(slide->motion(), settle, press * friction.braking / pull);
+    }
+
+    /// How much of a motion the planes vouch for.
+    [[nodiscard]] T free_share(const Surroundings<N, T>& around, const V& motion, T length) const {
+        const auto share_before = [&](const V& normal, T room) {
+            const T closing = -math::dot(motion, normal);
+            return room < T(0) ? T(0) : closing > room ? room / closing : T(1);
+        };
+        T share = length > around.reach ? around.reach / length : T(1);
+        for (const Barrier<N, T>& barrier : around.barriers) {
+            const T room = barrier.gap > slack() ? barrier.gap : math::max(barrier.gap + slack() * T(3), T(0));
+            const T face_room = barrier.face_gap + slack() * half<T>;
+            share = math::min(share, math::max(share_before(barrier.surface.normal, room),
+                                               share_before(barrier.face_normal, face_room)));
+        }
+        return share;
     }
 };
 
