@@ -86,7 +86,8 @@ private:
             path.position += hit ? motion * hit->t : motion;
             if (!hit) return;
             path.note(*hit);
-            if (leg == Leg::Fall && (path.ground = probe_.footing(path.position, *hit))) return;
+            if (leg == Leg::Fall) path.ground = probe_.footing(path.position, *hit);
+            if (path.ground) return;
 
             wish *= T(1) - hit->t;
             if (math::max_abs(wish) <= tolerance::length(skin_)) return;

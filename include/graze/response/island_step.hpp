@@ -174,7 +174,8 @@ private:
             const Manifold<N, T>& manifold = *sources_[i].manifold;
             const Impact<N, T> impact = problem.impact_of(patches_[i]);
             if (!(impact.normal_impulse > T(0))) continue;
-            setting.impacts.push_back({impact, manifold, contact.a, contact.b, contact.user_a, contact.user_b});
+            const PartInfo& parts = manifold;
+            setting.impacts.push_back({impact, parts, contact.a, contact.b, contact.user_a, contact.user_b});
             const ManifoldPoint<N, T>* where = manifold.points.begin();
             for (const Point& p : problem.points_of(patches_[i])) {
                 const Vec<N, T> force =
