@@ -41,7 +41,7 @@ private:
             const glm::ivec3 cell(math::clamp((point - bounds.min) * scale, V(W(0)), V(W(grid_side - 1))));
             const int index = (cell.z * grid_side + cell.y) * grid_side + cell.x;
             const V*& kept = cells[static_cast<std::size_t>(index)];
-            if (kept == nullptr || math::length_key(point - center) > math::length_key(*kept - center)) kept = &point;
+            if (kept == nullptr || length_key(point - center) > length_key(*kept - center)) kept = &point;
         }
         Array<V> few(memory());
         for (const V* kept : cells) {

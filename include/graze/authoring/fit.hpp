@@ -14,9 +14,6 @@
 namespace graze {
 namespace detail {
 
-template <class R>
-using ElementOf = std::remove_cvref_t<decltype(*std::begin(std::declval<R&>()))>;
-
 /// The `Fitted` shape in the dimension and scalar of a range of points.
 template <template <int, class> class Fitted, class R>
 using FitOf = Fitted<vector_size<ElementOf<R>>, typename ElementOf<R>::value_type>;

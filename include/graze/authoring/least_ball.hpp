@@ -33,9 +33,9 @@ public:
 
     [[nodiscard]] static V furthest_from(const V& center, std::span<const V> points) {
         const V* furthest = points.data();
-        auto most = math::length_key(*furthest - center);
+        auto most = length_key(*furthest - center);
         for (const V& point : points) {
-            const auto key = math::length_key(point - center);
+            const auto key = length_key(point - center);
             if (!(key > most)) continue;
             most = key;
             furthest = &point;

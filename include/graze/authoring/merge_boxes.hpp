@@ -1,11 +1,11 @@
 #pragma once
 
 #include <graze/core/result.hpp>
+#include <graze/geometry/point_input.hpp>
 #include <graze/geometry/point_order.hpp>
 #include <graze/math/tolerance.hpp>
 #include <graze/shapes/box.hpp>
 #include <graze/spatial/bvh.hpp>
-#include <iterator>
 #include <vector>
 
 namespace graze {
@@ -16,9 +16,6 @@ inline constexpr bool is_aabb = false;
 
 template <int N, Scalar T>
 inline constexpr bool is_aabb<Aabb<N, T>> = true;
-
-template <class R>
-using BoxOf = std::remove_cvref_t<decltype(*std::begin(std::declval<R&>()))>;
 
 /// Boxes of one cross-section across `axis` come together, in their order along it.
 struct RowOrder {
@@ -99,14 +96,14 @@ void merge_in_place(Array<Aabb<N, T>>& boxes) {
 
 /// Any range of `Aabb`.
 template <class R>
-concept AabbRange = detail::is_aabb<detail::BoxOf<R>>;
+concept AabbRange = detail::is_aabb<detail::ElementOf<R>>;
 
 /// Fewer boxes that fill exactly the same space, whatever their order: two that touch or overlap and together make a
 /// box become one. Fails without boxes, and on one that is NaN, inverted or beyond `max_coordinate`.
 template <AabbRange Boxes>
-Result<std::pmr::vector<detail::BoxOf<Boxes>>> merge_boxes(
+Result<std::pmr::vector<detail::ElementOf<Boxes>>> merge_boxes(
     Boxes&& boxes, std::pmr::memory_resource* memory = std::pmr::get_default_resource()) {
-    using Box = detail::BoxOf<Boxes>;
+    using Box = detail::ElementOf<Boxes>;
     detail::Array<Box> merged(memory);
     for (const Box& box : boxes) {
         if (const std::optional<Error> error = detail::add_box(merged, box)) return *error;

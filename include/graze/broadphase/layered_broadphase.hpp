@@ -10,7 +10,7 @@
 #include <graze/spatial/bvh_walk.hpp>
 #include <utility>
 
-namespace graze {
+namespace graze::detail {
 
 /// Takes a user value, as any unsigned integer type that is wide enough for those given.
 template <class F>
@@ -18,8 +18,6 @@ concept UserVisitor = std::invocable<F&, std::uint64_t>;
 
 template <class F>
 concept UserPairVisitor = std::invocable<F&, std::uint64_t, std::uint64_t>;
-
-namespace detail {
 
 /// The calls that `DynamicBvh`, `UniformGrid` and `OrthantTree` share.
 ///
@@ -52,30 +50,30 @@ public:
     }
 
     /// Exactly the overlapping pairs, each once.
-    void for_each_pair(UserPairVisitor auto&& visitor) const { report(PairScope::All, visitor); }
+    void for_each_pair(UserPairVisitor auto&& visit) const { report(PairScope::All, visit); }
 
     /// Those of the pairs that have a box whose insertion or move the last update applied.
-    void for_each_moved_pair(UserPairVisitor auto&& visitor) const { report(PairScope::Moved, visitor); }
+    void for_each_moved_pair(UserPairVisitor auto&& visit) const { report(PairScope::Moved, visit); }
 
-    /// Calls `visitor(a, b, worker)` from the executor's threads, in any order. It cannot stop early.
+    /// Calls `visit(a, b, worker)` from the executor's threads, in any order. It cannot stop early.
     template <Executor E>
     void for_each_moved_pair(E&& executor,
-                             std::invocable<std::uint64_t, std::uint64_t, std::size_t> auto&& visitor) const {
+                             std::invocable<std::uint64_t, std::uint64_t, std::size_t> auto&& visit) const {
         boxes_.find_pairs(PairScope::Moved, ExecutorRef(executor),
                           [&](std::span<const UserPair> pairs, std::size_t worker) {
-                              for (const auto [a, b] : pairs) std::invoke(visitor, a, b, worker);
+                              for (const auto [a, b] : pairs) std::invoke(visit, a, b, worker);
                               return true;
                           });
     }
 
     /// Exactly the boxes that touch `box`.
-    void query(const Aabb<N, T>& box, UserVisitor auto&& visitor) const {
-        if (!math::all_at_most(box.min, box.max)) return;
+    void query(const Aabb<N, T>& box, UserVisitor auto&& visit) const {
+        if (!all_at_most(box.min, box.max)) return;
         const OverlapProbe<N, T> probe(box);
         const auto visit_block = [&](std::uint32_t index, unsigned lanes) {
             const BoxBlock<N, T>& block = boxes_.blocks()[index];
             return visit_lanes(block, probe(block) & lanes,
-                               [&](std::uint32_t item) { return call(visitor, boxes_.table().user(item)); });
+                               [&](std::uint32_t item) { return call(visit, boxes_.table().user(item)); });
         };
         for (const Layer& layer : boxes_.layers()) {
             if (!boxes_.index().overlap(layer.layout, boxes_.blocks(), box, visit_block)) return;
@@ -84,22 +82,22 @@ public:
 
     /// The boxes that the ray touches or misses by no more than rounding, roughly the earliest first. Here and below,
     /// the callback may also return a `T`: a lower limit to go on with, or a negative one to stop.
-    void raycast(const Ray<N, T>& ray, UserVisitor auto&& visitor) const {
-        search({SearchKind::Along, {ray.origin, ray.origin}, ray.direction, ray.max_t}, visitor);
+    void raycast(const Ray<N, T>& ray, UserVisitor auto&& visit) const {
+        search({SearchKind::Along, {ray.origin, ray.origin}, ray.direction, ray.max_t}, visit);
     }
 
     /// The boxes that `box + translation * t` touches for a t from 0 to 1.
-    void sweep(const Aabb<N, T>& box, const Vec<N, T>& translation, UserVisitor auto&& visitor) const {
-        search({SearchKind::Along, box, translation, T(1)}, visitor);
+    void sweep(const Aabb<N, T>& box, const Vec<N, T>& translation, UserVisitor auto&& visit) const {
+        search({SearchKind::Along, box, translation, T(1)}, visit);
     }
 
     /// The boxes within `max_distance`, roughly the nearest first.
-    void nearest(const Aabb<N, T>& box, T max_distance, UserVisitor auto&& visitor) const {
-        search({.kind = SearchKind::Nearest, .box = box, .limit = max_distance}, visitor);
+    void nearest(const Aabb<N, T>& box, T max_distance, UserVisitor auto&& visit) const {
+        search({.kind = SearchKind::Nearest, .box = box, .limit = max_distance}, visit);
     }
 
-    void nearest(const Vec<N, T>& point, T max_distance, UserVisitor auto&& visitor) const {
-        nearest(Aabb<N, T>{point, point}, max_distance, visitor);
+    void nearest(const Vec<N, T>& point, T max_distance, UserVisitor auto&& visit) const {
+        nearest(Aabb<N, T>{point, point}, max_distance, visit);
     }
 
 protected:
@@ -109,28 +107,28 @@ private:
     using Layer = typename BoxLayers<N, T, Index>::Layer;
 
     /// `std::invoke` narrows user values to the callback's parameters without a warning.
-    GRAZE_INLINE static bool call(auto& visitor, std::same_as<std::uint64_t> auto... users) {
-        const auto with_users = [&] { return std::invoke(visitor, users...); };
+    GRAZE_INLINE static bool call(auto& visit, std::same_as<std::uint64_t> auto... users) {
+        const auto with_users = [&] { return std::invoke(visit, users...); };
         return visit_and_continue(with_users);
     }
 
-    void report(PairScope scope, UserPairVisitor auto& visitor) const {
+    void report(PairScope scope, UserPairVisitor auto& visit) const {
         boxes_.find_pairs(scope, {}, [&](std::span<const UserPair> pairs, std::size_t /*worker*/) {
             for (const auto [a, b] : pairs) {
-                if (!call(visitor, a, b)) return false;
+                if (!call(visit, a, b)) return false;
             }
             return true;
         });
     }
 
-    void search(const Search<N, T>& search, UserVisitor auto& visitor) const {
+    void search(const Search<N, T>& search, UserVisitor auto& visit) const {
         rank(search, [&](std::uint32_t item, T limit) {
-            using Answer = std::invoke_result_t<decltype(visitor), std::uint64_t>;
+            using Answer = std::invoke_result_t<decltype(visit), std::uint64_t>;
             if constexpr (std::is_void_v<Answer> || std::same_as<Answer, bool>) {
-                return call(visitor, boxes_.table().user(item)) ? limit : stop_search<T>;
+                return call(visit, boxes_.table().user(item)) ? limit : stop_search<T>;
             } else {
                 static_assert(std::same_as<Answer, T>, "graze: the callback must return void, bool or the scalar");
-                return math::min(std::invoke(visitor, boxes_.table().user(item)), limit);
+                return math::min(std::invoke(visit, boxes_.table().user(item)), limit);
             }
         });
     }
@@ -152,5 +150,4 @@ private:
     BoxLayers<N, T, Index> boxes_;
 };
 
-}  // namespace detail
-}  // namespace graze
+}  // namespace graze::detail

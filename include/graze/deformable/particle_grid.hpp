@@ -20,7 +20,7 @@ namespace graze {
 template <int N, Scalar T>
 class ParticleGrid {
 public:
-    static constexpr std::size_t max_particles = std::size_t{1} << 28U;
+    static constexpr std::size_t max_size = std::size_t{1} << 28U;
 
     ParticleGrid() : ParticleGrid(std::pmr::get_default_resource()) {}
     explicit ParticleGrid(std::pmr::memory_resource* memory)
@@ -32,13 +32,13 @@ public:
     ~ParticleGrid() = default;
 
     /// Copies the positions, of which there may be none, and returns how many. Fails, and changes nothing, past
-    /// `max_particles`, on a radius that is not positive, on a value that is NaN or beyond `max_coordinate`, and on a
+    /// `max_size`, on a radius that is not positive, on a value that is NaN or beyond `max_coordinate`, and on a
     /// particle more than 2^40 radii from the origin.
     template <PointRange<N> Points = std::initializer_list<Vec<N, T>>>
     Result<std::size_t> build(Points&& positions, T radius) {
         staged_.clear();
-        if (!detail::append_points<N, T>(staged_, positions, max_particles)) {
-            return Error(ErrorCode::TooLarge, "point {} is past the limit of a grid, max_particles", max_particles);
+        if (!detail::append_points<N, T>(staged_, positions, max_size)) {
+            return Error(ErrorCode::TooLarge, "point {} is past the limit of a grid, max_size", max_size);
         }
         if (const std::optional<Error> error = find_fault(radius)) return *error;
         radius_ = radius;
@@ -167,7 +167,7 @@ private:
         if constexpr (std::same_as<T, Fixed>) {
             unsigned bits = 0;
             for (std::uint32_t lane = 0; lane < detail::lane_count && first + lane < end; ++lane) {
-                bits |= unsigned{math::length_key(position(first + lane) - center) <= math::length_key(radius_)}
+                bits |= unsigned{detail::length_key(position(first + lane) - center) <= detail::length_key(radius_)}
                         << lane;
             }
             return bits;

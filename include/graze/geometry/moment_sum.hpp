@@ -30,7 +30,7 @@ struct ProductSum<Fixed> {
     /// `divisor` must be positive.
     [[nodiscard]] Fixed over(Fixed divisor) const {
         const Uint128 quotient = magnitude_of(sum) / static_cast<std::uint64_t>(divisor.raw());
-        const Fixed size = Fixed::from_wide(quotient << Fixed::fraction_bits);
+        const Fixed size = fixed_from_wide(quotient << Fixed::fraction_bits);
         return is_negative(sum) ? -size : size;
     }
 };

@@ -11,10 +11,16 @@
 #include <type_traits>
 
 namespace graze {
+namespace detail {
+
+template <class R>
+using ElementOf = std::remove_cvref_t<decltype(*std::begin(std::declval<R&>()))>;
+
+}  // namespace detail
 
 /// Any range of GLM vectors with `N` components. Those of another scalar are converted.
 template <class R, int N>
-concept PointRange = (detail::vector_size<std::remove_cvref_t<decltype(*std::begin(std::declval<R&>()))>> == N);
+concept PointRange = (detail::vector_size<detail::ElementOf<R>> == N);
 
 namespace detail {
 

@@ -25,8 +25,7 @@ struct Slide {
             for (const Barrier<N, T>& barrier : barriers) {
                 if (math::dot(slide.motion(), barrier.surface.normal) + barrier.gap < -leeway) return false;
             }
-            if (!best || math::length_key(wish - slide.motion()) < math::length_key(wish - best->motion()))
-                best = slide;
+            if (!best || length_key(wish - slide.motion()) < length_key(wish - best->motion())) best = slide;
             return true;
         };
         Slide{.along = wish}.offer_with(barriers, {}, offer);

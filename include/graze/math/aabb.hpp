@@ -25,16 +25,16 @@ struct Aabb {
 
     /// Finite, and not inverted.
     [[nodiscard]] GRAZE_INLINE bool is_valid() const {
-        return math::is_finite(min) && math::is_finite(max) && math::all_at_most(min, max);
+        return math::is_finite(min) && math::is_finite(max) && detail::all_at_most(min, max);
     }
 
     /// Exact, unlike the queries on shapes, which forgive rounding. Touching counts.
     [[nodiscard]] GRAZE_INLINE bool intersects(const Aabb& other) const {
-        return math::all_at_most(math::max(min, other.min), math::min(max, other.max));
+        return detail::all_at_most(math::max(min, other.min), math::min(max, other.max));
     }
 
     [[nodiscard]] GRAZE_INLINE bool encloses(const Aabb& other) const {
-        return math::all_at_most(min, other.min) && math::all_at_most(other.max, max);
+        return detail::all_at_most(min, other.min) && detail::all_at_most(other.max, max);
     }
 
     [[nodiscard]] GRAZE_INLINE Aabb merged(const Aabb& other) const {

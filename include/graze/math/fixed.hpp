@@ -11,6 +11,13 @@
 
 namespace graze {
 
+class Fixed;
+
+namespace detail {
+/// Rounds a two's complement Q64.64 value, such as a sum of exact products.
+GRAZE_INLINE constexpr Fixed fixed_from_wide(Uint128 wide);
+}  // namespace detail
+
 /// A Q32.32 number: steps of 2^-32, up to about 2.1e9 either way, and the same bits on every platform.
 ///
 /// Results round to the nearest step, ties away from zero, so negating an operand negates the result. Whatever does
@@ -32,16 +39,6 @@ public:
     /// The number `raw` / 2^32.
     [[nodiscard]] static constexpr Fixed from_raw(std::int64_t raw) {
         return {RawTag{}, raw < -raw_limit ? -raw_limit : raw};
-    }
-
-    /// Rounds a two's complement Q64.64 value, such as a sum of exact products.
-    [[nodiscard]] GRAZE_INLINE static constexpr Fixed from_wide(detail::Uint128 wide) {
-        const detail::Uint128 rounded = wide + (raw_half - (detail::high_half(wide) >> 63U));
-        const auto raw = static_cast<std::int64_t>(detail::low_half(rounded >> fraction_bits));
-        const bool is_small = detail::high_half(rounded) + raw_half / 2 < raw_half;
-        if (is_small) [[likely]]
-            return {RawTag{}, raw};
-        return from_large(raw, static_cast<std::int64_t>(detail::high_half(rounded)));
     }
 
     [[nodiscard]] constexpr std::int64_t raw() const { return raw_; }
@@ -76,7 +73,9 @@ public:
     }
 
     friend constexpr Fixed operator-(Fixed a, Fixed b) { return a + -b; }
-    friend constexpr Fixed operator*(Fixed a, Fixed b) { return from_wide(detail::signed_product(a.raw_, b.raw_)); }
+    friend constexpr Fixed operator*(Fixed a, Fixed b) {
+        return detail::fixed_from_wide(detail::signed_product(a.raw_, b.raw_));
+    }
 
     friend constexpr Fixed operator/(Fixed a, Fixed b) {
         if (a.raw_ == 0) return a;
@@ -95,6 +94,8 @@ public:
     constexpr Fixed& operator/=(Fixed other) { return *this = *this / other; }
 
 private:
+    friend constexpr Fixed detail::fixed_from_wide(detail::Uint128 wide);
+
     struct RawTag {};
 
     static constexpr std::int64_t raw_one = std::int64_t{1} << fraction_bits;
@@ -150,6 +151,15 @@ private:
     std::int64_t raw_;
 };
 
+GRAZE_INLINE constexpr Fixed detail::fixed_from_wide(Uint128 wide) {
+    const Uint128 rounded = wide + (Fixed::raw_half - (high_half(wide) >> 63U));
+    const auto raw = static_cast<std::int64_t>(low_half(rounded >> Fixed::fraction_bits));
+    const bool is_small = high_half(rounded) + Fixed::raw_half / 2 < Fixed::raw_half;
+    if (is_small) [[likely]]
+        return {Fixed::RawTag{}, raw};
+    return Fixed::from_large(raw, static_cast<std::int64_t>(high_half(rounded)));
+}
+
 namespace detail {
 
 /// The square root of a Q64.64 value, to the nearest step.
@@ -176,9 +186,11 @@ constexpr Fixed root_of_wide(Uint128 square) {
 }  // namespace detail
 }  // namespace graze
 
+namespace std {
+
 /// As for floats, `min()` is the least positive value and `lowest()` the most negative.
 template <>
-class std::numeric_limits<graze::Fixed> : public std::numeric_limits<std::int64_t> {
+class numeric_limits<graze::Fixed> : public numeric_limits<std::int64_t> {
     using Fixed = graze::Fixed;
 
 public:
@@ -198,3 +210,5 @@ public:
     static constexpr Fixed quiet_NaN() noexcept { return Fixed(0); }
     static constexpr Fixed signaling_NaN() noexcept { return Fixed(0); }
 };
+
+}  // namespace std

@@ -35,7 +35,7 @@ constexpr ReducedAngle<Fixed> reduce_angle(Fixed angle) {
     constexpr unsigned extra_bits = 62 - Fixed::fraction_bits;
     const Uint128 size = Uint128(static_cast<std::uint64_t>(math::abs(angle).raw())) << extra_bits;
     const std::uint64_t count = low_half((size + quarter_turn / 2) / quarter_turn);
-    const Fixed rest = Fixed::from_wide((size - Uint128(count) * quarter_turn) << 2U);
+    const Fixed rest = fixed_from_wide((size - Uint128(count) * quarter_turn) << 2U);
     const auto turns = static_cast<unsigned>(count % 4);
     if (angle < Fixed(0)) return {.quarter_turns = (4 - turns) % 4, .rest = -rest};
     return {.quarter_turns = turns, .rest = rest};

@@ -77,7 +77,7 @@ GRAZE_INLINE Uint128 wide_dot(const V& a, const V& b) {
 
 template <FixedVector V>
 Fixed fixed_dot(const V& a, const V& b) {
-    return Fixed::from_wide(wide_dot(a, b));
+    return fixed_from_wide(wide_dot(a, b));
 }
 
 template <FixedVector V>
@@ -102,7 +102,7 @@ GRAZE_INLINE T difference_of_products(T a, T b, T c, T d) {
 
 /// Rounded once.
 inline Fixed difference_of_products(Fixed a, Fixed b, Fixed c, Fixed d) {
-    return Fixed::from_wide(signed_product(a.raw(), b.raw()) - signed_product(c.raw(), d.raw()));
+    return fixed_from_wide(signed_product(a.raw(), b.raw()) - signed_product(c.raw(), d.raw()));
 }
 
 }  // namespace detail
@@ -182,14 +182,6 @@ template <Vector V>
     return is_within(v, unbounded<typename V::value_type>);
 }
 
-/// Whether no component of `a` exceeds that of `b`; false for NaN.
-template <Vector V>
-[[nodiscard]] GRAZE_INLINE bool all_at_most(const V& a, const V& b) {
-    const int count = int{a.x <= b.x} + int{a.y <= b.y};
-    if constexpr (Vector2<V>) return count == 2;
-    else return count + int{a.z <= b.z} == 3;
-}
-
 /// For `Fixed`, the exact sum is rounded once; components must stay under 2^30.
 template <Vector V>
 [[nodiscard]] GRAZE_INLINE auto dot(const V& a, const V& b) {
@@ -221,20 +213,6 @@ template <Vector V>
 template <Vector V>
 [[nodiscard]] GRAZE_INLINE auto distance(const V& a, const V& b) {
     return math::length(b - a);
-}
-
-/// The squared length, in a type that holds it at any scale. Only for comparing with other results of this function.
-template <Vector V>
-[[nodiscard]] GRAZE_INLINE auto length_key(const V& v) {
-    if constexpr (detail::FixedVector<V>) return detail::wide_dot(v, v);
-    else return math::dot(v, v);
-}
-
-/// The key of a vector that is `length` long.
-template <Scalar T>
-[[nodiscard]] GRAZE_INLINE auto length_key(T length) {
-    if constexpr (std::same_as<T, Fixed>) return detail::signed_product(length.raw(), length.raw());
-    else return length * length;
 }
 
 /// The same direction, at a length that is safe to multiply by. For `Fixed` that is a shift which puts the largest
@@ -294,4 +272,30 @@ template <Vector V>
 }
 
 }  // namespace math
+
+namespace detail {
+
+/// Whether no component of `a` exceeds that of `b`; false for NaN.
+template <Vector V>
+[[nodiscard]] GRAZE_INLINE bool all_at_most(const V& a, const V& b) {
+    const int count = int{a.x <= b.x} + int{a.y <= b.y};
+    if constexpr (Vector2<V>) return count == 2;
+    else return count + int{a.z <= b.z} == 3;
+}
+
+/// The squared length, in a type that holds it at any scale. Only for comparing with other results of this function.
+template <Vector V>
+[[nodiscard]] GRAZE_INLINE auto length_key(const V& v) {
+    if constexpr (FixedVector<V>) return wide_dot(v, v);
+    else return math::dot(v, v);
+}
+
+/// The key of a vector that is `length` long.
+template <Scalar T>
+[[nodiscard]] GRAZE_INLINE auto length_key(T length) {
+    if constexpr (std::same_as<T, Fixed>) return signed_product(length.raw(), length.raw());
+    else return length * length;
+}
+
+}  // namespace detail
 }  // namespace graze

@@ -213,7 +213,7 @@ GRAZE_INLINE void merge_last_point(Manifold<3, T>& manifold, T spacing, T tolera
     const ManifoldPoint<3, T>& last = manifold.points.back();
     for (std::size_t i = 0; i + 1 < manifold.points.size(); ++i) {
         ManifoldPoint<3, T>& earlier = manifold.points[i];
-        if (math::length_key(earlier.point - last.point) > math::length_key(spacing)) [[likely]]
+        if (length_key(earlier.point - last.point) > length_key(spacing)) [[likely]]
             continue;
         if (last.depth > earlier.depth + tolerance) earlier = last;
         return manifold.points.pop_back();

@@ -42,7 +42,7 @@ template <Vector V>
 template <int N, Scalar T>
 [[nodiscard]] GRAZE_INLINE const Vertex<N, T>& nearer(const Vertex<N, T>& a, const Vertex<N, T>& b,
                                                       const VecArg<N, T>& target) {
-    return math::length_key(b.point - target) < math::length_key(a.point - target) ? b : a;
+    return length_key(b.point - target) < length_key(a.point - target) ? b : a;
 }
 
 template <int N, Scalar T>
