@@ -19,6 +19,16 @@ template <int N, Scalar T>
     return result;
 }
 
+template <int N, Scalar T>
+[[nodiscard]] bool touch_by_support(const ConvexForm<N, T>& a, const ConvexForm<N, T>& b,
+                                    const QueryOptions<N, T>& options) {
+    Vec<N, T> axis = hint_of(options);
+    const bool has_plane = a.kind == CoreKind::HalfSpace || b.kind == CoreKind::HalfSpace;
+    const bool result = has_plane ? touch(a, b, options.margin, axis) : touch_by_search(a, b, options.margin, axis);
+    remember(options, axis);
+    return result;
+}
+
 }  // namespace detail
 
 /// Gilbert, Johnson and Keerthi's distance algorithm.
@@ -26,25 +36,19 @@ namespace gjk {
 
 template <ConvexShape A, ConvexShape B>
 [[nodiscard]] bool overlaps(const A& a, const B& b, const QueryOptionsOf<A>& options = {}) {
-    static_assert(detail::require_same_space<A, B>());
     if (detail::turns_away(a, b)) return false;
-    const auto form_a = detail::form_of(a);
-    const auto form_b = detail::form_of(b);
-    VecOf<A> axis = detail::hint_of(options);
-    const bool has_plane = form_a.kind == detail::CoreKind::HalfSpace || form_b.kind == detail::CoreKind::HalfSpace;
-    const bool result = has_plane ? detail::touch(form_a, form_b, options.margin, axis)
-                                  : detail::touch_by_search(form_a, form_b, options.margin, axis);
-    detail::remember(options, axis);
-    return result;
+    if constexpr (!detail::require_same_space<A, B>()) return false;
+    else return detail::touch_by_support(detail::form_of(a), detail::form_of(b), options);
 }
 
 template <ConvexShape A, ConvexShape B>
 [[nodiscard]] Distance<dimension_of<A>, ScalarOf<A>> distance(const A& a, const B& b,
                                                               const QueryOptionsOf<A>& options = {}) {
-    static_assert(detail::require_same_space<A, B>());
-    if (detail::turns_away(a, b)) return {{}, unbounded<ScalarOf<A>>};
+    using namespace detail;
+    if (turns_away(a, b)) return {{}, unbounded<ScalarOf<A>>};
     const QueryOptionsOf<A> at_any_gap{.margin = unbounded<ScalarOf<A>>, .cache = options.cache};
-    return detail::distance_of(detail::separate_by_support(detail::form_of(a), detail::form_of(b), at_any_gap), false);
+    if constexpr (!require_same_space<A, B>()) return {};
+    else return distance_of(separate_by_support(form_of(a), form_of(b), at_any_gap), false);
 }
 
 }  // namespace gjk
@@ -55,10 +59,10 @@ namespace epa {
 template <ConvexShape A, ConvexShape B>
 [[nodiscard]] std::optional<Contact<dimension_of<A>, ScalarOf<A>>> contact(const A& a, const B& b,
                                                                            const QueryOptionsOf<A>& options = {}) {
-    static_assert(detail::require_same_space<A, B>());
-    if (detail::turns_away(a, b)) return {};
-    return detail::contact_within(detail::separate_by_support(detail::form_of(a), detail::form_of(b), options),
-                                  options.margin);
+    using namespace detail;
+    if (turns_away(a, b)) return {};
+    if constexpr (!require_same_space<A, B>()) return {};
+    else return contact_within(separate_by_support(form_of(a), form_of(b), options), options.margin);
 }
 
 }  // namespace epa
@@ -68,12 +72,11 @@ namespace sat {
 
 template <ConvexShape A, ConvexShape B>
 [[nodiscard]] std::optional<Contact<dimension_of<A>, ScalarOf<A>>> contact(const A& a, const B& b) {
-    static_assert(detail::require_same_space<A, B>());
-    if (detail::turns_away(a, b)) return {};
-    const auto form_a = detail::form_of(a);
-    const auto form_b = detail::form_of(b);
-    if (!detail::suits_axis_search(form_a, form_b)) return epa::contact(a, b);
-    return detail::contact_within(detail::separate_by_axes(form_a, form_b), ScalarOf<A>(0));
+    using namespace detail;
+    if (turns_away(a, b)) return {};
+    if constexpr (!require_same_space<A, B>()) return {};
+    else if (!suits_axis_search(form_of(a), form_of(b))) return epa::contact(a, b);
+    else return contact_within(separate_by_axes(form_of(a), form_of(b)), ScalarOf<A>(0));
 }
 
 template <ConvexShape A, ConvexShape B>

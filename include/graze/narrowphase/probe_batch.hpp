@@ -89,4 +89,12 @@ void for_each_hit(std::type_identity_t<std::span<const Ray<N, T>>> rays, const S
     }
 }
 
+/// \cond
+template <class Rays, Shape S, class Visitor>
+    requires(!ShapeIn<S, detail::vector_size<decltype(Rays::value_type::origin)>, decltype(Rays::value_type::max_t)>)
+void for_each_hit(const Rays& rays, const S& shape, Visitor&& /*visit*/) {
+    static_cast<void>(graze::raycast(rays[0], shape));  // Which says what is mixed.
+}
+/// \endcond
+
 }  // namespace graze

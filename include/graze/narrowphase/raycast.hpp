@@ -143,11 +143,11 @@ template <int N, Scalar T>
 /// surface, hits at 0. A ray with a NaN in it hits nothing.
 template <Shape S, int N = dimension_of<S>, Scalar T = ScalarOf<S>>
 [[nodiscard]] GRAZE_INLINE std::optional<Hit<N, T>> raycast(const Ray<N, T>& ray, const S& shape) {
-    static_assert(ShapeIn<S, N, T>, "graze: the ray and the shape differ in dimension or scalar");
+    using Traits = detail::ShapeTraits<S>;
     if (!detail::is_castable(ray)) return {};
     const Ray<N, T> finite{ray.origin, ray.direction, math::min(ray.max_t, unbounded<T>)};
-    using Traits = detail::ShapeTraits<S>;
-    if constexpr (requires { Traits::raycast(shape, ray); })
+    if constexpr (!detail::require_space<S, N, T>()) return {};
+    else if constexpr (requires { Traits::raycast(shape, ray); })
         return detail::hit_on_part(ray, Traits::raycast(shape, finite));
     else if (const auto form = detail::form_of(shape); detail::is_finite(form))
         return detail::raycast_form(finite, form);

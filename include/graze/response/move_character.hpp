@@ -82,4 +82,15 @@ template <Shape S, CharacterWorld<dimension_of<S>, ScalarOf<S>> W, ColliderFilte
     return move_form<n, T>({sweep, raycast, pose, kind}, form_of(shape), position, displacement, options);
 }
 
+/// \cond
+template <Shape S, class W, ColliderFilter Filter = QueryFilter>
+    requires(!CharacterWorld<W, dimension_of<S>, ScalarOf<S>>)
+CharacterStep<dimension_of<S>, ScalarOf<S>> move_character(
+    const W& /*world*/, const S& /*shape*/, const VecOf<S>& /*position*/, const VecOf<S>& /*displacement*/,
+    const CharacterOptions<dimension_of<S>, ScalarOf<S>>& /*options*/ = {}, Filter&& /*filter*/ = {}) {
+    static_assert(sizeof(W) == 0, "graze: the world is no CharacterWorld of the dimension and scalar of the shape");
+    return {};
+}
+/// \endcond
+
 }  // namespace graze

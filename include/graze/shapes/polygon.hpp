@@ -23,7 +23,7 @@ concept RingRange = PointRange<decltype(*std::begin(std::declval<R&>())), 2>;
 /// A solid area that may be concave and have holes. It never changes, and copies share their data.
 template <int N, Scalar T>
 class Polygon {
-    static_assert(N == 2, "a Polygon is 2D; in 3D use a Mesh or a flat ConvexHull");
+    static_assert(N == 2, "graze: a Polygon is 2D; in 3D use a Mesh or a flat ConvexHull");
     using Braced = std::initializer_list<Vec<2, T>>;
 
 public:

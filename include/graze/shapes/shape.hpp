@@ -63,12 +63,24 @@ template <class S>
     requires Shape<std::remove_const_t<S>>
 struct ShapeTraits<std::reference_wrapper<S>> : ShapeTraits<std::remove_const_t<S>> {};
 
-/// Stops a query on mismatched shapes with one short error.
+/// Stops a call on a shape of another space with one short error. What would fail further goes under `if constexpr`.
+template <Shape S, int N, Scalar T>
+consteval bool require_space() {
+    static_assert(dimension_of<S> == N, "graze: 2D and 3D are mixed");
+    static_assert(dimension_of<S> != N || std::same_as<ScalarOf<S>, T>, "graze: different scalars are mixed");
+    return ShapeIn<S, N, T>;
+}
+
 template <Shape A, Shape B>
 consteval bool require_same_space() {
-    static_assert(dimension_of<A> == dimension_of<B>, "graze: one shape is 2D and the other 3D");
-    static_assert(std::same_as<ScalarOf<A>, ScalarOf<B>>, "graze: the shapes use different scalars");
-    return ShapeIn<B, dimension_of<A>, ScalarOf<A>>;
+    return require_space<B, dimension_of<A>, ScalarOf<A>>();
+}
+
+/// The form of a shape that must be of the given space.
+template <int N, Scalar T, Shape S>
+[[nodiscard]] GRAZE_INLINE Form<N, T> form_in(const S& shape) {
+    if constexpr (require_space<S, N, T>()) return form_of(shape);
+    else return ConvexForm<N, T>{};
 }
 
 }  // namespace detail

@@ -248,16 +248,16 @@ public:
     }
 
     /// As the free function, against all colliders as if they were the parts of one shape.
-    template <ShapeIn<N, T> S, ColliderFilter Filter = QueryFilter>
+    template <Shape S, ColliderFilter Filter = QueryFilter>
     [[nodiscard]] std::optional<WorldHit<N, T>> sweep(const S& shape, const Vec<N, T>& translation,
                                                       const SweepOptions<T>& options = {}, Filter&& filter = {}) const {
-        return scene(std::ref(filter)).sweep(detail::form_of(shape), translation, options);
+        return scene(std::ref(filter)).sweep(detail::form_in<N, T>(shape), translation, options);
     }
 
     /// Calls `visit(id)` for each collider that overlaps the shape, in the order of their indices.
-    template <ShapeIn<N, T> S, ColliderFilter Filter = QueryFilter>
+    template <Shape S, ColliderFilter Filter = QueryFilter>
     void for_each_overlap(const S& shape, std::invocable<ColliderId> auto&& visit, Filter&& filter = {}) const {
-        scene(std::ref(filter)).overlap(detail::form_of(shape), [&](ColliderId id) {
+        scene(std::ref(filter)).overlap(detail::form_in<N, T>(shape), [&](ColliderId id) {
             return detail::visit_and_continue(visit, id);
         });
     }
@@ -306,8 +306,8 @@ private:
 
     template <Shape S>
     [[nodiscard]] AnyShape<N, T> erased(const S& shape) const {
-        static_assert(ShapeIn<S, N, T>, "graze: the shape and the world differ in dimension or scalar");
-        if constexpr (std::same_as<S, AnyShape<N, T>>) return shape;
+        if constexpr (!detail::require_space<S, N, T>()) return {};
+        else if constexpr (std::same_as<S, AnyShape<N, T>>) return shape;
         else return AnyShape<N, T>(shape, colliders_.memory());
     }
 
