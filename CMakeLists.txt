@@ -7,8 +7,13 @@ project(graze
   DESCRIPTION "Header-only 2D and 3D collision detection in float, double and fixed point"
   LANGUAGES CXX)
 
+set(graze_testing OFF)
+if(PROJECT_IS_TOP_LEVEL AND BUILD_TESTING) # A host's BUILD_TESTING is about its own tests.
+  set(graze_testing ON)
+endif()
+
 option(GRAZE_INSTALL "Generate the install rules" ${PROJECT_IS_TOP_LEVEL})
-option(GRAZE_BUILD_TESTS "Build the tests (Catch2)" OFF)
+option(GRAZE_BUILD_TESTS "Build the tests (Catch2)" ${graze_testing})
 option(GRAZE_BUILD_EXAMPLES "Build the examples (tinyobjloader)" OFF)
 option(GRAZE_BUILD_BENCHMARKS "Build the benchmarks (Google Benchmark)" OFF)
 option(GRAZE_BUILD_FUZZERS "Build the fuzz targets (Clang's libFuzzer)" OFF)
@@ -46,11 +51,6 @@ if(GRAZE_BUILD_TESTS)
 endif()
 if(GRAZE_BUILD_EXAMPLES)
   add_subdirectory(examples)
-  file(GLOB graze_examples CONFIGURE_DEPENDS examples/*/CMakeLists.txt)
-  foreach(example IN LISTS graze_examples)
-    cmake_path(GET example PARENT_PATH folder)
-    add_subdirectory(${folder})
-  endforeach()
 endif()
 if(GRAZE_BUILD_TESTS)
   add_subdirectory(tests)

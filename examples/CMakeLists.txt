@@ -1,4 +1,5 @@
 graze_find_tinyobjloader()
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
 # What the demo does apart from colliding things.
 add_library(graze_demo_parts STATIC demo/level.cpp demo/obj_file.cpp demo/options.cpp demo/picture.cpp)
@@ -40,3 +41,9 @@ if(GRAZE_BUILD_TESTS)
   set_tests_properties("games/a game writes its film" PROPERTIES PASS_REGULAR_EXPRESSION "^The film is in platformer.svg\n$")
   set_tests_properties("games/an unknown game is refused" PROPERTIES WILL_FAIL ON)
 endif()
+
+file(GLOB examples CONFIGURE_DEPENDS */CMakeLists.txt)
+foreach(example IN LISTS examples)
+  cmake_path(GET example PARENT_PATH folder)
+  add_subdirectory(${folder})
+endforeach()
