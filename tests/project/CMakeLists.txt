@@ -1,4 +1,4 @@
-# Tests of the project as a whole: its layers, its README, and the ways in which others take it in.
+# Tests of the project as a whole: its layers, its headers, its manual and its compile errors.
 
 add_test(NAME "project/each layer includes only itself and lower ones"
   COMMAND ${CMAKE_COMMAND} -DHEADERS=${PROJECT_SOURCE_DIR}/include/graze -P ${CMAKE_CURRENT_SOURCE_DIR}/layers.cmake)
@@ -38,34 +38,17 @@ if(NOT MSVC)
   add_test(NAME "project/graze::deterministic fuses no multiply-add" COMMAND deterministic)
 endif()
 
-file(GLOB readme CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/README.md)
-if(readme)
-  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${readme})
-  file(READ ${readme} text)
-  if(NOT text MATCHES "```cpp\r?\n(.*)")
-    message(FATAL_ERROR "README.md has no C++ example")
-  endif()
-  string(REGEX REPLACE "```.*" "" example "${CMAKE_MATCH_1}")
-  file(CONFIGURE OUTPUT readme.cpp CONTENT "@example@" @ONLY)
-  add_executable(readme_example ${CMAKE_CURRENT_BINARY_DIR}/readme.cpp)
-  target_link_libraries(readme_example PRIVATE graze_development)
-  add_test(NAME "project/the first example of the README runs" COMMAND readme_example)
-endif()
+file(GLOB api_sources CONFIGURE_DEPENDS ../api/*.cpp)
+add_executable(graze_api ${api_sources})
+set_target_properties(graze_api PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+target_link_libraries(graze_api PRIVATE graze_development Threads::Threads)
+add_test(NAME "project/a program on the whole public API runs" COMMAND graze_api)
 
-# Configures, builds and runs the project in consumer/. Further arguments go to its cmake.
-function(graze_add_consumer_test name folder)
-  add_test(NAME "${name}" COMMAND ${CMAKE_CTEST_COMMAND}
-    --build-and-test ${CMAKE_CURRENT_SOURCE_DIR}/consumer ${CMAKE_CURRENT_BINARY_DIR}/${folder}
-    --build-generator ${CMAKE_GENERATOR}
-    --build-options -DCMAKE_CXX_COMPILER=${CMAKE_CXX_COMPILER} -Dglm_DIR=${glm_DIR} ${ARGN}
-    --test-command consumer)
-endfunction()
+include(snippets.cmake)
 
-if(glm_DIR AND GRAZE_INSTALL AND NOT CMAKE_CROSSCOMPILING)
-  set(prefix ${CMAKE_CURRENT_BINARY_DIR}/prefix)
-  add_test(NAME "project/it installs" COMMAND ${CMAKE_COMMAND} --install ${PROJECT_BINARY_DIR} --prefix ${prefix})
-  graze_add_consumer_test("project/find_package finds it" installed -DCMAKE_PREFIX_PATH=${prefix})
-  graze_add_consumer_test("project/as a subproject it adds nothing else" nested -DGRAZE_SOURCE=${PROJECT_SOURCE_DIR})
-  set_tests_properties("project/it installs" PROPERTIES FIXTURES_SETUP installed)
-  set_tests_properties("project/find_package finds it" PROPERTIES FIXTURES_REQUIRED installed)
+# Each call in misuse.cpp must give one error, which says what is wrong.
+if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang" AND NOT MSVC)
+  add_test(NAME "project/misuse gets one short compile error"
+    COMMAND ${CMAKE_COMMAND} -DCOMPILER=${CMAKE_CXX_COMPILER} -DSOURCE=${CMAKE_CURRENT_SOURCE_DIR}/misuse.cpp
+      "-DFOLDERS=$<TARGET_PROPERTY:graze_snippets,INCLUDE_DIRECTORIES>" -P ${CMAKE_CURRENT_SOURCE_DIR}/misuse.cmake)
 endif()
