@@ -34,10 +34,7 @@ describe_toolchain() {
         wasm) compile=(em++ -O1 -msimd128 -DGRAZE_NO_FORCED_INLINE) link=(-O0 -sSTACK_SIZE=512KB) runner=(node) threads=(1) ;;
         *) fail "there is no toolchain '$1'; there are: ${all_toolchains[*]}" ;;
     esac
-    if [[ $1 == wasm ]]; then
-        [[ -x $root/.tools/emscripten/bin/em++ ]] || fail "Emscripten is missing; micromamba is needed to install it"
-        PATH=$root/.tools/emscripten/bin:$PATH
-    fi
+    if [[ $1 == wasm ]]; then PATH=$root/.tools/emscripten/bin:$PATH; fi
 }
 
 install_toolchains() {
@@ -49,8 +46,7 @@ install_toolchains() {
         case $toolchain in
             clang-O3-libc++)
                 install_packages libc++-19-dev libc++abi-19-dev
-                install_from_conda glm --no-deps glm=1.0
-                [[ -d $root/.tools/glm/include ]] || fail "GLM 1.0 is missing; micromamba is needed to install it"
+                require_from_conda glm --no-deps glm=1.0
                 ;;
             aarch64) install_packages g++-aarch64-linux-gnu qemu-user ;;
             windows)
@@ -62,7 +58,7 @@ install_toolchains() {
                 trap 'wineserver --kill || true' EXIT
                 wineboot >/dev/null 2>&1 || fail "Wine does not start"
                 ;;
-            wasm) install_from_conda emscripten emscripten=4 ;;
+            wasm) require_from_conda emscripten emscripten=4 ;;
         esac
     done
 }
@@ -148,7 +144,7 @@ test_on() {
     [[ $toolchain == windows ]] && system=Windows
     cmake -S "$root" --preset test -B "$matrix_dir/tests-$toolchain" -DCMAKE_SYSTEM_NAME=$system \
         -DCMAKE_CXX_COMPILER="${compile[0]}" -DCMAKE_EXE_LINKER_FLAGS=-static -DCMAKE_CROSSCOMPILING_EMULATOR="${runner[0]}" \
-        -DGRAZE_CROSS_HEADERS="$matrix_headers" >&2
+        -DGRAZE_CROSS_HEADERS="$matrix_headers" -DGRAZE_BUILD_EXAMPLES=OFF >&2
     cmake --build "$matrix_dir/tests-$toolchain" >&2
     ctest --test-dir "$matrix_dir/tests-$toolchain" --output-on-failure --no-tests=error --timeout 1500 "$@"
 }

@@ -11,6 +11,10 @@ fail() {
     exit 1
 }
 
+version() {
+    sed -n 's/^#define GRAZE_VERSION_[A-Z]* //p' "$root/include/graze/core/config.hpp" | paste -sd .
+}
+
 # Installs those of the named Debian packages that are missing. Other systems are left to CMake, which finds the
 # libraries or fetches them.
 install_packages() {
@@ -50,6 +54,18 @@ install_from_conda() {
     command -v micromamba >/dev/null && [[ ! -d $folder/conda-meta ]] || return 0
     echo "graze: installing ${*//--no-deps/} into $folder" >&2
     micromamba create -y -q -p "$folder" -c conda-forge "$@" >&2 || fail "could not install into $folder"
+}
+
+# Likewise, for what a job cannot do without.
+require_from_conda() {
+    install_from_conda "$@"
+    [[ -d $root/.tools/$1/conda-meta ]] || fail "$1 is missing; micromamba is needed to install it"
+}
+
+# Installs the libraries that the integration examples are built against.
+prepare_hosts() {
+    prepare libtinyobjloader-dev libbullet-dev libtbb-dev
+    require_from_conda entt --no-deps entt=3
 }
 
 # Installs what the benchmarks need, and the libraries that they compare graze with.

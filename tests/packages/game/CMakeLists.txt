@@ -1,0 +1,28 @@
+# A user's project. SNIPPET names a file with the lines of docs/installing.md that take graze in.
+
+cmake_minimum_required(VERSION 3.21)
+project(game LANGUAGES CXX)
+include(CTest) # Turns BUILD_TESTING on, which must not reach graze.
+
+add_executable(game main.cpp)
+
+if(OWN_GLM_TARGET)
+  add_library(${OWN_GLM_TARGET} INTERFACE IMPORTED GLOBAL)
+  target_include_directories(${OWN_GLM_TARGET} INTERFACE ${OWN_GLM_HEADERS})
+  target_compile_definitions(${OWN_GLM_TARGET} INTERFACE GLM_OF_THE_GAME)
+  target_compile_definitions(game PRIVATE GAME_BRINGS_GLM)
+endif()
+
+set(flags_before "${CMAKE_CXX_FLAGS}")
+include(${SNIPPET})
+
+if(NOT TARGET graze::deterministic)
+  message(FATAL_ERROR "graze::deterministic is missing")
+endif()
+if(graze_SOURCE_DIR)
+  get_directory_property(targets DIRECTORY ${graze_SOURCE_DIR} BUILDSYSTEM_TARGETS)
+  get_directory_property(folders DIRECTORY ${graze_SOURCE_DIR} SUBDIRECTORIES)
+  if(NOT targets STREQUAL "graze;graze_deterministic" OR folders OR NOT CMAKE_CXX_FLAGS STREQUAL flags_before)
+    message(FATAL_ERROR "graze added more than its library: ${targets} ${folders} ${CMAKE_CXX_FLAGS}")
+  endif()
+endif()
