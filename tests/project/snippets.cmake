@@ -1,5 +1,5 @@
-# Compiles each C++ block of the README and the manual. One with a main function is a program, which must succeed.
-# Any other is the body of a function, in the namespace that snippet_context.hpp has for its page.
+# Compiles each C++ block of the README and the manual. One with a main function is a program, which must print what
+# its comment says. Any other is the body of a function, in its page's namespace of snippet_context.hpp.
 
 file(GLOB pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/docs/*.md)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${pages})
@@ -20,6 +20,10 @@ foreach(page IN LISTS pages)
       add_executable(${name}_${number} ${CMAKE_CURRENT_BINARY_DIR}/${name}_${number}.cpp)
       target_link_libraries(${name}_${number} PRIVATE graze_development)
       add_test(NAME "project/program ${number} of ${name} runs" COMMAND ${name}_${number})
+      if(block MATCHES "// Prints: ([^\r\n]*)")
+        set_tests_properties("project/program ${number} of ${name} runs" PROPERTIES
+          PASS_REGULAR_EXPRESSION "^${CMAKE_MATCH_1}\r?\n$")
+      endif()
     else()
       string(REGEX MATCHALL "#include [^\n]*\n" lines "${block}")
       string(REGEX REPLACE "#include [^\n]*\n" "" block "${block}")
