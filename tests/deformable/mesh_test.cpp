@@ -283,7 +283,7 @@ TEST_CASE("a deformable mesh refuses bad input, and stays as it was", "[deformab
     };
     CHECK(refusal(good, {}) == "a mesh needs at least one triangle");
     CHECK(refusal(good, {0, 1, -1}) == "index 2 of the list names none of the 3 vertices");
-    CHECK(refusal(good, {0, 1, 2, 0}) == "index 3 starts an unfinished triangle");
+    CHECK(refusal(good, {0, 1, 2, 0}) == "index 3 starts an unfinished triangle: 4 indices are not a multiple of 3");
     CHECK(refusal(good, {0, 1, 1}) == "no triangle has three different vertices");
     CHECK(refusal(bad, {0, 1, 2}) == "point 1 is NaN or infinite");
     CHECK(refusal(good, {0, 1, 2}, -1) == "the thickness is negative");

@@ -4,7 +4,10 @@ namespace graze::detail {
 
 /// The library's own way to the `data_` of a shape handle that befriends it, which keeps that out of the public API.
 struct Internals {
-    static const auto& of(const auto& handle) { return *handle.data_; }
+    static const auto& of(const auto& handle) {
+        if constexpr (requires { *handle.data_; }) return *handle.data_;
+        else return handle.data_;
+    }
 };
 
 }  // namespace graze::detail

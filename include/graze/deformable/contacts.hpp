@@ -146,7 +146,7 @@ private:
 /// points, with `part_a < part_b`. Those that share a vertex are left out.
 template <Scalar T, std::invocable<const DeformableContact<3, T>&> Visitor>
 void for_each_self_contact(const DeformableMesh<3, T>& mesh, Visitor&& visit) {
-    const detail::DeformableData<T>& data = detail::DeformableAccess::of(mesh);
+    const detail::DeformableData<T>& data = detail::Internals::of(mesh);
     detail::ContactFinder<T>::run(data, data, true, [&](const DeformableContact<3, T>& contact) {
         return detail::visit_and_continue(visit, contact);
     });
@@ -156,7 +156,7 @@ void for_each_self_contact(const DeformableMesh<3, T>& mesh, Visitor&& visit) {
 template <Scalar T, std::invocable<const DeformableContact<3, T>&> Visitor>
 void for_each_contact(const DeformableMesh<3, T>& a, const DeformableMesh<3, T>& b, Visitor&& visit) {
     detail::ContactFinder<T>::run(
-        detail::DeformableAccess::of(a), detail::DeformableAccess::of(b), false,
+        detail::Internals::of(a), detail::Internals::of(b), false,
         [&](const DeformableContact<3, T>& contact) { return detail::visit_and_continue(visit, contact); });
 }
 

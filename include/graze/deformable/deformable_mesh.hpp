@@ -51,11 +51,6 @@ struct DeformableData {
     }
 };
 
-/// The library's own way to a mesh's data.
-struct DeformableAccess {
-    static const auto& of(const auto& mesh) { return mesh.data_; }
-};
-
 }  // namespace detail
 
 /// A two-sided surface of triangles whose vertices move, such as cloth or skin, in world space.
@@ -82,17 +77,16 @@ public:
               IndexRange Indices = std::initializer_list<std::int64_t>>
     static Result<DeformableMesh> from_triangles(Vertices&& vertices, Indices&& indices,
                                                  const DeformableOptions<T>& options = {}) {
-        detail::Array<Vec<N, T>> points(options.memory);
-        detail::Array<std::uint32_t> corners(options.memory);
-        if (const std::optional<Error> error = read_triangles(vertices, indices, points, corners)) return *error;
+        detail::MeshInput<T> input(options.memory);
+        if (const std::optional<Error> error = input.read(vertices, indices)) return *error;
         if (!math::is_finite(options.thickness)) return Error(ErrorCode::NotFinite, "the thickness is NaN or infinite");
         if (options.thickness < T(0)) return Error(ErrorCode::BadArgument, "the thickness is negative");
         if (options.thickness > max_coordinate<T>) {
             return Error(ErrorCode::OutOfRange, "the thickness is beyond max_coordinate");
         }
-        detail::MeshTopology topology(corners, detail::find_joints<T>(points, options.weld));
+        detail::MeshTopology topology(input.corners, detail::find_joints<T>(input.points, options.weld));
         if (topology.active.empty()) return Error(ErrorCode::EmptyInput, "no triangle has three different vertices");
-        return DeformableMesh({std::move(topology), options.memory}, points, options.thickness);
+        return DeformableMesh({std::move(topology), options.memory}, input.points, options.thickness);
     }
 
     /// Moves every vertex, and refits the tree, or rebuilds it if it has degraded. Fails, and changes nothing, on the
@@ -132,7 +126,7 @@ public:
     [[nodiscard]] Aabb<N, T> bounds() const { return data_.tree.bounds(); }
 
 private:
-    friend struct detail::DeformableAccess;
+    friend struct detail::Internals;
 
     DeformableMesh(const detail::Shared<detail::MeshTopology>& topology, const detail::Array<Vec<N, T>>& vertices,
                    T thickness)
@@ -140,29 +134,6 @@ private:
           staged_start_(vertices),
           staged_end_(vertices) {
         rebuild();
-    }
-
-    template <PointRange<N> Vertices, IndexRange Indices>
-    static std::optional<Error> read_triangles(Vertices& vertices, Indices& indices, detail::Array<Vec<N, T>>& points,
-                                               detail::Array<std::uint32_t>& corners) {
-        if (!detail::append_points<N, T>(points, vertices, max_vertices)) {
-            return Error(ErrorCode::TooLarge, "vertex {} is past the limit of a mesh, max_vertices", max_vertices);
-        }
-        for (const auto index : indices) {
-            if (corners.size() == 3 * max_triangles) {
-                return Error(ErrorCode::TooLarge, "triangle {} is past the limit of a mesh, max_triangles",
-                             max_triangles);
-            }
-            if (static_cast<std::uint64_t>(index) >= points.size()) {
-                return Error(ErrorCode::BadIndex, "index {} of the list names none of the {} vertices", corners.size(),
-                             points.size());
-            }
-            corners.push_back(static_cast<std::uint32_t>(index));
-        }
-        if (corners.empty()) return Error(ErrorCode::EmptyInput, "a mesh needs at least one triangle");
-        if (corners.size() % 3 != 0)
-            return Error(ErrorCode::BadCount, "index {} starts an unfinished triangle", corners.size() / 3 * 3);
-        return detail::find_bad_point<N, T>(points);
     }
 
     /// Into a buffer that has the right size, and keeps it.

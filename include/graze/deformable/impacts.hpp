@@ -100,7 +100,7 @@ private:
 /// that starts without crossing itself also ends so.
 template <Scalar T, std::invocable<const DeformableImpact<3, T>&> Visitor>
 void for_each_self_impact(const DeformableMesh<3, T>& mesh, Visitor&& visit) {
-    const detail::DeformableData<T>& data = detail::DeformableAccess::of(mesh);
+    const detail::DeformableData<T>& data = detail::Internals::of(mesh);
     detail::ImpactFinder<T>::run(data, data, true, [&](const DeformableImpact<3, T>& impact) {
         return detail::visit_and_continue(visit, impact);
     });
@@ -110,7 +110,7 @@ void for_each_self_impact(const DeformableMesh<3, T>& mesh, Visitor&& visit) {
 template <Scalar T, std::invocable<const DeformableImpact<3, T>&> Visitor>
 void for_each_impact(const DeformableMesh<3, T>& a, const DeformableMesh<3, T>& b, Visitor&& visit) {
     detail::ImpactFinder<T>::run(
-        detail::DeformableAccess::of(a), detail::DeformableAccess::of(b), false,
+        detail::Internals::of(a), detail::Internals::of(b), false,
         [&](const DeformableImpact<3, T>& impact) { return detail::visit_and_continue(visit, impact); });
 }
 

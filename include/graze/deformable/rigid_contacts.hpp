@@ -66,7 +66,7 @@ bool find_rigid_contacts(const DeformableData<T>& mesh, const Form<3, T>& shape,
 template <Scalar T, ShapeIn<3, T> S, std::invocable<const DeformableContact<3, T>&> Visitor>
 void for_each_contact(const DeformableMesh<3, T>& mesh, const S& shape, Visitor&& visit) {
     detail::find_rigid_contacts<T>(
-        detail::DeformableAccess::of(mesh), detail::form_of(shape), {},
+        detail::Internals::of(mesh), detail::form_of(shape), {},
         [&](const DeformableContact<3, T>& contact) { return detail::visit_and_continue(visit, contact); });
 }
 
@@ -83,7 +83,7 @@ void for_each_contact(const DeformableMesh<3, T>& mesh, const World<3, T, Phase>
         known.collider = id;
         known.user = world.user(id);
         known.material = world.options(id).material;
-        return detail::find_rigid_contacts<T>(detail::DeformableAccess::of(mesh),
+        return detail::find_rigid_contacts<T>(detail::Internals::of(mesh),
                                               detail::form_at(world.shape(id), world.pose(id)), known, pass_on);
     };
     world.for_each_overlap(mesh.bounds(), collide, filter);

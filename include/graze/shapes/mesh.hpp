@@ -1,24 +1,19 @@
 #pragma once
 
-#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <graze/core/internals.hpp>
 #include <graze/core/result.hpp>
 #include <graze/core/shared.hpp>
 #include <graze/core/strided_span.hpp>
-#include <graze/geometry/point_input.hpp>
 #include <graze/math/aliases.hpp>
 #include <graze/shapes/mesh_builder.hpp>
+#include <graze/shapes/mesh_input.hpp>
 #include <graze/shapes/shape.hpp>
 #include <initializer_list>
 #include <span>
 
 namespace graze {
-
-/// Any range of integers.
-template <class R>
-concept IndexRange = std::integral<std::remove_cvref_t<decltype(*std::begin(std::declval<R&>()))>>;
 
 struct MeshOptions {
     std::span<const std::uint32_t> materials{};  ///< One for each triangle; or none, which makes them all 0.
@@ -31,7 +26,7 @@ class Mesh {
     static_assert(N == 3, "graze: a Mesh is 3D; in 2D use Chain or Polygon");
 
 public:
-    static constexpr std::size_t max_triangles = std::size_t{1} << 27U;
+    static constexpr std::size_t max_triangles = detail::max_mesh_triangles;
     static constexpr std::size_t max_vertices = 3 * max_triangles;
 
     /// Each three indices make a triangle, whose place in that list is its `part` in results. Vertices need no
@@ -41,24 +36,9 @@ public:
     template <PointRange<N> Vertices = std::initializer_list<Vec<N, T>>,
               IndexRange Indices = std::initializer_list<std::int64_t>>
     static Result<Mesh> from_triangles(Vertices&& vertices, Indices&& indices, const MeshOptions& options = {}) {
-        detail::Array<Vec<N, T>> points(options.memory);
-        if (!detail::append_points<N, T>(points, vertices, max_vertices)) {
-            return Error(ErrorCode::TooLarge, "vertex {} is past the limit of a mesh, max_vertices", max_vertices);
-        }
-        detail::Array<std::uint32_t> corners(options.memory);
-        if constexpr (requires { std::size(indices); }) {
-            if (static_cast<std::size_t>(std::size(indices)) > 3 * max_triangles) return too_many_triangles;
-            corners.reserve(static_cast<std::size_t>(std::size(indices)));
-        }
-        for (const auto index : indices) {
-            if (corners.size() == 3 * max_triangles) return too_many_triangles;
-            if (static_cast<std::uint64_t>(index) >= points.size()) {
-                return Error(ErrorCode::BadIndex, "index {} of the list names none of the {} vertices", corners.size(),
-                             points.size());
-            }
-            corners.push_back(static_cast<std::uint32_t>(index));
-        }
-        return build(points, corners, options);
+        detail::MeshInput<T> input(options.memory);
+        if (const std::optional<Error> error = input.read(vertices, indices)) return *error;
+        return build(input.points, input.corners, options);
     }
 
     [[nodiscard]] std::size_t triangle_count() const { return data_->parts.size(); }
@@ -70,26 +50,15 @@ public:
 private:
     friend struct detail::Internals;
 
-    static constexpr Error too_many_triangles{ErrorCode::TooLarge,
-                                              "triangle {} is past the limit of a mesh, max_triangles", max_triangles};
-
     Mesh(detail::MeshData<T> data, std::pmr::memory_resource* memory) : data_(std::move(data), memory) {}
 
     static Result<Mesh> build(std::span<const Vec<N, T>> vertices, std::span<const std::uint32_t> indices,
                               const MeshOptions& options) {
         const std::size_t count = indices.size() / 3;
-        if (indices.empty()) return Error(ErrorCode::EmptyInput, "a mesh needs at least one triangle");
-        if (indices.size() % 3 != 0) {
-            return Error(ErrorCode::BadCount,
-                         "index {} starts an unfinished triangle: {} indices are not a multiple of 3", 3 * count,
-                         indices.size());
-        }
         if (!options.materials.empty() && options.materials.size() != count) {
             return Error(ErrorCode::BadCount, "there are {} materials for {} triangles", options.materials.size(),
                          count);
         }
-        if (const std::optional<Error> error = detail::find_bad_point<N, T>(vertices)) return *error;
-
         detail::MeshData<T> data = detail::MeshBuilder<T>::build(vertices, indices, options.memory);
         data.materials.assign(options.materials);
         return Mesh(std::move(data), options.memory);
