@@ -108,6 +108,11 @@ public:
         });
     }
 
+    [[nodiscard]] bool for_each_cell(const Layout& layout, const BoxBlock<N, T>* blocks,
+                                     CellVisitor<N, T> visit) const {
+        return visit_cells(layout.root, 0, blocks, visit);
+    }
+
 private:
     /// Of the square of a subtree's size, on average.
     static constexpr T tolerable_growth = constant<T>(1.6);
@@ -118,6 +123,19 @@ private:
         for (std::size_t axis = 0; axis < N; ++axis)
             sum = sum + (node.upper(axis) * eighth - node.lower(axis) * eighth);
         return max(sum, tolerance::resolution<T>);
+    }
+
+    bool visit_cells(std::uint32_t link, int depth, const BoxBlock<N, T>* blocks, CellVisitor<N, T> visit) const {
+        if (link == vacant) return true;
+        const BoxBlock<N, T>& block = is_node(link) ? nodes_[link] : blocks[BvhLeaf::of(link).block()];
+        const BoxPlanes<N, T> planes = block.bounds();
+        const Aabb<N, T> cell = box_from<N, T>([&](std::size_t plane) { return planes[plane]; });
+        if (!cell.is_valid()) return true;  // All its boxes have left.
+        if (!visit(cell, depth)) return false;
+        for (std::size_t lane = 0; is_node(link) && lane < lane_count; ++lane) {
+            if (!visit_cells(block.items[lane], depth + 1, blocks, visit)) return false;
+        }
+        return true;
     }
 
     GRAZE_INLINE static void collide_leaves(std::uint32_t a, std::uint32_t b, PairBatch<N, T>& batch) {

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <graze/broadphase/bvh_index.hpp>
 #include <graze/broadphase/grid_reader.hpp>
+#include <graze/core/inline_vector.hpp>
 
 namespace graze::detail {
 
@@ -80,6 +81,27 @@ public:
     void pair_with(const Layout& layout, Positions positions, PairBatch<N, T>& batch) const {
         reader(layout, &batch.block(0)).pair_with(positions, batch);
         if (layout.misfits.root != vacant) tree_.pair_with(layout.misfits, positions, batch);
+    }
+
+    [[nodiscard]] bool for_each_cell(const Layout& layout, const BoxBlock<N, T>* blocks,
+                                     CellVisitor<N, T> visit) const {
+        const GridLayout<N, T>& grid = layout.grid;
+        InlineVector<Cell, crowd> seen;  // Under the present key, which several cells may share.
+        for (std::uint32_t position = grid.positions.begin; position < grid.positions.end; ++position) {
+            const BoxBlock<N, T>& block = blocks[position / lane_count];
+            const std::size_t lane = position % lane_count;
+            if (block.items[lane] == vacant) continue;
+            const Cell home = grid.scale.home([&](std::size_t axis) { return block.planes[axis][lane]; });
+            if (!seen.empty() && grid.keys(seen.front()) != grid.keys(home)) seen.truncate(0);
+            if (std::find(seen.begin(), seen.end(), home) != seen.end()) continue;
+            seen.push_back(home);
+            const auto side = [&](std::size_t plane) {
+                return T(home[plane % N] + (plane < N ? 0 : 1)) * grid.scale.size();
+            };
+            if (!visit(box_from<N, T>(side), 0)) return false;
+        }
+        return tree_.for_each_cell(layout.misfits, blocks,
+                                   [&](const Aabb<N, T>& cell, int depth) { return visit(cell, depth + 1); });
     }
 
 private:

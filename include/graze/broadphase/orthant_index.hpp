@@ -85,25 +85,17 @@ public:
         });
     }
 
+    [[nodiscard]] bool for_each_cell(const Layout& layout, const BoxBlock<N, T>* /*blocks*/,
+                                     CellVisitor<N, T> visit) const {
+        return visit_cells(nodes_[layout.root], 0, visit);
+    }
+
 private:
     static constexpr std::size_t part_count = std::size_t{1} << unsigned{N};
     static constexpr std::size_t own = part_count;  ///< As a part: the boxes that are too large for the others.
     static constexpr std::size_t bucket_size = N == 2 ? 32 : 64;
     static constexpr std::size_t max_depth = 64;
     static constexpr std::uint32_t leaf = vacant - 1;
-
-    /// Its parts come in order in the positions, and then its own boxes.
-    struct Node {
-        BoxBlock<N, T> parts = BoxBlock<N, T>::empty();  ///< Each item is a node, `leaf` or `vacant`.
-        BoxPlanes<N, T> own_bounds{};
-        std::array<std::uint32_t, part_count + 2> starts{};
-
-        [[nodiscard]] Positions range(std::size_t part) const { return {starts[part], starts[part + 1]}; }
-
-        [[nodiscard]] Aabb<N, T> bounds(std::size_t part) const {
-            return part == own ? box_from<N, T>([&](std::size_t plane) { return own_bounds[plane]; }) : parts.box(part);
-        }
-    };
 
     /// A cell, at the scale of `half_center`.
     struct Cube {
@@ -119,11 +111,32 @@ private:
             return {generate<Vec<N, T>>(on), step};
         }
 
+        /// At full scale.
+        [[nodiscard]] Aabb<N, T> bounds() const {
+            const Vec<N, T> limit(unbounded<T> * half<T> * constant<T>(0.999));
+            return {.min = math::clamp(center - radius, -limit, limit) * T(2),
+                    .max = math::clamp(center + radius, -limit, limit) * T(2)};
+        }
+
         [[nodiscard]] std::size_t part_of(const Vec<N, T>& point) const {
             std::size_t index = 0;
             for (std::size_t axis = 0; axis < N; ++axis)
                 index |= std::size_t{at(point, axis) >= at(center, axis)} << axis;
             return index;
+        }
+    };
+
+    /// Its parts come in order in the positions, and then its own boxes.
+    struct Node {
+        BoxBlock<N, T> parts = BoxBlock<N, T>::empty();  ///< Each item is a node, `leaf` or `vacant`.
+        BoxPlanes<N, T> own_bounds{};
+        std::array<std::uint32_t, part_count + 2> starts{};
+        Cube cube{};  ///< Without a radius unless it was divided.
+
+        [[nodiscard]] Positions range(std::size_t part) const { return {starts[part], starts[part + 1]}; }
+
+        [[nodiscard]] Aabb<N, T> bounds(std::size_t part) const {
+            return part == own ? box_from<N, T>([&](std::size_t plane) { return own_bounds[plane]; }) : parts.box(part);
         }
     };
 
@@ -164,6 +177,7 @@ private:
         if (entries.size() > bucket_size && depth < max_depth) {
             cube = narrowed(cube, half_centers(entries));
             if (cube.radius > T(0)) starts = divide(entries, cube);
+            nodes_[index].cube = cube;
         }
 
         BoxAccumulator<N, T> bounds;
@@ -217,6 +231,18 @@ private:
             if (!(link == leaf ? visit(node, part) : for_each_bucket(link, probe, from, visit))) return false;
         }
         return node.range(own).size() == 0 || node.range(own).end <= from || visit(node, own);
+    }
+
+    [[nodiscard]] bool visit_cells(const Node& node, int depth, CellVisitor<N, T> visit) const {
+        if (!visit(node.cube.radius > T(0) ? node.cube.bounds() : node.bounds(own), depth)) return false;
+        for (std::size_t part = 0; part < part_count; ++part) {
+            const std::uint32_t link = node.parts.items[part];
+            if (link == vacant) continue;
+            if (!(link == leaf ? visit(node.cube.part(part).bounds(), depth + 1)
+                               : visit_cells(nodes_[link], depth + 1, visit)))
+                return false;
+        }
+        return true;
     }
 
     T rank_under(const Node& node, const SearchProbe<N, T>& probe, T limit, RankedBlockVisitor<T> visit) const {
