@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <graze/core/shared.hpp>
 #include <graze/shapes/box.hpp>
+#include <graze/shapes/shape_view.hpp>
 #include <graze/shapes/sphere.hpp>
 #include <new>
 
@@ -53,6 +54,7 @@ private:
         detail::Form<N, T> (*form)(const void* storage);
         /// Null unless the type says that the shape is convex.
         void (*convex_form_at)(const void* storage, const Pose<N, T>& pose, detail::ConvexForm<N, T>& form);
+        detail::ShapeView (*view)(const void* storage);
     };
 
     template <class S>
@@ -72,7 +74,8 @@ private:
             Ops result{.copy = [](const void* from, void* to) { ::new (to) Stored(stored(from)); },
                        .destroy = [](void* storage) { stored(storage).~Stored(); },
                        .form = [](const void* storage) { return detail::Form<N, T>(detail::form_of(get(storage))); },
-                       .convex_form_at = nullptr};
+                       .convex_form_at = nullptr,
+                       .view = [](const void* storage) { return detail::view_of(get(storage)); }};
             if constexpr (ConvexShape<S>) {
                 result.convex_form_at = [](const void* storage, const Pose<N, T>& pose,
                                            detail::ConvexForm<N, T>& form) {
@@ -93,6 +96,8 @@ GRAZE_ALIASES(AnyShape);
 template <int N, Scalar T>
 struct detail::ShapeTraits<AnyShape<N, T>> : Space<N, T> {
     static Form<N, T> form(const AnyShape<N, T>& shape) { return shape.ops_->form(shape.storage_.data()); }
+
+    static ShapeView held(const AnyShape<N, T>& shape) { return shape.ops_->view(shape.storage_.data()); }
 
     /// The short way for a hot loop. False, with nothing done, unless the held type is convex.
     GRAZE_INLINE static bool try_convex_form_at(const AnyShape<N, T>& shape, const Pose<N, T>& pose,

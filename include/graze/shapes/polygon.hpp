@@ -51,7 +51,7 @@ public:
         for (auto&& hole : holes) {
             if (!add_ring(hole)) return too_large;
         }
-        return build(points, ring_ends, memory);
+        return build({std::move(points), std::move(ring_ends)}, memory);
     }
 
     template <PointRange<2> Outline = Braced>
@@ -76,13 +76,13 @@ private:
 
     Polygon(detail::PolygonData<T> data, std::pmr::memory_resource* memory) : data_(std::move(data), memory) {}
 
-    static Result<Polygon> build(std::span<const Vec<2, T>> points, std::span<const std::uint32_t> ring_ends,
-                                 std::pmr::memory_resource* memory) {
+    static Result<Polygon> build(detail::PolygonInput<T> input, std::pmr::memory_resource* memory) {
+        const auto& [points, ring_ends] = input;
         if (const std::optional<Error> error = detail::find_bad_point<2, T>(points)) return *error;
         if (ring_ends[0] < 3) return Error(ErrorCode::EmptyInput, "an outline needs at least three points");
         Result<detail::PolygonBoundary<T>> boundary = detail::find_boundary<T>(points, ring_ends, memory);
         if (!boundary) return boundary.error();
-        return Polygon(detail::PolygonData<T>(std::move(*boundary)), memory);
+        return Polygon(detail::PolygonData<T>(std::move(input), std::move(*boundary)), memory);
     }
 
     detail::Shared<detail::PolygonData<T>> data_;

@@ -17,17 +17,26 @@ template <class F, class T>
 concept EdgeVisitor =
     std::invocable<F&, const Vec<2, T>&, const Vec<2, T>&, const Vec<2, T>&, const Vec<2, T>&, std::uint32_t>;
 
+/// The rings as the caller gave them. They are kept for printing: the boundary has other rings and other numbers.
+template <Scalar T>
+struct PolygonInput {
+    Array<Vec<2, T>> points;
+    Array<std::uint32_t> ring_ends;
+};
+
 /// A polygon, indexed for queries.
 template <Scalar T>
 class PolygonData {
 public:
-    explicit PolygonData(PolygonBoundary<T> rings)
-        : boundary(std::move(rings)),
+    PolygonData(PolygonInput<T> given, PolygonBoundary<T> rings)
+        : input(std::move(given)),
+          boundary(std::move(rings)),
           bounds(bounds_of_points<2, T>(boundary.vertices)),
           moments(sum_moments()),
           tree_(edge_bounds(), boundary.vertices.memory()),
           raster_(boundary, bounds) {}
 
+    PolygonInput<T> input;
     PolygonBoundary<T> boundary;
     Aabb<2, T> bounds;
     Moments<2, T> moments;

@@ -26,6 +26,7 @@ public:
     }
 
     [[nodiscard]] const Cell& size() const { return size_; }
+    [[nodiscard]] const Vec<N, T>& origin() const { return origin_; }
     [[nodiscard]] const Vec<N, T>& cell_size() const { return cell_size_; }
 
     /// x runs fastest.
