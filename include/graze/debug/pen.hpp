@@ -1,0 +1,139 @@
+#pragma once
+
+#include <cstddef>
+#include <graze/core/error.hpp>
+#include <graze/debug/renderer.hpp>
+#include <graze/math/tolerance.hpp>
+#include <memory>
+
+namespace graze::detail {
+
+/// Each shows on white and on black.
+namespace palette {
+inline constexpr DebugColor shape{66, 148, 230};
+inline constexpr DebugColor scenery{134, 142, 150};
+inline constexpr DebugColor sleeper{126, 118, 190};
+inline constexpr DebugColor sensor{72, 178, 104};
+inline constexpr DebugColor contact{240, 68, 56};
+inline constexpr DebugColor gap{72, 178, 104};
+inline constexpr DebugColor ray{232, 160, 32};
+inline constexpr DebugColor cell{40, 168, 168, 140};
+}  // namespace palette
+
+/// `bits` has one for each axis on whose upper side the corner lies.
+template <int N, Scalar T>
+[[nodiscard]] Vec<N, T> corner_of(const Aabb<N, T>& box, unsigned bits) {
+    return generate<Vec<N, T>>([&](int axis) { return at((bits >> axis & 1U) != 0 ? box.max : box.min, axis); });
+}
+
+/// A renderer without its type, and the options of one call. Through it, drawing is compiled once for all renderers.
+template <int N, Scalar T>
+class Pen {
+public:
+    using V = Vec<N, T>;
+
+    template <DebugRenderer<N, T> R>
+    Pen(R& renderer, const DrawOptions<N, T>& options, DebugColor usual_color)
+        : renderer_(std::addressof(renderer)), options_(options), color_(options.color.value_or(usual_color)) {
+        line_ = [](const void* to, const V& a, const V& b, DebugColor color) { as<R>(to).line(a, b, color); };
+        if constexpr (requires(const V& p) { renderer.triangle(p, p, p, DebugColor{}); }) {
+            triangle_ = [](const void* to, const V& a, const V& b, const V& c, DebugColor color) {
+                as<R>(to).triangle(a, b, c, color);
+            };
+        }
+        if constexpr (requires(const V& p) { renderer.point(p, DebugColor{}); })
+            point_ = [](const void* to, const V& p, DebugColor color) { as<R>(to).point(p, color); };
+        if constexpr (requires(const V& p) { renderer.label(p, std::string_view(), DebugColor{}); }) {
+            label_ = [](const void* to, const V& p, std::string_view text, DebugColor color) {
+                as<R>(to).label(p, text, color);
+            };
+        }
+    }
+
+    [[nodiscard]] const DrawOptions<N, T>& options() const { return options_; }
+    [[nodiscard]] bool fills() const { return triangle_ != nullptr && options_.fill_alpha > 0; }
+    [[nodiscard]] bool sees(const Aabb<N, T>& box) const { return options_.region.intersects(box); }
+
+    /// The same pen for another kind of thing, without the label.
+    [[nodiscard]] Pen for_kind(DebugColor usual_color) const {
+        Pen pen = *this;
+        pen.color_ = options_.color.value_or(usual_color);
+        pen.options_.label = {};
+        return pen;
+    }
+
+    /// What is wrong with the options, if anything.
+    [[nodiscard]] std::optional<Error> check() const {
+        const auto is_length = [](T value) { return math::is_within(value, max_coordinate<T>) && value >= T(0); };
+        constexpr int most = DrawOptions<N, T>::max_circle_segments;
+        if (!options_.region.is_valid())
+            return Error(ErrorCode::BadArgument, "the region is NaN, infinite or inverted");
+        if (!is_length(options_.normal_length))
+            return Error(ErrorCode::BadArgument, "normal_length is NaN, negative or beyond max_coordinate");
+        if (!is_length(options_.extent))
+            return Error(ErrorCode::BadArgument, "extent is NaN, negative or beyond max_coordinate");
+        if (options_.circle_segments < 4 || options_.circle_segments > most)
+            return Error(ErrorCode::BadArgument, "circle_segments is not from 4 to max_circle_segments");
+        return {};
+    }
+
+    /// The middle of the region, if that is bounded.
+    [[nodiscard]] std::optional<V> focus() const {
+        const Aabb<N, T>& region = options_.region;
+        if (!math::is_within(region.min, max_coordinate<T>) || !math::is_within(region.max, max_coordinate<T>))
+            return {};
+        return region.center();
+    }
+
+    /// How far from the focus endless things are drawn.
+    [[nodiscard]] T reach() const { return focus() ? math::length(options_.region.half_extents()) : options_.extent; }
+
+    void line(const V& a, const V& b) const {
+        if (a != b) line_(renderer_, a, b, color_);
+    }
+
+    void triangle(const V& a, const V& b, const V& c) const {
+        if (fills() && a != b && b != c && c != a)
+            triangle_(renderer_, a, b, c, {color_.r, color_.g, color_.b, options_.fill_alpha});
+    }
+
+    void point(const V& position) const {
+        if (point_ != nullptr) return point_(renderer_, position, color_);
+        for (int axis = 0; axis < N; ++axis) {
+            const V arm = math::unit_axis<V>(axis) * (options_.normal_length / T(8));
+            line(position - arm, position + arm);
+        }
+    }
+
+    void label(const V& position) const {
+        if (label_ != nullptr && !options_.label.empty()) label_(renderer_, position, options_.label, color_);
+    }
+
+    /// A line with a head, which is as large as that of a normal at most.
+    void arrow(const V& from, const V& to) const {
+        const T head = math::min(options_.normal_length, math::distance(from, to)) / T(4);
+        const V forward = math::normalize(to - from);
+        const V side = math::normalize(math::perpendicular(forward)) * half<T>;
+        line(from, to);
+        line(to, to - (forward + side) * head);
+        line(to, to - (forward - side) * head);
+    }
+
+    void normal(const V& from, const V& unit) const { arrow(from, from + unit * options_.normal_length); }
+
+private:
+    template <class R>
+    static R& as(const void* renderer) {
+        return *const_cast<R*>(static_cast<const R*>(renderer));
+    }
+
+    const void* renderer_;
+    void (*line_)(const void*, const V&, const V&, DebugColor) = nullptr;
+    void (*triangle_)(const void*, const V&, const V&, const V&, DebugColor) = nullptr;
+    void (*point_)(const void*, const V&, DebugColor) = nullptr;
+    void (*label_)(const void*, const V&, std::string_view, DebugColor) = nullptr;
+    DrawOptions<N, T> options_;
+    DebugColor color_;
+};
+
+}  // namespace graze::detail
