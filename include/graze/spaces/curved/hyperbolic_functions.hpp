@@ -1,0 +1,41 @@
+#pragma once
+
+// The hyperbolic functions, with the same bits on every platform.
+
+#include <graze/math/trigonometry.hpp>
+#include <graze/math/vec.hpp>
+
+namespace graze::detail {
+
+/// The hyperbolic cosine that goes with a hyperbolic sine.
+template <Scalar T>
+[[nodiscard]] T cosh_of_sinh(T sine) {
+    return math::length(Vec<2, T>(T(1), sine));
+}
+
+/// For arguments up to 32 in size, or as far as the result fits.
+template <Scalar T>
+[[nodiscard]] math::SinCos<T> sinh_cosh(T x) {
+    int halvings = 0;
+    for (; halvings < 5 && math::abs(x) > T(1); ++halvings) x *= half<T>;
+    T sine = x * alternating_series(taylor_coefficients<T, 1, 10>, -x * x);
+    for (; halvings > 0; --halvings) sine *= T(2) * cosh_of_sinh(sine);
+    return {.sin = sine, .cos = cosh_of_sinh(sine)};
+}
+
+/// For results up to 64 in size.
+template <Scalar T>
+[[nodiscard]] T arc_sinh(T sine) {
+    // Halving the result makes the series of the hyperbolic arc tangent short.
+    T scale(2);
+    for (int i = 0; i < 8 && math::abs(sine) > constant<T>(0.26); ++i) {
+        sine /= math::sqrt(T(2) + T(2) * cosh_of_sinh(sine));
+        scale *= T(2);
+    }
+    const T slope = sine / (T(1) + cosh_of_sinh(sine));
+    T sum(0);
+    for (int n = 17; n > 0; n -= 2) sum = T(1) / T(n) + sum * slope * slope;
+    return scale * slope * sum;
+}
+
+}  // namespace graze::detail

@@ -1,0 +1,155 @@
+#pragma once
+
+// The queries on curved shapes. Lengths are along the surface, and a normal is a unit tangent at the result's `point`.
+// A shape that `validated` would refuse touches nothing, and is `unbounded` away.
+
+#include <graze/narrowphase/options.hpp>
+#include <graze/narrowphase/results.hpp>
+#include <graze/spaces/curved/cast.hpp>
+#include <graze/spaces/curved/separation.hpp>
+#include <graze/spaces/curved/shapes.hpp>
+
+namespace graze {
+namespace detail {
+
+template <CurvedShape S>
+using CurvedDiscOf = CurvedDisc<curvature_of<S>, CurvedScalarOf<S>>;
+
+template <CurvedShape A, CurvedShape B>
+[[nodiscard]] std::optional<CurvedGap<CurvedWork<CurvedScalarOf<A>>>> gap_of_curved(const A& a, const B& b) {
+    static_assert(std::same_as<CurvedDiscOf<A>, CurvedDiscOf<B>>, "graze: the shapes differ in curvature or scalar");
+    OutlineFor<curvature_of<A>, CurvedScalarOf<A>> first;
+    OutlineFor<curvature_of<B>, CurvedScalarOf<B>> second;
+    if (!lower_curved(a, first) || !lower_curved(b, second)) return {};
+    return curved_gap(first, second);
+}
+
+template <Scalar T>
+[[nodiscard]] bool is_gap_within(const std::optional<CurvedGap<CurvedWork<T>>>& gap, T margin) {
+    return gap && gap->distance - gap->tolerance <= static_cast<CurvedWork<T>>(margin);
+}
+
+template <Scalar T>
+[[nodiscard]] Distance<3, T> distance_of_gap(const std::optional<CurvedGap<CurvedWork<T>>>& gap, bool is_signed) {
+    if (!gap) return {{}, unbounded<T>};
+    const auto value = static_cast<T>(gap->distance);
+    const T floor = is_signed ? math::min(value, T(0)) : T(0);
+    return {{}, is_gap_within(gap, T(0)) ? floor : value, Vec<3, T>(gap->a.point), Vec<3, T>(gap->b.point)};
+}
+
+/// A disc along a geodesic. One that starts touching hits at once if it `is_ray`, and else only by going deeper.
+template <Curvature K, Scalar T>
+[[nodiscard]] std::optional<Hit<3, T>> cast_curved(const OutlineFor<K, T>& disc, const VecArg<3, T>& direction, T max_t,
+                                                   const OutlineFor<K, T>& target, bool is_ray) {
+    using W = CurvedWork<T>;
+    using M = Metric<K, W>;
+    using V = Vec<3, T>;
+    if (!math::is_within(direction, max_coordinate<T>)) return {};
+    const Vec<3, W> origin = disc.vertices[0];
+    const Heading<W> path{origin, M::unit(origin, Vec<3, W>(direction))};
+    const W speed = M::length(origin, M::tangent(origin, Vec<3, W>(direction)));
+
+    const CurvedGap<W> cores = CurvedGapSearch<K, W>(target, disc).run();
+    W radius = disc.radius + target.radius;
+    const W depth = radius - cores.distance;
+    if (depth >= -cores.tolerance) {
+        const bool is_inside = is_ray || depth > cores.tolerance;
+        if (is_inside || (speed > W(0) && M::dot(origin, path.along, cores.b.along) < -cores.tolerance)) {
+            const Heading<W> surface = is_ray ? cores.b : M::advance(cores.a, target.radius);
+            const T way_out = is_inside ? static_cast<T>(math::max(depth, W(0))) : T(0);
+            return Hit<3, T>{{}, T(0), V(surface.point), V(surface.along), way_out, is_inside};
+        }
+        // It may yet be curved into the target, or come round to it.
+        radius = cores.distance - cores.tolerance * W(2);
+        if (radius <= W(0)) return {};
+    }
+    if (speed == W(0)) return {};
+    const std::optional<CurvedEntry<W>> entry = CurvedCast<K, W>(path, radius, cores.tolerance).run(target);
+    if (!entry || entry->length / speed > static_cast<W>(max_t)) return {};
+    const Heading<W> surface = M::advance(entry->surface, target.radius);
+    return Hit<3, T>{{}, static_cast<T>(entry->length / speed), V(surface.point), V(surface.along)};
+}
+
+}  // namespace detail
+
+/// Touching counts. Of the options, only the margin plays a role.
+template <CurvedShape A, CurvedShape B>
+[[nodiscard]] bool overlaps(const A& a, const B& b, const QueryOptions<3, CurvedScalarOf<A>>& options = {}) {
+    return detail::is_gap_within(detail::gap_of_curved(a, b), options.margin);
+}
+
+/// The gap, and the nearest point of each shape. On overlap it is 0, and the points are those of a contact.
+template <CurvedShape A, CurvedShape B>
+[[nodiscard]] Distance<3, CurvedScalarOf<A>> distance(const A& a, const B& b) {
+    return detail::distance_of_gap<CurvedScalarOf<A>>(detail::gap_of_curved(a, b), false);
+}
+
+/// Wins against GLM's unconstrained `distance(x, x)` under `using namespace glm`.
+template <CurvedShape S>
+[[nodiscard]] Distance<3, CurvedScalarOf<S>> distance(const S& a, const S& b) {
+    return detail::distance_of_gap<CurvedScalarOf<S>>(detail::gap_of_curved(a, b), false);
+}
+
+/// As `distance`, but on overlap it is minus the depth of `contact`.
+template <CurvedShape A, CurvedShape B>
+[[nodiscard]] Distance<3, CurvedScalarOf<A>> signed_distance(const A& a, const B& b) {
+    return detail::distance_of_gap<CurvedScalarOf<A>>(detail::gap_of_curved(a, b), true);
+}
+
+/// `point_a` and `point_b` lie `depth` apart on the geodesic that runs through `point`, midway, along `normal`.
+template <CurvedShape A, CurvedShape B>
+[[nodiscard]] std::optional<Contact<3, CurvedScalarOf<A>>> contact(
+    const A& a, const B& b, const QueryOptions<3, CurvedScalarOf<A>>& options = {}) {
+    using T = CurvedScalarOf<A>;
+    using Work = detail::CurvedWork<T>;
+    using V = Vec<3, T>;
+    const auto gap = detail::gap_of_curved(a, b);
+    if (!detail::is_gap_within(gap, options.margin)) return {};
+    const auto middle = detail::Metric<curvature_of<A>, Work>::advance(gap->a, gap->distance * detail::half<Work>);
+    const T depth = math::max(static_cast<T>(-gap->distance), T(0) - options.margin);
+    return Contact<3, T>{{}, V(middle.point), V(middle.along), depth, V(gap->a.point), V(gap->b.point)};
+}
+
+/// The boundary is inside.
+template <CurvedShape S>
+[[nodiscard]] bool contains(const S& shape, const Vec<3, CurvedScalarOf<S>>& point) {
+    return graze::overlaps(shape, detail::CurvedDiscOf<S>{.center = point});
+}
+
+/// A point inside is its own closest point.
+template <CurvedShape S>
+[[nodiscard]] Vec<3, CurvedScalarOf<S>> closest_point(const S& shape, const Vec<3, CurvedScalarOf<S>>& point) {
+    using T = CurvedScalarOf<S>;
+    const auto gap = detail::gap_of_curved(shape, detail::CurvedDiscOf<S>{.center = point});
+    return !gap || detail::is_gap_within(gap, T(0)) ? point : Vec<3, T>(gap->a.point);
+}
+
+/// The geodesic's first point on the shape, all the way round the sphere if need be; `t` is in units of its direction.
+/// A ray that starts inside the shape, or on it, hits at 0. A ray that is not valid hits nothing.
+template <CurvedShape S>
+[[nodiscard]] std::optional<Hit<3, CurvedScalarOf<S>>> raycast(const CurvedRay<curvature_of<S>, CurvedScalarOf<S>>& ray,
+                                                               const S& shape) {
+    using T = CurvedScalarOf<S>;
+    detail::OutlineFor<curvature_of<S>, T> start;
+    detail::OutlineFor<curvature_of<S>, T> target;
+    const T max_t = math::min(unbounded<T>, ray.max_t);
+    if (!math::is_finite(max_t) || max_t < T(0) ||
+        !detail::lower_curved(detail::CurvedDiscOf<S>{.center = ray.origin}, start) ||
+        !detail::lower_curved(shape, target))
+        return {};
+    return detail::cast_curved<curvature_of<S>, T>(start, ray.direction, max_t, target, true);
+}
+
+/// Where a disc first runs into the shape, as its center advances by `step`; `t` is between 0 and 1. One that starts
+/// touching is blocked only by going deeper. One that starts overlapping hits at 0, with its depth and the way out.
+template <CurvedShape S>
+[[nodiscard]] std::optional<Hit<3, CurvedScalarOf<S>>> sweep(const CurvedDisc<curvature_of<S>, CurvedScalarOf<S>>& disc,
+                                                             const Vec<3, CurvedScalarOf<S>>& step, const S& shape) {
+    using T = CurvedScalarOf<S>;
+    detail::OutlineFor<curvature_of<S>, T> start;
+    detail::OutlineFor<curvature_of<S>, T> target;
+    if (!detail::lower_curved(disc, start) || !detail::lower_curved(shape, target)) return {};
+    return detail::cast_curved<curvature_of<S>, T>(start, step, T(1), target, false);
+}
+
+}  // namespace graze
