@@ -7,6 +7,7 @@
 namespace graze {
 
 /// What `move_character` asks of a world. The sweep must take any convex shape, and both casts any predicate.
+/// If it has a `wrapping()`, as a `WrappedWorld` does, the character crosses its seams and ends in its cell.
 template <class W, int N, class T>
 concept CharacterWorld = requires(const W& world, ColliderId id, const detail::LoweredShape<N, T>& shape,
                                   const Ray<N, T>& ray, const FunctionRef<bool(ColliderId)>& predicate) {
@@ -39,6 +40,32 @@ template <int N, Scalar T>
         return {.position = position, .refused = true, .state = options.state};
     CharacterProbe<N, T> probe(scene, form.convex, options, math::max_abs(position) + math::max_abs(displacement));
     return CharacterMover<N, T>(probe, options).move(position, displacement, options.state);
+}
+
+/// The platform is taken in its copy that is nearest to the character, so that it does not jump at a seam.
+template <int N, Scalar T>
+[[nodiscard]] CharacterStep<N, T> move_wrapped_form(const auto& wrapping, const CharacterScene<N, T>& scene,
+                                                    const Form<N, T>& form, const VecArg<N, T>& position,
+                                                    const VecArg<N, T>& displacement,
+                                                    const CharacterOptions<N, T>& options) {
+    const Vec<N, T>& known = options.state.platform_pose.position;
+    CharacterOptions<N, T> nearby = options;
+    const Vec<N, T> then = nearby.state.platform_pose.position = wrapping.nearest_copy(known, position);
+    const auto pose = [&](ColliderId id) {
+        std::optional<Pose<N, T>> now = scene.pose(id);
+        if (now) now->position = now->position == known ? then : wrapping.nearest_copy(now->position, then);
+        return now;
+    };
+    CharacterStep<N, T> step =
+        move_form<N, T>({scene.sweep, scene.raycast, pose, scene.kind}, form, position, displacement, nearby);
+    if (step.refused) return {.position = position, .refused = true, .state = options.state};
+
+    step.state.platform_pose = scene.pose(step.state.platform).value_or(Pose<N, T>{});
+    const Vec<N, T> inside = wrapping.wrap(step.position);
+    const Vec<N, T> jump = inside - std::exchange(step.position, inside);
+    if (step.grounded) step.ground.point += jump;
+    for (WorldHit<N, T>& hit : step.hits) hit.point += jump;
+    return step;
 }
 
 template <int N, Scalar T>
@@ -79,7 +106,10 @@ template <Shape S, CharacterWorld<dimension_of<S>, ScalarOf<S>> W, ColliderFilte
         if (!is_seen) return Obstacle::Ignored;
         return (collider.layers & options.one_way_layers) != 0 ? Obstacle::OneWay : Obstacle::Solid;
     };
-    return move_form<n, T>({sweep, raycast, pose, kind}, form_of(shape), position, displacement, options);
+    const CharacterScene<n, T> scene{sweep, raycast, pose, kind};
+    if constexpr (requires { world.wrapping().wrap(position); })
+        return move_wrapped_form<n, T>(world.wrapping(), scene, form_of(shape), position, displacement, options);
+    else return move_form<n, T>(scene, form_of(shape), position, displacement, options);
 }
 
 /// \cond

@@ -7,6 +7,9 @@
 #include <graze/world/scene_queries.hpp>
 
 namespace graze {
+namespace detail {
+struct WorldAccess;
+}  // namespace detail
 
 /// Colliders, the contacts between them, and queries on them all.
 ///
@@ -277,6 +280,8 @@ public:
     }
 
 private:
+    friend struct detail::WorldAccess;
+
     using Collider = detail::Collider<N, T>;
 
     using Proxies = detail::Proxies<N, T, Phase>;

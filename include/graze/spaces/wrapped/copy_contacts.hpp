@@ -1,0 +1,214 @@
+#pragma once
+
+// The contacts and events of copies, as those of the colliders that they stand for.
+
+#include <algorithm>
+#include <graze/spaces/wrapped/copy_table.hpp>
+
+namespace graze {
+
+/// Its points are where `a` touches at its own pose.
+template <int N, Scalar T>
+struct WrappedManifold : Manifold<N, T> {
+    Vec<N, T> offset_b{};  ///< Whole periods: what touches there is `b`, moved by this from its pose.
+};
+
+/// As `WorldContact`. Two colliders that touch on both sides, round the world, still make one contact.
+template <int N, Scalar T>
+struct WrappedContact {
+    ColliderId a{};
+    ColliderId b{};
+    std::uint64_t user_a = 0;
+    std::uint64_t user_b = 0;
+    std::span<const WrappedManifold<N, T>> manifolds{};
+    T time_of_impact{1};
+};
+
+GRAZE_ALIASES(WrappedManifold);
+GRAZE_ALIASES(WrappedContact);
+
+namespace detail {
+
+/// Contacts and their manifolds, in the same order. A copy points at its own.
+template <int N, Scalar T>
+struct WrappedContactList {
+    explicit WrappedContactList(std::pmr::memory_resource* memory)
+        : contacts(memory), manifolds(memory), ends(memory) {}
+    WrappedContactList(const WrappedContactList& other)
+        : contacts(other.contacts), manifolds(other.manifolds), ends(other.ends) {
+        link();
+    }
+    WrappedContactList(WrappedContactList&& other) noexcept = default;
+    WrappedContactList& operator=(const WrappedContactList& other) {
+        if (this == &other) return *this;
+        contacts = other.contacts;
+        manifolds = other.manifolds;
+        ends = other.ends;
+        link();
+        return *this;
+    }
+    WrappedContactList& operator=(WrappedContactList&& other) noexcept {
+        contacts = std::move(other.contacts);
+        manifolds = std::move(other.manifolds);
+        ends = std::move(other.ends);
+        link();
+        return *this;
+    }
+    ~WrappedContactList() = default;
+
+    void clear() {
+        contacts.clear();
+        manifolds.clear();
+        ends.clear();
+    }
+
+    void link() {
+        std::size_t first = 0;
+        for (std::size_t i = 0; i < contacts.size(); first = ends[i++])
+            contacts[i].manifolds = {manifolds.data() + first, ends[i] - first};
+    }
+
+    Array<WrappedContact<N, T>> contacts;
+    Array<WrappedManifold<N, T>> manifolds;
+    Array<std::size_t> ends;  ///< Of each contact's manifolds.
+};
+
+template <int N, Scalar T>
+class CopyContacts {
+public:
+    using Copies = std::span<const WrappedCopy<N>>;
+
+    explicit CopyContacts(std::pmr::memory_resource* memory)
+        : list_(memory), sensed_(memory), meetings_(memory), touching_(memory), before_(memory), events_(memory) {}
+
+    [[nodiscard]] std::span<const WrappedContact<N, T>> contacts() const { return list_.contacts; }
+    [[nodiscard]] std::span<const ContactEvent> events() const { return events_; }
+
+    void clear() {
+        list_.clear();
+        sensed_.clear();
+        touching_.clear();
+        events_.clear();
+    }
+
+    /// Takes what the plain world has just reported.
+    void update(const Wrapping<N, T>& wrapping, Copies copies, std::span<const WorldContact<N, T>> contacts,
+                std::span<const ContactEvent> events) {
+        follow_sensors(events);
+        for (std::size_t i = 0; i < contacts.size() + sensed_.size(); ++i) {
+            const ContactEvent pair = pair_at(contacts, i);
+            const WrappedCopy<N>& a = copies[pair.a.index];
+            const WrappedCopy<N>& b = copies[pair.b.index];
+            if (!counts(a, b)) continue;
+            const T time = i < contacts.size() ? contacts[i].time_of_impact : T(1);
+            meetings_.push_back({key_of(a.owner, b.owner), time, static_cast<std::uint32_t>(i)});
+        }
+        std::sort(meetings_.begin(), meetings_.end(), [](const Meeting& x, const Meeting& y) {
+            return x.key != y.key ? x.key < y.key : std::pair(x.time, x.source) < std::pair(y.time, y.source);
+        });
+
+        before_.assign(touching_);
+        touching_.clear();
+        list_.clear();
+        for (const Meeting& meeting : meetings_) record(wrapping, copies, contacts, meeting);
+        meetings_.clear();
+        list_.link();
+        events_.clear();
+        report_missing(before_, touching_, EventKind::End);
+        report_missing(touching_, before_, EventKind::Begin);
+        before_.clear();
+    }
+
+private:
+    /// Two copies that touch.
+    struct Meeting {
+        std::uint64_t key = 0;
+        T time{};
+        std::uint32_t source = 0;
+    };
+
+    static std::uint64_t key_of(ColliderId a, ColliderId b) {
+        return std::uint64_t{std::min(a.index, b.index)} << 32U | std::max(a.index, b.index);
+    }
+
+    static bool precedes(const ContactEvent& x, const ContactEvent& y) { return key_of(x.a, x.b) < key_of(y.a, y.b); }
+
+    /// Of the pairs of copies that stand for one meeting, exactly one counts. The band need not hold the neighbors of a
+    /// static collider, but two of those only ever sense each other, and for that any pair will do.
+    static bool counts(const WrappedCopy<N>& a, const WrappedCopy<N>& b) {
+        if (a.owner == b.owner) return false;
+        if (a.is_static && b.is_static) return true;
+        return std::pair(a.rank, b.owner.index) > std::pair(b.rank, a.owner.index) ? a.is_home : b.is_home;
+    }
+
+    /// The sensors' pairs are numbered after the contacts.
+    [[nodiscard]] ContactEvent pair_at(std::span<const WorldContact<N, T>> contacts, std::size_t source) const {
+        if (source >= contacts.size()) return sensed_[source - contacts.size()];
+        const WorldContact<N, T>& contact = contacts[source];
+        return {EventKind::Begin, false, contact.a, contact.b, contact.user_a, contact.user_b};
+    }
+
+    void follow_sensors(std::span<const ContactEvent> events) {
+        const std::size_t known = sensed_.size();
+        for (const ContactEvent& event : events) {
+            if (!event.sensor) continue;
+            if (event.kind == EventKind::Begin) sensed_.push_back(event);
+            else std::lower_bound(sensed_.begin(), sensed_.begin() + known, event, precedes)->kind = EventKind::End;
+        }
+        if (sensed_.size() > known) std::sort(sensed_.begin(), sensed_.end(), precedes);
+        const ContactEvent* end = std::remove_if(sensed_.begin(), sensed_.end(),
+                                                 [](const ContactEvent& pair) { return pair.kind == EventKind::End; });
+        sensed_.truncate(static_cast<std::size_t>(end - sensed_.begin()));
+    }
+
+    /// Of one pair's meetings, only the earliest have their manifolds kept.
+    void record(const Wrapping<N, T>& wrapping, Copies copies, std::span<const WorldContact<N, T>> contacts,
+                const Meeting& meeting) {
+        ContactEvent pair = pair_at(contacts, meeting.source);
+        const bool swapped = copies[pair.a.index].owner.index > copies[pair.b.index].owner.index;
+        const WrappedCopy<N>& a = copies[swapped ? pair.b.index : pair.a.index];
+        const WrappedCopy<N>& b = copies[swapped ? pair.a.index : pair.b.index];
+        if (swapped) std::swap(pair.user_a, pair.user_b);
+        pair.a = a.owner;
+        pair.b = b.owner;
+        if (touching_.empty() || precedes(touching_.back(), pair)) {
+            touching_.push_back(pair);
+            if (pair.sensor) return;
+            list_.contacts.push_back({pair.a, pair.b, pair.user_a, pair.user_b, {}, meeting.time});
+            list_.ends.push_back(list_.manifolds.size());
+        }
+        if (pair.sensor || meeting.time > list_.contacts.back().time_of_impact) return;
+
+        const Vec<N, T> shift = offset_of(wrapping, a.laps);
+        for (const Manifold<N, T>& found : contacts[meeting.source].manifolds) {
+            WrappedManifold<N, T>& manifold = list_.manifolds.push_back({found, offset_of(wrapping, b.laps - a.laps)});
+            for (ManifoldPoint<N, T>& p : manifold.points) {
+                p = {p.point - shift, p.point_a - shift, p.point_b - shift, p.depth, p.id};
+                if (swapped) std::swap(p.point_a, p.point_b);
+            }
+            if (!swapped) continue;
+            manifold.normal = -found.normal;
+            set_parts(manifold, {found.part_b, found.material_b}, {found.part_a, found.material_a});
+        }
+        list_.ends.back() = list_.manifolds.size();
+    }
+
+    /// Raises an event for each of `pairs` that is not among `others`. Both are sorted.
+    void report_missing(std::span<const ContactEvent> pairs, std::span<const ContactEvent> others, EventKind kind) {
+        std::size_t next = 0;
+        for (const ContactEvent& pair : pairs) {
+            while (next < others.size() && precedes(others[next], pair)) ++next;
+            if (next == others.size() || others[next] != pair) events_.push_back(pair).kind = kind;
+        }
+    }
+
+    WrappedContactList<N, T> list_;
+    Array<ContactEvent> sensed_;  // The pairs of copies with a sensor that touch, sorted.
+    Array<Meeting> meetings_;
+    Array<ContactEvent> touching_;  // The pairs of colliders that touch, sorted.
+    Array<ContactEvent> before_;
+    Array<ContactEvent> events_;
+};
+
+}  // namespace detail
+}  // namespace graze
