@@ -1,0 +1,148 @@
+#pragma once
+
+#include <array>
+#include <graze/core/result.hpp>
+#include <graze/shapes/forms/validation.hpp>
+#include <graze/world/reports.hpp>
+#include <span>
+
+namespace graze {
+
+enum class PortalSide : std::uint8_t { A, B };
+
+/// Half the size of an opening, along its own x and, in 3D, its own y.
+template <Scalar T>
+struct PortalSize {
+    T half_width{1};
+    T half_height{1};
+};
+
+/// Two linked openings of one size. What goes into the front of either comes out of the front of the other, as through
+/// a door: turned and moved, but never mirrored. From behind, an opening is not there.
+///
+/// An opening is centered on its pose and faces along the pose's last axis: y in 2D, z in 3D.
+template <int N, Scalar T>
+class Portal {
+public:
+    /// Fails on a NaN, a position beyond `max_coordinate`, and a size that is not well above the rounding there.
+    static Result<Portal> from_openings(const Pose<N, T>& a, const Pose<N, T>& b, const PortalSize<T>& size = {}) {
+        std::size_t index = 0;
+        for (const Pose<N, T>* pose : {&a, &b}) {
+            if (!math::is_finite(pose->position) || !detail::is_finite(pose->rotation.matrix()))
+                return Error(ErrorCode::NotFinite, "the pose of opening {} is NaN or infinite", index);
+            if (!detail::is_usable(*pose))
+                return Error(ErrorCode::OutOfRange, "the pose of opening {} is beyond max_coordinate", index);
+            ++index;
+        }
+        const Vec<2, T> sides(size.half_width, N == 2 ? size.half_width : size.half_height);
+        if (!math::is_within(sides, max_coordinate<T>) || math::min_component(sides) <= T(0))
+            return Error(ErrorCode::BadArgument, "the size of a portal is not between 0 and max_coordinate");
+        const T reach = math::max(math::max_abs(a.position), math::max_abs(b.position));
+        const T rounding = T(2) * detail::tolerance::placement(math::max_component(sides), reach);
+        if (math::min_component(sides) < rounding * T(64))
+            return Error(ErrorCode::OutOfRange, "the portal is too narrow for the rounding at its place");
+        return Portal(a, b, size, math::min_component(sides) / T(1024) + rounding);
+    }
+
+    [[nodiscard]] const Pose<N, T>& opening(PortalSide side) const { return openings_[side == PortalSide::A ? 0 : 1]; }
+    [[nodiscard]] const PortalSize<T>& size() const { return size_; }
+
+    /// A surface this near an opening's plane is the wall that it is set in: a thousandth of its smaller half size.
+    [[nodiscard]] T tolerance() const { return tolerance_; }
+
+    /// Takes what has gone into that opening to where it comes out.
+    [[nodiscard]] Pose<N, T> transform(PortalSide entered) const {
+        const Vec<N, T> half_turn(Vec<3, T>(T(-1), T(N == 2 ? -1 : 1), T(-1)));
+        const Pose<N, T> about_face{.rotation = Rotation<N, T>::from_matrix(math::diagonal(half_turn))};
+        return openings_[entered == PortalSide::A ? 1 : 0] * about_face * opening(entered).inverse();
+    }
+
+private:
+    Portal(const Pose<N, T>& a, const Pose<N, T>& b, const PortalSize<T>& size, T tolerance)
+        : openings_{a, b}, size_(size), tolerance_(tolerance) {}
+
+    std::array<Pose<N, T>, 2> openings_;
+    PortalSize<T> size_;
+    T tolerance_;
+};
+
+/// A ray, or the middle of a shape, goes through a portal.
+template <int N, Scalar T>
+struct PortalCrossing {
+    T t{};
+    std::size_t portal = 0;  ///< Its place in the caller's list.
+    PortalSide entered = PortalSide::A;
+    Vec<N, T> entry{};
+    Vec<N, T> exit{};
+};
+
+/// The way of a ray or a shape through portals.
+template <int N, Scalar T>
+struct PortalPath {
+    static constexpr std::size_t max_crossings = 64;
+
+    /// Its `t` counts the whole way. Its point and normal are as seen from where the way ends.
+    std::optional<WorldHit<N, T>> hit{};
+
+    T t{};                   ///< How far it got.
+    Pose<N, T> transform{};  ///< Takes where it would be at `t` without portals to where it is, and its velocity too.
+    bool capped = false;     ///< It stopped at an opening, because it may cross no more.
+    InlineVector<PortalCrossing<N, T>, max_crossings> crossings{};
+};
+
+GRAZE_ALIASES(Portal);
+GRAZE_ALIASES(PortalCrossing);
+GRAZE_ALIASES(PortalPath);
+
+namespace detail {
+
+/// One of the two openings of a portal in a list.
+template <int N, Scalar T>
+struct Opening {
+    const Portal<N, T>* portal = nullptr;
+    std::size_t index = 0;
+    PortalSide side = PortalSide::A;
+
+    [[nodiscard]] const Pose<N, T>& pose() const { return portal->opening(side); }
+    [[nodiscard]] Vec<N, T> normal() const { return at(pose().rotation.matrix(), N - 1); }
+    [[nodiscard]] T half_size(int axis) const {
+        return axis == 0 ? portal->size().half_width : portal->size().half_height;
+    }
+
+    [[nodiscard]] Opening other() const {
+        return {portal, index, side == PortalSide::A ? PortalSide::B : PortalSide::A};
+    }
+
+    /// Whether a box in its frame lies within the rim, seen from the front.
+    [[nodiscard]] bool admits(const Aabb<N, T>& box) const {
+        for (int axis = 0; axis < N - 1; ++axis) {
+            if (!(math::max(-at(box.min, axis), at(box.max, axis)) <= half_size(axis) + portal->tolerance()))
+                return false;
+        }
+        return true;
+    }
+
+    /// Takes the path through, at `entry`, and returns the portal's transform.
+    Pose<N, T> cross(PortalPath<N, T>& path, const Vec<N, T>& entry) const {
+        const Pose<N, T> through = portal->transform(side);
+        path.crossings.push_back({path.t, index, side, entry, through.to_world(entry)});
+        path.transform = through * path.transform;
+        return through;
+    }
+
+    friend bool operator==(const Opening&, const Opening&) = default;
+};
+
+template <int N, Scalar T>
+void for_each_opening(std::span<const Portal<N, T>> portals, const auto& visit) {
+    for (std::size_t index = 0; index < portals.size(); ++index) {
+        for (const PortalSide side : {PortalSide::A, PortalSide::B}) visit(Opening<N, T>{&portals[index], index, side});
+    }
+}
+
+[[nodiscard]] inline Error too_many_crossings() {
+    return {ErrorCode::TooLarge, "max_crossings is beyond PortalPath::max_crossings"};
+}
+
+}  // namespace detail
+}  // namespace graze

@@ -1,0 +1,185 @@
+#pragma once
+
+#include <graze/spaces/portals/cut_scene.hpp>
+
+namespace graze {
+
+template <Scalar T>
+struct PortalSweepOptions {
+    T skin{};  ///< These two are as in `SweepOptions`.
+    bool allow_escape = false;
+    std::size_t max_crossings = 8;  ///< Up to 64.
+};
+
+namespace detail {
+
+/// Sweeps in legs. A leg ends where the shape comes to an opening, where its middle crosses, and where it is clear
+/// again or meets the rim. While it is in an opening, it is swept on both sides.
+template <int N, Scalar T>
+class PortalSweep {
+public:
+    using V = Vec<N, T>;
+    using Found = std::optional<WorldHit<N, T>>;
+
+    PortalSweep(const SceneQueries<N, T>& scene, std::span<const Portal<N, T>> portals,
+                const PortalSweepOptions<T>& options)
+        : scene_(scene), portals_(portals), options_(options) {}
+
+    [[nodiscard]] PortalPath<N, T> run(const Form<N, T>& start, const V& translation) {
+        PortalPath<N, T> path;
+        for (std::size_t round = 0; round < (options_.max_crossings + 1) * legs_per_crossing; ++round) {
+            const T left = T(1) - path.t;
+            const Form<N, T> form = moved(moved(start, Pose<N, T>{translation * path.t}), path.transform);
+            const V way = path.transform.rotation * translation * left;
+            const Leg leg = held_.portal != nullptr ? leg_within(form, way) : leg_to_opening(form, way);
+            // Turning rounds the shape, which must not make an overlap of a touch.
+            const bool escapes = options_.allow_escape || path.t > T(0) || !path.crossings.empty();
+            if (leg.event != Event::Reaches || leg.t > T(0)) path.hit = first_hit(form, way, escapes);
+            if (path.hit && path.hit->t > leg.t + leg.slack) path.hit.reset();
+            if (!path.hit && leg.event == Event::MeetsRim) path.hit = leg.rim;
+            if (path.hit) {
+                path.t = path.hit->t = path.t + left * path.hit->t;
+                return path;
+            }
+            path.t = leg.event == Event::Ends ? T(1) : path.t + left * leg.t;
+            if (leg.event == Event::Ends) return path;
+            if (leg.event == Event::Crosses && path.crossings.size() == options_.max_crossings) break;
+
+            if (leg.event == Event::Crosses) {
+                held_.cross(path, held_.pose().to_world(View(held_, form, way).at_time(leg.t).center()));
+                held_ = held_.other();
+            } else if (leg.event == Event::Reaches) {
+                held_ = leg.opening;
+            } else {
+                left_behind_ = std::exchange(held_, {});
+            }
+        }
+        path.capped = true;
+        return path;
+    }
+
+private:
+    static constexpr std::size_t legs_per_crossing = 8;
+    static constexpr int depth_axis = N - 1;
+
+    enum class Event : std::uint8_t { Ends, Reaches, Crosses, Leaves, MeetsRim };
+
+    struct Leg {
+        T t{1};  ///< Of the way that is left.
+        Event event = Event::Ends;
+        T slack{};  ///< A hit that is this much later still counts.
+        Opening<N, T> opening{};
+        WorldHit<N, T> rim{};
+    };
+
+    /// The shape's box and its way, in an opening's frame. What rounding leaves of a way along an axis is dropped.
+    struct View {
+        View(const Opening<N, T>& opening, const Form<N, T>& form, const V& world_way)
+            : box(bounds_of(moved(form, opening.pose().inverse()))), way(opening.pose().rotation.unrotate(world_way)) {
+            const T noise = tolerance::length(math::max_abs(way));
+            way = generate<V>([&](int axis) { return math::abs(at(way, axis)) > noise ? at(way, axis) : T(0); });
+        }
+
+        [[nodiscard]] Aabb<N, T> at_time(T t) const { return {box.min + way * t, box.max + way * t}; }
+        [[nodiscard]] T gap() const { return at(box.min, depth_axis); }
+        [[nodiscard]] T middle() const { return (gap() + at(box.max, depth_axis)) * half<T>; }
+        [[nodiscard]] T rise() const { return at(way, depth_axis); }
+
+        Aabb<N, T> box;
+        V way;
+    };
+
+    /// A shape is in an opening from this gap on, which is before it could meet the wall.
+    [[nodiscard]] T threshold(const Opening<N, T>& opening) const {
+        return options_.skin + opening.portal->tolerance() * T(2);
+    }
+
+    [[nodiscard]] Leg leg_to_opening(const Form<N, T>& form, const V& way) const {
+        Leg leg;
+        for_each_opening(portals_, [&](const Opening<N, T>& opening) {
+            const View view(opening, form, way);
+            const T ahead = view.gap() - threshold(opening);
+            if (view.middle() < -opening.portal->tolerance() || (ahead > T(0) && ahead >= -view.rise())) return;
+            const T time = ahead > T(0) ? ahead / -view.rise() : T(0);
+            if (time < leg.t && (time > T(0) || opening != left_behind_) && opening.admits(view.at_time(time)))
+                leg = {.t = time, .event = Event::Reaches, .opening = opening};
+        });
+        return leg;
+    }
+
+    [[nodiscard]] Leg leg_within(const Form<N, T>& form, const V& way) const {
+        const View view(held_, form, way);
+        Leg leg;
+        const T to_go = view.rise() < T(0) ? view.middle() : threshold(held_) - view.gap();
+        if (view.rise() != T(0) && to_go < math::abs(view.rise()))
+            leg = {math::max(to_go, T(0)) / math::abs(view.rise()),
+                   view.rise() < T(0) ? Event::Crosses : Event::Leaves};
+
+        for (int axis = 0; axis < depth_axis; ++axis) {
+            const T speed = math::abs(at(view.way, axis));
+            const T side(at(view.way, axis) > T(0) ? 1 : -1);
+            const T front = at(side > T(0) ? view.box.max : view.box.min, axis) * side;
+            const T room = math::max(held_.half_size(axis) - options_.skin - front, T(0));
+            if (room >= speed * leg.t) continue;
+            leg = {room / speed, Event::Leaves};
+            // What only touches the plane slides on along the wall.
+            const Aabb<N, T> there = view.at_time(leg.t);
+            if (at(there.min, depth_axis) >= -held_.portal->tolerance()) continue;
+            V point = there.center();
+            at(point, axis) = held_.half_size(axis) * side;
+            at(point, depth_axis) = T(0);
+            leg.event = Event::MeetsRim;
+            leg.slack = math::min(held_.portal->tolerance(), speed) / speed;
+            leg.rim.t = leg.t;
+            leg.rim.point = held_.pose().to_world(point);
+            leg.rim.normal = at(held_.pose().rotation.matrix(), axis) * -side;
+        }
+        return leg;
+    }
+
+    [[nodiscard]] Found first_hit(const Form<N, T>& form, const V& way, bool escapes) const {
+        const SweepOptions<T> how{options_.skin, escapes};
+        if (held_.portal == nullptr) return scene_.sweep(form, way, how);
+        const Found here = sweep_targets(scene_, CutScene<N, T>{scene_, held_}, form, way, how);
+        const Pose<N, T> through = held_.portal->transform(held_.side);
+        Found beyond = sweep_targets(scene_, CutScene<N, T>{scene_, held_.other()}, moved(form, through),
+                                     through.rotation * way, {options_.skin, true});
+        if (!beyond || (here && here->t <= beyond->t)) return here;
+        beyond->point = through.to_local(beyond->point);
+        beyond->normal = through.rotation.unrotate(beyond->normal);
+        return beyond;
+    }
+
+    const SceneQueries<N, T>& scene_;
+    std::span<const Portal<N, T>> portals_;
+    PortalSweepOptions<T> options_;
+    Opening<N, T> held_;
+    Opening<N, T> left_behind_;
+};
+
+}  // namespace detail
+
+/// Sweeps a shape through the portals to its first hit. It goes into an opening if it is within the rim when it gets
+/// there, and comes out of the other when its middle crosses. In between it collides on both sides, and with the rim,
+/// which is a hit with a null collider. A sweep may start or end part way through.
+///
+/// Fails on a NaN, a negative size or skin, a shape that is not bounded, and beyond `max_coordinate`.
+template <int N, Scalar T, class Phase, ShapeIn<N, T> S, ColliderFilter Filter = QueryFilter>
+[[nodiscard]] Result<PortalPath<N, T>> sweep_through(const World<N, T, Phase>& world,
+                                                     std::type_identity_t<std::span<const Portal<N, T>>> portals,
+                                                     const S& shape, const VecArg<N, T>& translation,
+                                                     const PortalSweepOptions<T>& options = {}, Filter&& filter = {}) {
+    const detail::Form<N, T> form = detail::form_of(shape);
+    if (options.max_crossings > PortalPath<N, T>::max_crossings) return detail::too_many_crossings();
+    if (!math::is_within(translation, max_coordinate<T>))
+        return Error(ErrorCode::OutOfRange, "the translation is NaN or beyond max_coordinate");
+    if (!math::is_within(options.skin, max_coordinate<T>) || options.skin < T(0))
+        return Error(ErrorCode::BadArgument, "the skin is not between 0 and max_coordinate");
+    if (detail::find_fault(form) || !detail::is_bounded(detail::bounds_of(form)))
+        return Error(ErrorCode::BadArgument, "the shape has a NaN or a negative size, or is beyond max_coordinate");
+    const auto borrowed = std::ref(filter);
+    const detail::SceneQueries<N, T> scene = detail::WorldAccess::queries(world, borrowed);
+    return detail::PortalSweep<N, T>(scene, portals, options).run(form, translation);
+}
+
+}  // namespace graze
