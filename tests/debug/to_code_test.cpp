@@ -58,6 +58,8 @@ TEST_CASE("plain shapes print as their own source", "[debug]") {
 TEST_CASE("built shapes print as their own source", "[debug]") {
     CHECK_PRINTS_ITSELF(*ConvexHull2x::from_points({{0_fx, 0_fx}, {2_fx, 0.5_fx}, {1_fx, 3_fx}}));
     CHECK_PRINTS_ITSELF(*ConvexHull3f::from_points({{1.0f, 2.0f, 3.0f}}));
+    CHECK_PRINTS_ITSELF(*ConvexHull3f::from_points(
+        {{0.0f, 0.0f, 1.0f}, {0.1f, 0.1f, 0.1f}, {1.0f, 0.0f, 0.0f}, {0.0f, 0.0f, 0.0f}, {0.0f, 1.0f, 0.0f}}));
     // Clockwise, with a repeated point, and split in two by its hole.
     CHECK_PRINTS_ITSELF(*Polygon2d::from_outline(
         {{0.0, 4.0}, {4.0, 4.0}, {4.0, 4.0}, {4.0, 0.0}, {0.0, 0.0}},
@@ -81,11 +83,13 @@ TEST_CASE("built shapes print as their own source", "[debug]") {
     }());
 }
 
-TEST_CASE("a hull prints each of its vertices", "[debug]") {
+TEST_CASE("a hull of very many points prints only its vertices", "[debug]") {
     test::Random random(2);
     std::vector<Vec3f> points(20);
     for (Vec3f& point : points) point = random.direction<3, float>();
-    const std::string code = to_code(*ConvexHull3f::from_points(points));
+    std::vector<Vec3f> cloud = points;
+    cloud.resize(1025, (points[0] + points[1] + points[2] + points[3]) / 4.0F);
+    const std::string code = to_code(*ConvexHull3f::from_points(cloud));
     for (const Vec3f& point : points) CHECK(code.find(to_code(point).substr(5)) != std::string::npos);
     CHECK(std::ranges::count(code, '{') == 21);
 }

@@ -111,7 +111,8 @@ private:
     }
 
     static std::string code_of(const ConvexHull<N, T>& hull) {
-        return built("ConvexHull", "from_points", {list(hull.vertices())});
+        const HullData<N, T>& data = Internals::of(hull);
+        return built("ConvexHull", "from_points", {list(data.input.empty() ? data.vertices : data.input)});
     }
 
     static std::string code_of(const Chain<2, T>& chain) {

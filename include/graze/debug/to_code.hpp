@@ -62,8 +62,8 @@ template <int N, Scalar T>
                                                  member("max_t", ray.max_t, unbounded<T>)});
 }
 
-/// Shapes of your own types become `own_shape_0`, `own_shape_1` and so on, for you to define. A hull comes back with
-/// the same vertices, but perhaps in another order.
+/// Shapes of your own types become `own_shape_0`, `own_shape_1` and so on, for you to define. A hull of more than 1,024
+/// points comes back with the same vertices, but perhaps in another order.
 template <Shape S>
 [[nodiscard]] std::string to_code(const S& shape) {
     return detail::code::ShapePrinter<dimension_of<S>, ScalarOf<S>>().print(detail::view_of(shape));

@@ -14,6 +14,18 @@
 
 namespace graze {
 
+namespace detail {
+
+template <int N, Scalar T>
+struct HullData : Polytope<N, T> {
+    static constexpr std::size_t max_kept_points = 1024;
+
+    /// The input, unless it was larger than that, for printing: the vertices alone may build a hull in another order.
+    Array<Vec<N, T>> input;
+};
+
+}  // namespace detail
+
 /// The smallest convex solid around some points. It never changes, and copies share their data.
 template <int N, Scalar T>
 class ConvexHull {
@@ -30,7 +42,7 @@ public:
         if (!detail::append_points<N, T>(copy, points, max_points)) {
             return Error(ErrorCode::TooLarge, "point {} is past the limit of a convex hull, max_points", max_points);
         }
-        return build(copy, memory);
+        return build(std::move(copy), memory);
     }
 
     static Result<ConvexHull> from_points(std::initializer_list<Vec<N, T>> points,
@@ -62,15 +74,19 @@ public:
 private:
     friend struct detail::Internals;
 
-    ConvexHull(detail::Polytope<N, T> data, std::pmr::memory_resource* memory) : data_(std::move(data), memory) {}
+    using Data = detail::HullData<N, T>;
 
-    static Result<ConvexHull> build(std::span<const Vec<N, T>> points, std::pmr::memory_resource* memory) {
+    ConvexHull(Data data, std::pmr::memory_resource* memory) : data_(std::move(data), memory) {}
+
+    static Result<ConvexHull> build(detail::Array<Vec<N, T>> points, std::pmr::memory_resource* memory) {
         if (points.empty()) return Error(ErrorCode::EmptyInput, "a convex hull needs at least one point");
         if (const std::optional<Error> error = detail::find_bad_point<N, T>(points)) return *error;
-        return ConvexHull(detail::build_polytope<N, T>(points, memory), memory);
+        Data data{detail::build_polytope<N, T>(points, memory), detail::Array<Vec<N, T>>(memory)};
+        if (points.size() <= Data::max_kept_points) data.input = std::move(points);
+        return ConvexHull(std::move(data), memory);
     }
 
-    detail::Shared<detail::Polytope<N, T>> data_;
+    detail::Shared<Data> data_;
 };
 
 GRAZE_ALIASES(ConvexHull);
@@ -81,7 +97,7 @@ struct detail::ShapeTraits<ConvexHull<N, T>> : Space<N, T> {
 
     GRAZE_INLINE static ConvexForm<N, T> form_at(const ConvexHull<N, T>& hull, const Pose<N, T>& pose) {
         ConvexForm<N, T> form(CoreKind::Hull, pose.position, pose.rotation.matrix());
-        form.data = &Internals::of(hull);
+        form.data = static_cast<const Polytope<N, T>*>(&Internals::of(hull));
         return form;
     }
 };
