@@ -75,10 +75,10 @@ void draw_triangle(const Pen<N, T>& pen, const ConvexForm<N, T>& form) {
     outline_corners(pen, 3, corner);
 }
 
-/// The point of the plane that is nearest to the middle of what is in view.
+/// The point of the plane that is nearest to the middle of the region, if that has one.
 template <int N, Scalar T>
 [[nodiscard]] Vec<N, T> middle_of_plane(const Pen<N, T>& pen, const ConvexForm<N, T>& form) {
-    const Vec<N, T> focus = pen.focus().value_or(Vec<N, T>{});
+    const Vec<N, T> focus = pen.focus().value_or(form.origin);
     return focus + form.plane_normal() * (math::dot(form.origin - focus, form.plane_normal()) + form.radius);
 }
 

@@ -29,14 +29,15 @@ class SvgPage {
 public:
     /// `shown` is centred on the page, as large as fits inside a margin.
     SvgPage(int width, int height, const Aabb2d& shown, DebugColor background, std::string_view title)
-        : size_(width, height), center_(shown.center()) {
+        : size_(width, height), center_(shown.center()), background_(background) {
         const double share = math::max_component(shown.half_extents() / size_);
         scale_ = share > 1e-300 ? 0.46 / share : 1;
         const std::string w = std::to_string(width);
         const std::string h = std::to_string(height);
-        write({"<svg xmlns='http://www.w3.org/2000/svg' width='", w, "' height='", h, "' viewBox='0 0 ", w, " ", h,
-               "' fill='none' stroke-linecap='round' stroke-linejoin='round' font-family='sans-serif' "
-               "font-size='14'>\n"});
+        write({"<svg xmlns='http://www.w3.org/2000/svg' width='", w, "' height='", h, "' viewBox='0 0 ", w, " ", h});
+        write(
+            {"' fill='none' stroke-linecap='round' stroke-linejoin='round' font-family='sans-serif' "
+             "font-size='14'>\n"});
         if (!title.empty()) write({"<title>", xml_text(title), "</title>\n"});
         if (background.a > 0) write({"<rect width='100%' height='100%'", paint("fill", background), "/>\n"});
     }
@@ -118,17 +119,19 @@ private:
         if (std::exchange(is_path_open_, false)) write({"'/>\n"});
     }
 
-    /// Near the right edge it runs to the left, so as to stay on the page.
+    /// Near the right edge it runs to the left, so as to stay on the page. A halo sets it off from shapes.
     void add_label(const SvgMark& mark, std::string_view label) {
         const Vec2d anchor = pixel(mark.corners[0]);
         const bool runs_left = anchor.x > 0.75 * size_.x;
         write({"<text x='", number(anchor.x + (runs_left ? -dot_width : dot_width)), "' y='",
                number(anchor.y - dot_width), runs_left ? "' text-anchor='end'" : "'", paint("fill", mark.color),
-               " xml:space='preserve'>", xml_text(label), "</text>\n"});
+               paint("stroke", background_), " stroke-width='3' paint-order='stroke' xml:space='preserve'>",
+               xml_text(label), "</text>\n"});
     }
 
     Vec2d size_;
     Vec2d center_;
+    DebugColor background_;
     double scale_ = 1;
     std::string text_;
     SvgMark last_;
