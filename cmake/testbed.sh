@@ -1,0 +1,23 @@
+# shellcheck shell=bash
+# `cmake/run testbed`. It is sourced after tools.sh.
+
+testbed() {
+    if [[ ${1:-} == check ]]; then
+        (($# == 1)) || fail "testbed check takes no options"
+        install_packages xvfb xdotool x11-apps netpbm
+        build_testbed testbed-check -DCMAKE_BUILD_TYPE= -DGRAZE_WARNINGS_AS_ERRORS=ON
+        "$root/examples/testbed/check.sh" "$root/build/testbed-check/examples/testbed/graze_testbed" "$root/build/testbed-check/shots"
+    else
+        build_testbed testbed -DCMAKE_BUILD_TYPE=Release
+        "$root/build/testbed/examples/testbed/graze_testbed" "$@"
+    fi
+}
+
+# Builds it in build/NAME. Further arguments go to the configure step.
+build_testbed() {
+    local folder=$root/build/$1
+    shift
+    prepare libtinyobjloader-dev libglfw3-dev libimgui-dev libgl-dev libgl1-mesa-dri pkg-config fonts-dejavu-core
+    cmake -S "$root" -B "$folder" -DGRAZE_BUILD_EXAMPLES=ON -DGRAZE_BUILD_TESTBED=ON "$@" >&2
+    cmake --build "$folder" --config Release --target graze_testbed >&2
+}
