@@ -6,10 +6,10 @@ testbed() {
         (($# == 1)) || fail "testbed check takes no options"
         install_packages xvfb xdotool x11-apps netpbm
         build_testbed testbed-check -DCMAKE_BUILD_TYPE= -DGRAZE_WARNINGS_AS_ERRORS=ON
-        "$root/examples/testbed/check.sh" "$root/build/testbed-check/examples/testbed/graze_testbed" "$root/build/testbed-check/shots"
+        "$root/examples/testbed/check.sh" "$root/build/testbed-check/examples/graze_testbed" "$root/build/testbed-check/shots"
     else
         build_testbed testbed -DCMAKE_BUILD_TYPE=Release
-        "$root/build/testbed/examples/testbed/graze_testbed" "$@"
+        "$root/build/testbed/examples/graze_testbed" "$@"
     fi
 }
 
