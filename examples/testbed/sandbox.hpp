@@ -234,9 +234,13 @@ private:
         if (index == selected_) options.color = {250, 250, 250};
         const auto shape = standing(index);
         const std::size_t filled = drawing.shapes.triangles.size();
+        const std::size_t outlined = drawing.shapes.lines.size();
         graze::draw(drawing.shapes, shape, options);
         // Without a face behind them, its darkened lines would hardly show.
-        if (N == 3 && drawing.shapes.triangles.size() == filled) graze::draw(drawing.guides, shape, options);
+        if (N == 3 && drawing.shapes.triangles.size() == filled) {
+            drawing.shapes.lines.resize(outlined);
+            graze::draw(drawing.guides, shape, options);
+        }
 
         const graze::Aabb<N, float> box = graze::bounds(shape);
         if (layers.bounds && shown.role != Role::Ground)
