@@ -135,7 +135,8 @@ void fill_polygons(const Pen<2, T>& pen, const ShapeView& view, Placement<2, T> 
     } else if (const auto* polygon = view.get_if<Polygon<2, T>>()) {
         const PolygonData<T>& data = Internals::of(*polygon);
         if (!pen.sees(placement.to_world(data.bounds))) return;
-        const Triangulation<T> area = Triangulator<T>::run(data.boundary, data.boundary.vertices.memory());
+        // The polygon's own memory may be an arena, which would grow with every frame.
+        const Triangulation<T> area = Triangulator<T>::run(data.boundary, std::pmr::get_default_resource());
         for (std::size_t first = 0; first < area.corners.size(); first += 3) {
             fill_corners(pen, 3, placement.mirrored,
                          [&](std::size_t i) { return placement.to_world(area.vertices[area.corners[first + i]]); });
