@@ -80,6 +80,19 @@ TEMPLATE_TEST_CASE("gaps and contacts agree with trigonometry", "[curved]", ALL_
     CHECK(*std::min_element(seen.begin(), seen.end()) >= 10);
 }
 
+TEST_CASE("shapes as large as a hemisphere overlap where their outlines cross", "[curved]") {
+    using S = test::Globe2d;
+    test::Random random(11);
+    for (int i = 0; i < 600; ++i) {
+        CAPTURE(i);
+        const auto a = S::specimen(random, 1.4, 3.1);
+        const auto b = S::specimen(random, 1.4, 3.1);
+        const auto gap = with_shapes(a, b, [](const auto& x, const auto& y) { return signed_distance(x, y); });
+        CHECK_NEAR(S::distance(S::place(gap.point_a), S::place(gap.point_b)), std::abs(gap.value), 1e-9);
+        if (gap.value > -1e-6) CHECK(S::core_distance(a.figure, b.figure) > oracle_error);
+    }
+}
+
 TEMPLATE_TEST_CASE("moving along the normal by the depth parts two small shapes", "[curved]", ALL_SURFACES) {
     using S = TestType;
     test::Random random(10);

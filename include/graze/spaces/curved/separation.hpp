@@ -38,7 +38,7 @@ public:
         const V foot = best_.edge->nearest(at);
         CurvedGap<T> gap;
         if (!is_apart) {
-            gap = across(foot, best_.edge->normal, best_.point, M::arc(math::min(at.y, tolerance_), Edge::spread(at)));
+            gap = across(foot, best_.edge->normal, best_.point, math::min(M::arc(at.y, Edge::spread(at)), tolerance_));
         } else if (best_.key < half<T> && best_.edge->spans(at, T(0))) {
             // Over a short way the edge knows the direction better than the two points do.
             const V normal = at.y < T(0) ? -best_.edge->normal : best_.edge->normal;
@@ -104,7 +104,8 @@ private:
         return best_.key > tolerance_;
     }
 
-    /// The separating axis test. An edge's point is the deepest one that lies straight behind it.
+    /// The separating axis test. An edge's point is the deepest one that lies straight behind it; an edge without one
+    /// comes last.
     void find_shallowest(const Outline& owner, const Outline& other, bool is_b) {
         for (const Edge& edge : owner.edges) {
             Features corner;
@@ -131,7 +132,7 @@ private:
                     if (cut && edge.local(*cut).z > T(0)) consider(behind, edge.local(*cut).y, *cut);
                 }
             }
-            if (behind.key < unbounded<T>) offer({-math::min(corner.key, behind.key), &edge, behind.point, is_b});
+            if (behind.key <= tolerance_ * T(2)) offer({-math::min(corner.key, behind.key), &edge, behind.point, is_b});
             else offer({unbounded<T>, &edge, corner.point, is_b});
         }
     }
