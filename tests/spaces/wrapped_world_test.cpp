@@ -223,6 +223,68 @@ TEST_CASE("a continuous collider meets a wall beyond the seam, and nothing on th
     CHECK(world.contacts().empty());
 }
 
+TEST_CASE("a continuous collider that leaves a sensor over the seam finds it again on its way back", "[wrapped]") {
+    WrappedWorld2f world(*Wrapping2f::from_periods({10, 0}));
+    *world.add(Aabb2f{{7.9F, -1}, {8.1F, 1}}, {.motion = Motion::Static, .sensor = true});
+    const ColliderId bullet = *world.add(Sphere2f{.radius = 0.1F}, {.pose = {{8, 0}}, .continuous = true});
+    std::string kinds = step(world);
+    for (const float x : {1.0F, 7.0F, 7.0F}) {
+        world.set_pose(bullet, {{x, 0}});
+        kinds += "," + step(world);
+    }
+    CHECK(kinds == "B,E,B,E");
+}
+
+TEST_CASE("a continuous collider meets what it would among copies, at the same times", "[wrapped]") {
+    test::Random random(GENERATE(1U, 2U));
+    WrappedWorld2f world(*Wrapping2f::from_periods({10, 8}));
+    World2f copies;
+    for (std::uint64_t user = 1; user <= 10; ++user) {
+        const Aabb2f plank = Aabb2f::around({0, 0}, random.vector<2, float>(0.02, 0.6));
+        const ColliderOptions2f options{.pose = random.pose<2, float>(4),
+                                        .motion = Motion::Static,
+                                        .sensor = user % 4 == 0,
+                                        .user = user,
+                                        .body = 1};
+        *world.add(plank, options);
+        for (int copy = 0; copy < 25; ++copy) {
+            ColliderOptions2f shifted = options;
+            shifted.pose.position += Vec2f(copy % 5 - 2, copy / 5 - 2) * Vec2f(10, 8);
+            *copies.add(plank, shifted);
+        }
+    }
+    const Capsule2f dart{{-0.2F, 0}, {0.2F, 0}, 0.05F};
+    const ColliderId id = *world.add(dart, {.continuous = true});
+    const ColliderId twin = *copies.add(dart, {.continuous = true});
+    const auto outcome = [](auto& of, std::array<int, 11>& touching) {
+        of.update();
+        for (const ContactEvent& event : of.events())
+            touching.at(event.user_a + event.user_b) += event.kind == EventKind::Begin ? 1 : -1;
+        std::map<std::uint64_t, float> times;
+        for (const auto& found : of.contacts()) times[found.user_a + found.user_b] = found.time_of_impact;
+        return times;
+    };
+    std::array<int, 11> touching{};
+    std::array<int, 11> expected_touching{};
+    Pose2f pose;
+    int impacts = 0;
+    for (int frame = 0; frame < 200; ++frame) {
+        CAPTURE(frame);
+        const auto times = outcome(world, touching);
+        const auto expected = outcome(copies, expected_touching);
+        REQUIRE(touching == expected_touching);
+        for (const auto& [user, time] : expected) {
+            CHECK_NEAR(times.at(user), time, 1e-3);
+            impacts += time < 1 ? 1 : 0;
+        }
+        pose.position = math::clamp(pose.position + random.vector<2, float>(-3.9, 3.9), Vec2f(-15), Vec2f(15));
+        pose.rotation = Rotation2f(0.3F) * pose.rotation;
+        world.set_pose(id, pose);
+        copies.set_pose(twin, pose);
+    }
+    CHECK(impacts > 20);
+}
+
 TEST_CASE("a character walks through a wrapped world as through a row of copies", "[wrapped]") {
     WrappedWorld2f world = tiled_strip();
     *world.add(Aabb2f{{0.1F, 0}, {2, 0.2F}}, {.motion = Motion::Static});

@@ -119,6 +119,19 @@ public:
         before_.clear();
     }
 
+    /// A copy that is made on a way out of a sensor touches it for one update too long. If it then becomes the home,
+    /// that touch would keep its next way from being tried against the sensor.
+    template <class Phase>
+    void drop_false_touches(CopyTable<N, T, Phase>& table) const {
+        for (const ContactEvent& pair : sensed_) {
+            const WrappedCopy<N> a = table.copies()[pair.a.index];
+            const WrappedCopy<N> b = table.copies()[pair.b.index];
+            const ContactEvent owners{.a = a.owner, .b = b.owner};
+            if (!counts(a, b) || std::binary_search(touching_.begin(), touching_.end(), owners, precedes)) continue;
+            if (table.world().contains(pair.a)) table.renew(table.world().options(pair.a).sensor ? pair.a : pair.b);
+        }
+    }
+
 private:
     /// Two copies that touch.
     struct Meeting {

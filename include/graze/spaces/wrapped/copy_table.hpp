@@ -43,6 +43,7 @@ public:
     [[nodiscard]] const World<N, T, Phase>& world() const { return world_; }
     [[nodiscard]] std::pmr::memory_resource* memory() const { return copies_.memory(); }
     [[nodiscard]] std::size_t size() const { return size_; }
+    [[nodiscard]] bool has_continuous() const { return continuous_count_ > 0; }
     [[nodiscard]] std::size_t slot_count() const { return originals_.size(); }
 
     /// By their indices in the plain world.
@@ -140,6 +141,19 @@ public:
     void for_each_copy(std::uint32_t index, const auto& visit) const {
         for (std::uint32_t copy = originals_[index].first; copy != no_index; copy = copies_[copy].next)
             visit(copies_[copy].id);
+    }
+
+    /// After an update: puts a new copy in the place of one, so that it forgets what it touches.
+    void renew(ColliderId copy) {
+        if (!world_.contains(copy)) return;
+        const WrappedCopy<N> old = copies_[copy.index];
+        Original& original = originals_[old.owner.index];
+        add_copy(old.owner.index, old.laps, world_.shape(copy), world_.options(copy));
+        std::uint32_t* link = &original.first;
+        while (*link != copy.index) link = &copies_[*link].next;
+        *link = old.next;
+        world_.remove(copy);
+        mark_home(original);
     }
 
     /// Before an update: makes the band as wide as is needed, and not far wider.

@@ -204,6 +204,7 @@ private:
     void finish_update() {
         contacts_.update(wrapping(), table_.copies(), table_.world().contacts(), table_.world().events());
         table_.finish_update();
+        if (table_.has_continuous()) contacts_.drop_false_touches(table_);
     }
 
     template <Shape S>
