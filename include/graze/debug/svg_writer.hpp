@@ -6,6 +6,7 @@
 #include <graze/debug/svg_page.hpp>
 #include <graze/math/rotation.hpp>
 #include <graze/shapes/forms/validation.hpp>
+#include <utility>
 #include <vector>
 
 namespace graze {
@@ -69,11 +70,11 @@ public:
         if (first_bad_call_)
             return Error(ErrorCode::NotFinite, "drawing call {} has a NaN or an infinity", *first_bad_call_);
 
-        std::vector<detail::SvgMark> marks = marks_;
-        std::stable_sort(marks.begin(), marks.end(),
-                         [](const auto& a, const auto& b) { return a.nearness < b.nearness; });
+        std::vector<std::pair<double, std::size_t>> order(marks_.size());
+        for (std::size_t i = 0; i < order.size(); ++i) order[i] = {marks_[i].nearness, i};
+        std::sort(order.begin(), order.end());
         detail::SvgPage page(options_.width, options_.height, shown(), options_.background, options_.title);
-        for (const detail::SvgMark& mark : marks) page.add(mark, labels_);
+        for (const auto& [nearness, i] : order) page.add(marks_[i], labels_);
         return std::move(page).finish();
     }
 
