@@ -223,6 +223,7 @@ TEMPLATE_TEST_CASE("tiny shapes agree with flat ones", "[curved]", ALL_SURFACES)
     const auto flat_point = [](const Place& p) { return Vec2d(p) / size; };
     const auto flat = [&](const auto& figure) {
         std::vector<Vec2d> points;
+        points.reserve(figure.corners.size());
         for (const Place& corner : figure.corners) points.push_back(flat_point(corner));
         return rounded(*ConvexHull2d::from_points(points), static_cast<double>(figure.radius) / size);
     };
