@@ -160,6 +160,6 @@ TEST_CASE("rays and results print as their own source", "[debug]") {
 
 TEST_CASE("a stream takes shapes and results as their code", "[debug]") {
     std::ostringstream out;
-    out << Sphere2d{.radius = 0.1} << ' ' << 1.5_fx;
-    CHECK(out.str() == "Sphere2d{.center = {0.0, 0.0}, .radius = 0.1} 1.5");
+    out << Sphere2d{.radius = 0.1} << ' ' << 1.5_fx << ' ' << std::optional<Hit2d>();
+    CHECK(out.str() == "Sphere2d{.center = {0.0, 0.0}, .radius = 0.1} 1.5 std::nullopt");
 }

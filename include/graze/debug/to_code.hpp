@@ -182,8 +182,9 @@ template <detail::Printable Value>
 }
 
 /// As `to_code`, for the types that are graze's own.
-template <class Traits, detail::Printable Value>
-    requires(!Scalar<Value> && !Vector<Value> && !SupportShape<Value>)
+template <class Traits, class Value>
+    requires(!Scalar<Value> && !Vector<Value> && !SupportShape<Value> &&
+             requires(const Value& value) { graze::to_code(value); })
 std::basic_ostream<char, Traits>& operator<<(std::basic_ostream<char, Traits>& out, const Value& value) {
     return out << graze::to_code(value);
 }
