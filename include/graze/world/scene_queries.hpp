@@ -2,10 +2,9 @@
 
 #include <algorithm>
 #include <graze/narrowphase/point_queries.hpp>
-#include <graze/narrowphase/sweep.hpp>
 #include <graze/spatial/search_key.hpp>
 #include <graze/world/pair_test.hpp>
-#include <graze/world/reports.hpp>
+#include <graze/world/target_sweep.hpp>
 
 namespace graze::detail {
 
@@ -194,37 +193,23 @@ struct SceneQueries {
     [[nodiscard]] std::optional<WorldHit<N, T>> sweep(const Form<N, T>& form, const Vec<N, T>& translation,
                                                       const SweepOptions<T>& options) const {
         if (!math::is_finite(translation) || !is_finite(form)) return {};
-        const Aabb<N, T> box = with_tolerance(bounds_of(form), options.skin);
-        return sweep_without_leaks(form, translation, options,
-                                   [&](PartSweep<N, T>& parts) { return first_block(parts, box, translation); });
+        return sweep_targets(*this, *this, form, translation, options);
     }
 
-    [[nodiscard]] std::optional<WorldHit<N, T>> first_block(PartSweep<N, T>& parts, const Aabb<N, T>& box,
-                                                            const Vec<N, T>& translation) const {
-        std::uint32_t struck = no_index;
-        if (parts.needs_rests()) {
-            for_each_found({.box = box}, [&](std::uint32_t index) {
-                if (parts.note_rests(colliders[index].form())) struck = index;
-                return true;
-            });
-        }
-        const auto sweep_against = [&](std::uint32_t index) {
-            if (parts.sweep(colliders[index].form())) struck = index;
+    void within(const Aabb<N, T>& box, TargetVisitor<N, T> visit) const {
+        for_each_found({.box = box}, [&](std::uint32_t index) {
+            visit(index, colliders[index].form());
             return true;
-        };
-        const PartSearch<N, T> path = along(box, translation, T(1));
-        search({path.kind, path.box, path.travel, path.limit},
-               [&](std::uint32_t index) { return sweep_against(index) ? parts.limit() : T(0); });
-        if (!parts.hit()) return {};
+        });
+    }
 
-        // Which of those at that place wins a tie must not hang on the order of the broadphase.
-        const Vec<N, T> shift = is_bounded(box) ? translation * parts.hit()->t : Vec<N, T>{};
-        const Aabb<N, T> there =
-            with_tolerance(Aabb<N, T>{box.min + shift, box.max + shift}, tolerance::length(math::max_abs(translation)));
-        const WorldHit<N, T> found = credited(*parts.hit(), struck);
-        parts.forget_hit();
-        for_each_found({.box = there}, sweep_against);
-        return parts.hit() ? credited(*parts.hit(), struck) : found;
+    void along(const Aabb<N, T>& box, const Vec<N, T>& translation, FunctionRef<T()> limit,
+               TargetVisitor<N, T> visit) const {
+        const PartSearch<N, T> path = detail::along(box, translation, T(1));
+        search({path.kind, path.box, path.travel, path.limit}, [&](std::uint32_t index) {
+            visit(index, colliders[index].form());
+            return limit();
+        });
     }
 
     void overlap(const Form<N, T>& form, FunctionRef<bool(ColliderId)> visit) const {
