@@ -28,8 +28,9 @@ if(GRAZE_SANITIZE)
 elseif(NOT MSVC)
   set(test_flags $<$<CONFIG:>:-O1>)
   # These spend far longer being optimised than running.
-  set(narrowphase_flags $<$<CONFIG:>:-O0>)
-  set(world_flags $<$<CONFIG:>:-O0>)
+  foreach(folder debug narrowphase world)
+    set(${folder}_flags $<$<CONFIG:>:-O0>)
+  endforeach()
 endif()
 
 set(support_library "")

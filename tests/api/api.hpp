@@ -24,7 +24,9 @@ void use_world();
 void use_response();
 void use_authoring();
 void use_deformable();
+void use_spaces();
 void use_haptics();
+void use_debug();
 
 }  // namespace api
 

@@ -30,6 +30,8 @@ int main() {
     api::use_response();
     api::use_authoring();
     api::use_deformable();
+    api::use_spaces();
     api::use_haptics();
+    api::use_debug();
     return api::failures == 0 ? 0 : 1;
 }

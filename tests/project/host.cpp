@@ -15,10 +15,12 @@
 // NOLINTEND(readability-identifier-naming)
 
 #include <graze/authoring/authoring.hpp>
+#include <graze/debug/debug.hpp>
 #include <graze/deformable/ccd.hpp>
 #include <graze/deformable/deformable.hpp>
 #include <graze/graze.hpp>
 #include <graze/haptics/haptics.hpp>
+#include <graze/spaces/spaces.hpp>
 #include <graze/threads/thread_pool.hpp>
 
 using namespace glm;
@@ -26,6 +28,8 @@ using namespace graze;
 
 template class graze::World<2, Fixed>;
 template class graze::World<3, float>;
+template class graze::WrappedWorld<3, float>;
+template class graze::SvgWriter<3, float>;
 
 float use_everything(const AnyShape3f& shape) {
     const auto mesh = *Mesh3f::from_triangles({{0, 0, 0}, {1, 0, 0}, {0, 1, 0}}, {0, 1, 2});

@@ -100,12 +100,12 @@ public:
         nearest(Aabb<N, T>{point, point}, max_distance, visit);
     }
 
-    /// Calls `visitor(box, depth)` for each cell or node in use, for drawing. Boxes that move and boxes that rest are
+    /// Calls `visit(box, depth)` for each cell or node in use, for drawing. Boxes that move and boxes that rest are
     /// indexed apart, so several structures may lie on top of each other.
-    void for_each_cell(std::invocable<const Aabb<N, T>&, int> auto&& visitor) const {
-        const auto visit = [&](const Aabb<N, T>& cell, int depth) { return visit_and_continue(visitor, cell, depth); };
+    void for_each_cell(std::invocable<const Aabb<N, T>&, int> auto&& visit) const {
+        const auto on_cell = [&](const Aabb<N, T>& cell, int depth) { return visit_and_continue(visit, cell, depth); };
         for (const Layer& layer : boxes_.layers()) {
-            if (layer.live > 0 && !boxes_.index().for_each_cell(layer.layout, boxes_.blocks(), visit)) return;
+            if (layer.live > 0 && !boxes_.index().for_each_cell(layer.layout, boxes_.blocks(), on_cell)) return;
         }
     }
 

@@ -146,12 +146,14 @@ template <Shape S, int N = dimension_of<S>, Scalar T = ScalarOf<S>>
     using Traits = detail::ShapeTraits<S>;
     if (!detail::is_castable(ray)) return {};
     const Ray<N, T> finite{ray.origin, ray.direction, math::min(ray.max_t, unbounded<T>)};
-    if constexpr (!detail::require_space<S, N, T>()) return {};
-    else if constexpr (requires { Traits::raycast(shape, ray); })
+    if constexpr (requires { Traits::raycast(shape, ray); }) {
         return detail::hit_on_part(ray, Traits::raycast(shape, finite));
-    else if (const auto form = detail::form_of(shape); detail::is_finite(form))
-        return detail::raycast_form(finite, form);
-    else return {};
+    } else if constexpr (detail::require_space<S, N, T>()) {
+        const auto form = detail::form_of(shape);
+        return detail::is_finite(form) ? detail::raycast_form(finite, form) : std::nullopt;
+    } else {
+        return {};
+    }
 }
 
 }  // namespace graze
