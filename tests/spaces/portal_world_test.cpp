@@ -183,6 +183,45 @@ TEST_CASE("a ball falls through a floor of triangles, and flies out of a wall", 
     CHECK_NEAR(path.transform.rotation * Vec3f(0, -1, 0), Vec3f(0, 0, 1), 1e-6);
 }
 
+TEST_CASE("a ray at the sill of a door meets the floor, and never leaves the room", "[portal]") {
+    std::vector<Vec3f> corners(8);
+    for (std::size_t i = 0; i < 8; ++i) corners[i] = Vec3f(i % 2, i / 2 % 2, i / 4) * Vec3f(10, 4, 6) - Vec3f(0, 0, 3);
+    World3f world;
+    *world.add(*Mesh3f::from_triangles(corners, {0, 1, 3, 0, 3, 2, 4, 6, 7, 4, 7, 5, 0, 4, 5, 0, 5, 1,
+                                                 2, 3, 7, 2, 7, 6, 0, 2, 6, 0, 6, 4, 1, 5, 7, 1, 7, 3}));
+    // The way in is at the floor or a step above it. Askew, the walls reach in front of the openings' planes.
+    const float step = GENERATE(0.0F, 1.0F);
+    const float turn = GENERATE(math::pi<float> / 2, 1.57F);
+    const std::array doors{*Portal3f::from_openings({{10, 1 + step, 0}, Rotation3f(-turn, {0, 1, 0})},
+                                                    {{0, 1, 0}, Rotation3f(turn, {0, 1, 0})})};
+    const PortalPath3f level = *raycast_through(world, doors, {{5, 1.5F, 0.5F}, {1, 0, 0}, 10});
+    CHECK((!level.hit && level.crossings.size() == 1));
+    for (int i = -30; i <= 30; ++i) {
+        CAPTURE(step, turn, i);
+        const float above = static_cast<float>(i) * 1e-4F;
+        const PortalPath3f path = *raycast_through(world, doors, {{8, 2 + step + above, 0}, {1, -1, 0}});
+        REQUIRE(path.hit);
+        if (step > 0 && path.crossings.empty()) {
+            CHECK((above < 0 && path.hit->normal.x < -0.99F));
+            continue;
+        }
+        CHECK_NEAR(path.hit->normal, Vec3f(0, 1, 0), 1e-5);
+        CHECK_NEAR(path.t, 2 + (step > 0 ? std::max(above, 0.0F) : above), 1e-5);
+    }
+}
+
+TEST_CASE("a ray meets what stands just in front of the opening that it leaves, at any angle", "[portal]") {
+    World2f world;
+    *world.add(Aabb2f{{-1000, -32}, {1000, 0}});
+    const ColliderId pane = *world.add(Segment2f{{0, 0.06F}, {200, 0.06F}});
+    const std::array portals{*Portal2f::from_openings({{-500, 0}}, {{100, 0}}, {.half_width = 48})};
+    const float slant = GENERATE(0.0F, 1.0F, 100.0F);
+    const PortalPath2f path = *raycast_through(world, portals, {{-500 - slant, 1}, {slant, -1}});
+    REQUIRE(path.hit);
+    CHECK(path.hit->collider == pane);
+    CHECK_NEAR(path.hit->point, Vec2f(100 - slant * 0.06F, 0.06F), 1e-3);
+}
+
 TEST_CASE("bad input to portals gets an error", "[portal]") {
     const auto message = [](const auto& result) { return result ? "none" : result.error().message(); };
     const float nan = std::numeric_limits<float>::quiet_NaN();

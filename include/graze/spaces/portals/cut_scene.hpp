@@ -1,6 +1,6 @@
 #pragma once
 
-// A world as a shape that is part way through an opening meets it.
+// A world as it is met by what is part way through an opening.
 
 #include <graze/spaces/portals/portal.hpp>
 #include <graze/spaces/world_access.hpp>
@@ -12,6 +12,7 @@ template <int N, Scalar T>
 struct FrontParts {
     const Form<N, T>& whole;
     const Opening<N, T>& opening;
+    std::optional<Vec<N, T>> passage{};  ///< Where a ray goes through. The wall there is left out, even if askew.
 
     [[nodiscard]] bool is_in_front(const Vec<N, T>& point) const {
         return math::dot(point - opening.pose().position, opening.normal()) > opening.portal->tolerance();
@@ -25,6 +26,14 @@ struct FrontParts {
                opening.portal->tolerance();
     }
 
+    [[nodiscard]] bool is_wall_at_passage(const ConvexForm<N, T>& part) const {
+        if (!passage) return false;
+        const Vec<N, T> normal = opening.normal();
+        const T slack = opening.portal->tolerance();
+        const auto hit = raycast_form(Ray<N, T>{*passage + normal * (slack * T(2)), -normal, slack * T(4)}, part);
+        return hit && hit->t >= slack && math::dot(hit->normal, normal) > constant<T>(0.9);
+    }
+
     [[nodiscard]] Form<N, T> form() const {
         return CompositeForm<N, T>{.shape = this, .ops = &ops, .solid = whole.composite.solid};
     }
@@ -35,7 +44,8 @@ struct FrontParts {
         if (remaining.probe && !self.is_in_front(*remaining.probe)) remaining.probe.reset();
         T limit = remaining.limit;
         search_parts(self.whole, remaining, [&](const Part<N, T>& part) {
-            return part.interior || self.reaches_front(part.form) ? limit = visit(part) : limit;
+            const bool counts = part.interior || (self.reaches_front(part.form) && !self.is_wall_at_passage(part.form));
+            return counts ? limit = visit(part) : limit;
         });
     }
 

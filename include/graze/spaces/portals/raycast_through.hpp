@@ -1,7 +1,6 @@
 #pragma once
 
-#include <graze/spaces/portals/portal.hpp>
-#include <graze/spaces/world_access.hpp>
+#include <graze/spaces/portals/cut_scene.hpp>
 
 namespace graze {
 
@@ -33,34 +32,86 @@ template <int N, Scalar T>
     return at(local, N - 1) <= opening.portal->tolerance() && opening.admits({local, local});
 }
 
+/// An opening, whose portal may be null, and where a ray goes through it.
+template <int N, Scalar T>
+struct Passage {
+    Opening<N, T> opening{};
+    Vec<N, T> point{};
+};
+
+/// As `raycast`, without the walls that the two openings are set in.
+template <int N, Scalar T>
+[[nodiscard]] std::optional<WorldHit<N, T>> cast_past_walls(const SceneQueries<N, T>& scene, Ray<N, T> ray,
+                                                            const Passage<N, T>& from, const Passage<N, T>& to) {
+    std::optional<WorldHit<N, T>> best;
+    scene.search(scene.search_of(ray), [&](std::uint32_t index) {
+        const Form<N, T> whole = scene.colliders[index].form();
+        const FrontParts<N, T> after{whole, from.opening, from.point};
+        const Form<N, T> rest = from.opening.portal != nullptr ? after.form() : whole;
+        const FrontParts<N, T> between{rest, to.opening, to.point};
+        const auto hit = raycast_form(ray, to.opening.portal != nullptr ? between.form() : rest);
+        if (hit && (!best || std::pair(hit->t, index) < std::pair(best->t, best->collider.index)))
+            best = scene.credited(*hit, index);
+        return ray.max_t;
+    });
+    return best;
+}
+
+/// The first hit of a ray that runs from one opening to another. Near their planes it passes the walls, but still meets
+/// what stands on those, such as the floor at a door.
+template <int N, Scalar T>
+[[nodiscard]] std::optional<WorldHit<N, T>> cast_between(const SceneQueries<N, T>& scene, const Ray<N, T>& ray,
+                                                         const Passage<N, T>& from, const Passage<N, T>& to) {
+    T clear(0);
+    if (from.opening.portal != nullptr) {
+        const T clearance = from.opening.portal->tolerance() * T(2);
+        const T rise = math::dot(ray.direction, from.opening.normal());
+        clear = ray.max_t > T(0) && rise > clearance / ray.max_t ? clearance / rise : ray.max_t;
+        const auto hit = cast_past_walls(scene, {ray.origin, ray.direction, clear}, from, to);
+        if (hit || clear >= ray.max_t) return hit;
+    }
+    const Ray<N, T> rest{ray.at(clear), ray.direction, ray.max_t - clear};
+    std::optional<WorldHit<N, T>> hit = scene.raycast(rest, false);
+    if (hit && to.opening.portal != nullptr && is_in_opening(to.opening, hit->point))
+        hit = cast_past_walls(scene, rest, {}, to);
+    if (hit) hit->t += clear;
+    return hit;
+}
+
+/// An opening admits a little beyond its rim, which must not let a ray out under the floor of the other.
+template <int N, Scalar T>
+[[nodiscard]] Vec<N, T> within_rim(const Opening<N, T>& opening, Vec<N, T> point) {
+    const Vec<N, T> local = opening.pose().to_local(point);
+    for (int axis = 0; axis < N - 1; ++axis) {
+        const T size = opening.half_size(axis);
+        const T room = size - T(2) * tolerance::placement(size, math::max_abs(opening.pose().position));
+        const T along = at(local, axis);
+        point += at(opening.pose().rotation.matrix(), axis) * (math::clamp(along, -room, room) - along);
+    }
+    return point;
+}
+
 template <int N, Scalar T>
 [[nodiscard]] PortalPath<N, T> trace_portals(const SceneQueries<N, T>& scene, std::span<const Portal<N, T>> portals,
                                              Ray<N, T> ray, std::size_t max_crossings) {
     PortalPath<N, T> path;
     const T end = ray.max_t;
-    Vec<N, T> lift{};
+    Passage<N, T> from;
     for (;;) {
         const auto [time, opening] = first_opening(portals, ray);
-        path.hit = scene.raycast({ray.origin + lift, ray.direction, time}, false);
-        if (path.hit && (opening.portal == nullptr || !is_in_opening(opening, path.hit->point))) {
+        const Passage<N, T> to{opening, opening.portal != nullptr ? ray.at(time) : ray.origin};
+        path.hit = cast_between(scene, {ray.origin, ray.direction, time}, from, to);
+        if (path.hit) {
             path.t = path.hit->t += path.t;
             return path;
         }
-        path.hit.reset();
         path.t = opening.portal == nullptr ? end : path.t + time;
         path.capped = opening.portal != nullptr && path.crossings.size() == max_crossings;
         if (opening.portal == nullptr || path.capped) return path;
 
-        const Pose<N, T> through = opening.cross(path, ray.at(time));
-        ray = {path.crossings.back().exit, through.rotation * ray.direction, math::max(end - path.t, T(0))};
-        // It gets clear of the wall along its own line, and only what a grazing ray still lacks along the normal.
-        const T clearance = opening.portal->tolerance() * T(2);
-        const Vec<N, T> normal = opening.other().normal();
-        const T rise = math::dot(ray.direction, normal);
-        const T skipped = math::min(clearance / math::max(rise, math::max_abs(ray.direction) / T(16)), ray.max_t);
-        lift = normal * math::max(clearance - rise * skipped, T(0));
-        ray = {ray.at(skipped), ray.direction, ray.max_t - skipped};
-        path.t += skipped;
+        const Pose<N, T> through = opening.cross(path, to.point);
+        from = {opening.other(), within_rim(opening.other(), path.crossings.back().exit)};
+        ray = {from.point, through.rotation * ray.direction, math::max(end - path.t, T(0))};
     }
 }
 
