@@ -164,12 +164,12 @@ private:
 /// which is a hit with a null collider. A sweep may start or end part way through.
 ///
 /// Fails on a NaN, a negative size or skin, a shape that is not bounded, and beyond `max_coordinate`.
-template <int N, Scalar T, class Phase, ShapeIn<N, T> S, ColliderFilter Filter = QueryFilter>
+template <int N, Scalar T, class Phase, Shape S, ColliderFilter Filter = QueryFilter>
 [[nodiscard]] Result<PortalPath<N, T>> sweep_through(const World<N, T, Phase>& world,
                                                      std::type_identity_t<std::span<const Portal<N, T>>> portals,
                                                      const S& shape, const VecArg<N, T>& translation,
                                                      const PortalSweepOptions<T>& options = {}, Filter&& filter = {}) {
-    const detail::Form<N, T> form = detail::form_of(shape);
+    const detail::Form<N, T> form = detail::form_in<N, T>(shape);
     if (options.max_crossings > PortalPath<N, T>::max_crossings) return detail::too_many_crossings();
     if (!math::is_within(translation, max_coordinate<T>))
         return Error(ErrorCode::OutOfRange, "the translation is NaN or beyond max_coordinate");

@@ -167,17 +167,18 @@ public:
 
     /// A sweep that is still free after `max_periods` stops there, with a hit that is not `converged` and has a null
     /// collider.
-    template <ShapeIn<N, T> S, ColliderFilter Filter = QueryFilter>
+    template <Shape S, ColliderFilter Filter = QueryFilter>
     [[nodiscard]] std::optional<WorldHit<N, T>> sweep(const S& shape, const Vec<N, T>& translation,
                                                       const SweepOptions<T>& options = {}, Filter&& filter = {}) const {
-        return ask(filter,
-                   [&](const Queries& queries) { return queries.sweep(detail::form_of(shape), translation, options); });
+        return ask(filter, [&](const Queries& queries) {
+            return queries.sweep(detail::form_in<N, T>(shape), translation, options);
+        });
     }
 
     /// These three name each collider once.
-    template <ShapeIn<N, T> S, ColliderFilter Filter = QueryFilter>
+    template <Shape S, ColliderFilter Filter = QueryFilter>
     void for_each_overlap(const S& shape, std::invocable<ColliderId> auto&& visit, Filter&& filter = {}) const {
-        for_each_meeting(detail::form_of(shape), false, visit, filter);
+        for_each_meeting(detail::form_in<N, T>(shape), false, visit, filter);
     }
 
     template <ColliderFilter Filter = QueryFilter>
@@ -209,8 +210,8 @@ private:
 
     template <Shape S>
     [[nodiscard]] AnyShape<N, T> erased(const S& shape) const {
-        static_assert(ShapeIn<S, N, T>, "graze: the shape and the world differ in dimension or scalar");
-        if constexpr (std::same_as<S, AnyShape<N, T>>) return shape;
+        if constexpr (!detail::require_space<S, N, T>()) return {};
+        else if constexpr (std::same_as<S, AnyShape<N, T>>) return shape;
         else return AnyShape<N, T>(shape, table_.memory());
     }
 
