@@ -217,6 +217,31 @@ TEMPLATE_TEST_CASE("rays and swept discs stop where a march along the geodesic d
     CHECK(std::min(seen[0], seen[1]) >= 40);
 }
 
+TEMPLATE_TEST_CASE("a disc that is swept along a fence never sinks in, and can always leave", "[curved]",
+                   ALL_SURFACES) {
+    using S = TestType;
+    using T = typename S::Scalar;
+    using Space = typename S::Space;
+    const typename S::Capsule fence{S::at(1, 0.3L), S::at(-1, 0.3L), T(0.125)};
+    const typename S::Figure figure{{S::place(fence.a), S::place(fence.b)}, 0.125};
+    for (const double pace : {0.25, 0.001, 0.00001}) {
+        typename S::Disc puck{S::at(0.5L, 2), T(0.125)};
+        const auto advance = [&](const typename S::Vec& step) {
+            const auto hit = sweep(puck, step, fence);
+            REQUIRE_FALSE((hit && hit->started_inside));
+            puck.center = Space::advance(puck.center, step * (hit ? hit->t : T(1)));
+        };
+        advance(Space::difference(puck.center, Space::origin()));
+        for (int i = 0; i < 30; ++i) {
+            CAPTURE(pace, i);
+            const auto inward = Space::difference(puck.center, closest_point(fence, puck.center)) * T(8);
+            CHECK_FALSE(sweep(puck, inward * T(-0.25), fence));
+            advance(Space::perpendicular(puck.center, inward) * T(i % 2 == 0 ? pace : -pace));
+            CHECK(S::signed_distance(figure, S::place(puck.center)) >= 0.125 - S::allowed(1) - oracle_error);
+        }
+    }
+}
+
 TEMPLATE_TEST_CASE("tiny shapes agree with flat ones", "[curved]", ALL_SURFACES) {
     using S = TestType;
     constexpr double size = 1e-3;
