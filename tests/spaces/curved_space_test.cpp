@@ -30,6 +30,22 @@ TEMPLATE_TEST_CASE("distances obey the law of cosines over the whole range", "[c
     }
 }
 
+TEMPLATE_TEST_CASE("aim across the origin is lost no faster than the cube of the height", "[curved]", test::Saddle2f,
+                   test::Saddle2d, test::Saddle2x) {
+    using S = TestType;
+    using T = typename S::Scalar;
+    const double factor = std::same_as<T, float> ? 2e-7 : (std::same_as<T, double> ? 2e-15 : 2e-9);
+    test::Random random(12);
+    for (int i = 0; i < 300; ++i) {
+        CAPTURE(i);
+        const double out = random.uniform(2, static_cast<double>(S::Space::max_distance));
+        const auto from = S::at(out, random.uniform(0, 6.3));
+        const auto to = S::at(out, random.uniform(0, 6.3));
+        const auto end = S::Space::advance(from, S::Space::difference(from, to));
+        CHECK(S::distance(S::place(end), S::place(to)) <= factor * std::pow(std::cosh(out), 3));
+    }
+}
+
 TEMPLATE_TEST_CASE("transport round a triangle turns a vector by the triangle's area", "[curved]", ALL_SURFACES) {
     using S = TestType;
     using Space = typename S::Space;
