@@ -1,4 +1,5 @@
 #include <graze/debug/debug.hpp>
+#include <graze/spaces/spaces.hpp>
 #include <sstream>
 
 #include "api.hpp"
@@ -41,6 +42,7 @@ void use_debug() {
     EXPECT(draws(box) && draws(world) && draws(world.contacts()[0]) && draws(ray) && draws(ray, raycast(ray, box)));
     EXPECT(draws(contact(box, box)) && draws(manifold(box, box)) && draws(distance(box, Sphere3f{ray.origin})));
     EXPECT(draws(*raycast(ray, box)) && red != DebugColor{});
+    EXPECT(draws(SphericalDisc2f{.radius = 1}) && !to_code(HyperbolicDisc2f{}).empty() && !draws(WrappedWorld3f()));
 
     SvgWriter<3, float> svg(
         SvgOptions<3, float>{.width = 9, .height = 9, .region = box, .camera = {}, .background = red, .title = "t"});

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <graze/debug/debug.hpp>
 #include <graze/graze.hpp>
+#include <graze/spaces/spaces.hpp>
 
 #include "printing.hpp"
 #include "recorder.hpp"
@@ -44,4 +45,21 @@ TEST_CASE("a world prints the colliders that make it again", "[debug]") {
     CHECK(test::tokens(to_code(world)) == test::tokens(R"(std::vector<ColliderDefinition2f>{
         {AnyShape2f(Sphere2f{.center = {0.0f, 0.0f}, .radius = 0.1f}), ColliderOptions2f{.user = 7}},
         {AnyShape2f(HalfSpace2f{.normal = {0.0f, 1.0f}, .offset = 0.0f}), ColliderOptions2f{}}})"));
+}
+
+TEST_CASE("a wrapped world is drawn and printed without its copies", "[debug]") {
+    WrappedWorld2f world(*Wrapping2f::from_periods({10, 0}));
+    REQUIRE(world.add(Aabb2f{{-1, -1}, {1, 1}}, {.pose = {.position = {9.5F, 0}}}));
+    REQUIRE(world.add(Sphere2f{.radius = 1}, {.pose = {.position = {11, 0}}}));
+    world.update();
+
+    test::Recorder all;
+    REQUIRE_FALSE(draw(all, world));
+    CHECK(all.area() == Approx(4 + math::pi<double>).epsilon(0.005));
+    CHECK(all.has_line({10.5, 0, 0}, {10, 0, 0}));
+    CHECK(test::tokens(to_code(world)) == test::tokens(R"(std::vector<ColliderDefinition2f>{
+        {AnyShape2f(Aabb2f{.min = {-1.0f, -1.0f}, .max = {1.0f, 1.0f}}),
+         ColliderOptions2f{.pose = Pose2f{.position = {9.5f, 0.0f}}}},
+        {AnyShape2f(Sphere2f{.center = {0.0f, 0.0f}, .radius = 1.0f}),
+         ColliderOptions2f{.pose = Pose2f{.position = {1.0f, 0.0f}}}}})"));
 }

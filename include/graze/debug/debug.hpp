@@ -9,6 +9,7 @@
 #undef max
 
 #include <graze/debug/draw.hpp>
+#include <graze/debug/draw_curved.hpp>
 #include <graze/debug/draw_world.hpp>
 #include <graze/debug/renderer.hpp>
 #include <graze/debug/svg_writer.hpp>

@@ -1,9 +1,31 @@
 #pragma once
 
 #include <graze/debug/draw.hpp>
-#include <graze/world/world.hpp>
+#include <graze/spaces/wrapped/wrapped_world.hpp>
 
 namespace graze {
+namespace detail {
+
+template <int N, Scalar T>
+std::optional<Error> draw_world(const Pen<N, T>& pen, const auto& world) {
+    if (const std::optional<Error> error = pen.check()) return error;
+    world.for_each_collider([&](ColliderId id) {
+        const ColliderOptions<N, T> collider = world.options(id);
+        if (!collider.enabled) return;
+        DebugColor color = world.is_sleeping(id) ? palette::sleeper : palette::shape;
+        if (collider.motion == Motion::Static) color = palette::scenery;
+        if (collider.sensor) color = palette::sensor;
+        const AnyShape<N, T>& shape = world.shape(id);
+        draw_form(pen.for_kind(color), form_at(shape, collider.pose), view_of(shape), collider.pose);
+    });
+    const Pen<N, T> contact_pen = pen.for_kind(palette::contact);
+    for (const auto& contact : world.contacts()) {
+        for (const Manifold<N, T>& manifold : contact.manifolds) draw_manifolds<N, T>(contact_pen, {&manifold, 1});
+    }
+    return {};
+}
+
+}  // namespace detail
 
 /// A broadphase that shows its structure, as the three of graze do: `for_each_cell(visit)` calls `visit(box, depth)`.
 template <class B>
@@ -39,21 +61,13 @@ std::optional<Error> draw(R& renderer, const WorldContact<N, T>& contact, const 
 /// blue, sleeping ones violet, sensors green and contacts red. There is no label.
 template <int N, Scalar T, class Phase, DebugRenderer<N, T> R>
 std::optional<Error> draw(R& renderer, const World<N, T, Phase>& world, const DrawOptions<N, T>& options = {}) {
-    const detail::Pen<N, T> pen(renderer, options, detail::palette::shape);
-    if (const std::optional<Error> error = pen.check()) return error;
-    world.for_each_collider([&](ColliderId id) {
-        const ColliderOptions<N, T> collider = world.options(id);
-        if (!collider.enabled) return;
-        DebugColor color = world.is_sleeping(id) ? detail::palette::sleeper : detail::palette::shape;
-        if (collider.motion == Motion::Static) color = detail::palette::scenery;
-        if (collider.sensor) color = detail::palette::sensor;
-        const AnyShape<N, T>& shape = world.shape(id);
-        detail::draw_form(pen.for_kind(color), detail::form_at(shape, collider.pose), detail::view_of(shape),
-                          collider.pose);
-    });
-    const detail::Pen<N, T> contact_pen = pen.for_kind(detail::palette::contact);
-    for (const WorldContact<N, T>& contact : world.contacts()) detail::draw_manifolds(contact_pen, contact.manifolds);
-    return {};
+    return detail::draw_world<N, T>({renderer, options, detail::palette::shape}, world);
+}
+
+/// Each collider once, at its pose, and each contact where its `a` is.
+template <int N, Scalar T, class Phase, DebugRenderer<N, T> R>
+std::optional<Error> draw(R& renderer, const WrappedWorld<N, T, Phase>& world, const DrawOptions<N, T>& options = {}) {
+    return detail::draw_world<N, T>({renderer, options, detail::palette::shape}, world);
 }
 
 }  // namespace graze

@@ -9,7 +9,8 @@
 #include <graze/shapes/rounded.hpp>
 #include <graze/shapes/scaled.hpp>
 #include <graze/shapes/support_shape.hpp>
-#include <graze/world/world.hpp>
+#include <graze/spaces/curved/shapes.hpp>
+#include <graze/spaces/wrapped/wrapped_world.hpp>
 #include <iosfwd>
 #include <optional>
 
@@ -20,6 +21,12 @@ namespace detail::code {
 template <class Value>
 [[nodiscard]] std::string noted(std::string_view name, const Value& value) {
     return join({"/*", name, "*/ ", code::of(value)});
+}
+
+/// Such as `SphericalDisc2f`.
+template <Curvature K, Scalar T>
+[[nodiscard]] std::string curved_alias(std::string_view name) {
+    return alias<2, T>(join({K == Curvature::Spherical ? "Spherical" : "Hyperbolic", name}));
 }
 
 [[nodiscard]] inline std::string parts_of(const PartInfo& info) {
@@ -155,17 +162,56 @@ template <int N, Scalar T>
                             member("enabled", options.enabled, usual.enabled)});
 }
 
-/// The colliders as they are now, for `add_all`. Ids and what the world remembers of earlier updates are left out.
-template <int N, Scalar T, class Phase>
-[[nodiscard]] std::string to_code(const World<N, T, Phase>& world) {
+template <Curvature K, Scalar T>
+[[nodiscard]] std::string to_code(const CurvedDisc<K, T>& disc) {
     using namespace detail::code;
+    return curved_alias<K, T>("Disc") + braced({member("center", disc.center), member("radius", disc.radius)});
+}
+
+template <Curvature K, Scalar T>
+[[nodiscard]] std::string to_code(const CurvedCapsule<K, T>& capsule) {
+    using namespace detail::code;
+    return curved_alias<K, T>("Capsule") +
+           braced({member("a", capsule.a), member("b", capsule.b), member("radius", capsule.radius)});
+}
+
+template <Curvature K, Scalar T>
+[[nodiscard]] std::string to_code(const CurvedPolygon<K, T>& polygon) {
+    using namespace detail::code;
+    return join({"*", curved_alias<K, T>("Polygon"), "::from_outline(", list(polygon.vertices()), ")"});
+}
+
+template <Curvature K, Scalar T>
+[[nodiscard]] std::string to_code(const CurvedRay<K, T>& ray) {
+    using namespace detail::code;
+    return curved_alias<K, T>("Ray") + braced({member("origin", ray.origin), member("direction", ray.direction),
+                                               member("max_t", ray.max_t, unbounded<T>)});
+}
+
+namespace detail::code {
+
+template <int N, Scalar T>
+[[nodiscard]] std::string colliders_of(const auto& world) {
     ShapePrinter<N, T> printer;
     std::vector<std::string> colliders;
     world.for_each_collider([&](ColliderId id) {
-        colliders.push_back(
-            braced({printer.print(detail::view_of(world.shape(id))), graze::to_code(world.options(id))}));
+        colliders.push_back(braced({printer.print(view_of(world.shape(id))), graze::to_code(world.options(id))}));
     });
     return join({"std::vector<", alias<N, T>("ColliderDefinition"), ">", braced(colliders)});
+}
+
+}  // namespace detail::code
+
+/// The colliders as they are now, for `add_all`. Ids and what the world remembers of earlier updates are left out.
+template <int N, Scalar T, class Phase>
+[[nodiscard]] std::string to_code(const World<N, T, Phase>& world) {
+    return detail::code::colliders_of<N, T>(world);
+}
+
+/// Likewise, to be added one by one. The wrapping is left out.
+template <int N, Scalar T, class Phase>
+[[nodiscard]] std::string to_code(const WrappedWorld<N, T, Phase>& world) {
+    return detail::code::colliders_of<N, T>(world);
 }
 
 namespace detail {
