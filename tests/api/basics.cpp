@@ -40,7 +40,8 @@ void use_containers() {
     StridedSpan<Vec2f>::Iterator at = every_other.begin();
     static_assert(std::forward_iterator<decltype(at)> && std::signed_integral<decltype(at)::difference_type>);
     static_assert(std::derived_from<decltype(at)::iterator_category, std::forward_iterator_tag>);
-    EXPECT(every_other.size() == 2 && *++at == Vec2f(2, 2) && ++at == every_other.end());
+    ++at;
+    EXPECT(every_other.size() == 2 && *at == Vec2f(2, 2) && std::next(at) == every_other.end());
 
     const Id<struct OwnTag> id{.index = 1, .generation = 2};
     EXPECT(id && id.bits() == (std::uint64_t{2} << 32U | 1U) && !ColliderId{} &&

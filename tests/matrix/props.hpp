@@ -71,6 +71,7 @@ private:
 
     Any compound() {
         std::vector<graze::CompoundChild<N, T>> children;
+        children.reserve(4);
         for (std::size_t kind = 0; kind < 4; ++kind) children.push_back({make(kind), pose(500)});
         return *graze::Compound<N, T>::from_children(children);
     }

@@ -27,7 +27,7 @@ class Scene {
 public:
     Scene() {
         static_cast<void>(
-            world_.add(HalfSpace<N, T>{math::unit_axis<V>(1), T(-reach / 1000)}, {.motion = Motion::Static}));
+            world_.add(HalfSpace<N, T>{math::unit_axis<V>(1), T(-reach) / T(1000)}, {.motion = Motion::Static}));
         for (std::size_t i = 0; i < 160; ++i) bodies_.push_back(spawn(i));
         for (std::size_t kind = 0; kind < Props::kinds; ++kind) shapes_.push_back(props_.make(kind));
     }
@@ -84,7 +84,7 @@ private:
             if ((static_cast<std::size_t>(frame) / 40 + i) % 8 == 0) continue;
             auto& [id, step] = bodies_[i];
             const Pose<N, T> pose = world_.pose(id);
-            if (math::max_abs(pose.position + step.position) > T(reach / 1000)) step.position = -step.position;
+            if (math::max_abs(pose.position + step.position) > T(reach) / T(1000)) step.position = -step.position;
             world_.set_pose(id, {pose.position + step.position, step.rotation * pose.rotation});
         }
         if (frame % 4 != 0) return;
