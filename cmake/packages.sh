@@ -72,7 +72,7 @@ way_subdirectory() {
     mkdir -p game/vendor own-glm
     cp -r "$tree" game/vendor/graze
     cp -r /usr/include/glm own-glm
-    for target in glm::glm glm; do
+    for target in glm::glm-header-only glm::glm glm; do
         build_game "A subdirectory" -DOWN_GLM_TARGET=$target -DOWN_GLM_HEADERS="$PWD/own-glm" \
             -DFETCHCONTENT_FULLY_DISCONNECTED=ON --no-warn-unused-cli
         ! grep -qi '^glm_DIR\|^FETCHCONTENT_SOURCE_DIR_GLM' build/CMakeCache.txt || fail "graze looked for another GLM"
@@ -88,6 +88,8 @@ way_archive() {
     configure_graze
     cpack --config graze-build/CPackConfig.cmake -B archives
     tar -xf "archives/graze-$(version).tar.gz"
+    (cd archives && cmake -E tar xf "graze-$(version).zip")
+    diff -r "archives/graze-$(version)" "graze-$(version)" || fail "the two archives differ"
     rm -r graze-build archives
     build_game "An installed package" -DCMAKE_PREFIX_PATH="$PWD/graze-$(version)"
 }

@@ -49,6 +49,7 @@ include(snippets.cmake)
 # Each call in misuse.cpp must give one error, which says what is wrong.
 if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang" AND NOT MSVC)
   add_test(NAME "project/misuse gets one short compile error"
-    COMMAND ${CMAKE_COMMAND} -DCOMPILER=${CMAKE_CXX_COMPILER} -DSOURCE=${CMAKE_CURRENT_SOURCE_DIR}/misuse.cpp
+    COMMAND ${CMAKE_COMMAND} -DCOMPILER=${CMAKE_CXX_COMPILER} -DCOMPILER_ID=${CMAKE_CXX_COMPILER_ID}
+      -DSOURCE=${CMAKE_CURRENT_SOURCE_DIR}/misuse.cpp
       "-DFOLDERS=$<TARGET_PROPERTY:graze_snippets,INCLUDE_DIRECTORIES>" -P ${CMAKE_CURRENT_SOURCE_DIR}/misuse.cmake)
 endif()

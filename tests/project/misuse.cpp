@@ -2,10 +2,11 @@
 // template reports its error only once.
 
 #include <graze/graze.hpp>
+#include <graze/spaces/spaces.hpp>
 #include <vector>
 
 #ifdef MISUSE
-void misuse(graze::World3f& world, graze::ColliderId id) {
+void misuse(graze::World3f& world, graze::WrappedWorld3f& wrapped, graze::ColliderId id) {
     using namespace graze;
     const Sphere3f ball;
     const auto ignore = [](auto&&...) {};
@@ -28,6 +29,10 @@ void misuse(graze::World3f& world, graze::ColliderId id) {
     world.set_shape(id, HalfSpace3d{});                         // graze: different scalars are mixed
     world.sweep(Cylinder3d{}, {1, 0, 0});                       // graze: different scalars are mixed
     world.for_each_overlap(Cone3d{}, ignore);                   // graze: different scalars are mixed
+    wrapped.add(Triangle2d{});                                  // graze: 2D and 3D are mixed
+    wrapped.sweep(Segment3x{}, {1, 0, 0});                      // graze: different scalars are mixed
+    sweep_through(world, {}, Obb2d{}, {1, 0, 0});               // graze: 2D and 3D are mixed
+    overlaps(SphericalDisc2f{}, HyperbolicDisc2f{});            // graze: the shapes differ in curvature or scalar
     move_character(world, Capsule2f{}, {},
                    {});  // graze: the world is no CharacterWorld of the dimension and scalar of the shape
 }
