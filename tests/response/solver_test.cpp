@@ -106,6 +106,83 @@ TEMPLATE_TEST_CASE("a fast continuous body stays between thin walls", "[solver]"
     CHECK(turns > 15);
 }
 
+TEMPLATE_TEST_CASE("a continuous ball bounces no higher than it fell from", "[solver]", ALL_SPACES) {
+    using T = typename TestType::Scalar;
+    for (const double drop : {1.0, 1.3, 1.7, 2.0}) {
+        Yard<TestType> yard({.restitution = T(1)});
+        yard.add_floor();
+        const ColliderId ball = yard.add(yard.ball(0.1), {.pose = {yard.vec(0, drop)}, .continuous = true});
+        yard.run(45);
+        double highest = 0;
+        for (int frame = 0; frame < 45; ++frame) {
+            yard.run(1);
+            highest = std::max(highest, yard.height(ball));
+        }
+        CHECK_NEAR(highest, drop, 0.005);
+    }
+}
+
+TEMPLATE_TEST_CASE("what is taken away between the update and the step is not in the way", "[solver]", ALL_SPACES) {
+    for (const bool continuous : {false, true}) {
+        CAPTURE(continuous);
+        Yard<TestType> met;
+        met.solver.set_gravity({});
+        const ColliderId ball = met.add(met.ball(0.5), {.continuous = continuous}, {.velocity = met.vec(6, 0)});
+        const ColliderId crate = met.add(met.box(0.5, 0.5), {.pose = {met.vec(1.05, 0.1)}});
+        met.run(1);
+        met.world.update();
+        REQUIRE(met.world.contacts().size() == 1);
+        const auto position_after = [&](const auto& edit) {
+            Yard<TestType> yard = met;
+            edit(yard);
+            yard.solver.step(yard.world, typename TestType::Scalar(1.0 / 60));
+            CHECK(yard.solver.impacts().empty());
+            CHECK(yard.velocity(ball) == yard.vec(6, 0));
+            return yard.position(ball);
+        };
+        CHECK_NEAR(position_after([&](auto& y) { y.world.remove(crate); }), met.vec(0.2, 0), 1e-5);
+        CHECK_NEAR(position_after([&](auto& y) { y.world.set_enabled(crate, false); }), met.vec(0.2, 0), 1e-5);
+        CHECK_NEAR(position_after([&](auto& y) { y.world.teleport(crate, {y.vec(0, 9)}); }), met.vec(0.2, 0), 1e-5);
+        CHECK_NEAR(position_after([&](auto& y) { y.world.teleport(ball, {y.vec(0, 9)}); }), met.vec(0.1, 9), 1e-5);
+    }
+}
+
+TEMPLATE_TEST_CASE("a continuous body is taken back to its impact, whatever moved it since", "[solver]", ALL_SPACES) {
+    using T = typename TestType::Scalar;
+    Yard<TestType> beyond({.restitution = T(0.5)});
+    beyond.solver.set_gravity({});
+    *beyond.world.add(beyond.box(0.5, 5), {.pose = {beyond.vec(3.5, 0)}, .motion = Motion::Static});
+    const ColliderId shot = beyond.add(beyond.ball(0.05), {.continuous = true}, {.velocity = beyond.vec(300, 0)});
+    beyond.run(1);
+    const auto impact_after = [&](const auto& edit_and_update) {
+        Yard<TestType> yard = beyond;
+        edit_and_update(yard.world);
+        yard.solver.step(yard.world, T(1.0 / 60));
+        CHECK_NEAR(yard.velocity(shot), yard.vec(-150, 0), 1e-2);
+        return yard.position(shot).x;
+    };
+    const auto origin = beyond.vec(100, 0);
+    CHECK_NEAR(impact_after([&](auto& world) { world.shift_origin(origin), world.update(); }), -97.05, 0.01);
+    CHECK_NEAR(impact_after([&](auto& world) { world.update(), world.shift_origin(origin); }), -97.05, 0.01);
+    CHECK_NEAR(impact_after([&](auto& world) { world.set_pose(shot, {beyond.vec(6, 0)}), world.update(); }), 2.95,
+               0.01);
+}
+
+TEMPLATE_TEST_CASE("no torque or time step takes a body out of range", "[solver]", ALL_SPACES) {
+    using T = typename TestType::Scalar;
+    Yard<TestType> yard;
+    const ColliderId id = yard.add(yard.ball(0.05), {});
+    CHECK_FALSE(yard.solver.apply_torque(id, Angular<TestType::dimension, T>(max_coordinate<T>)));
+
+    yard.solver.set_velocity(id, typename TestType::Vec(max_coordinate<T>));
+    auto loose = yard.solver.body(id);
+    CHECK_FALSE(integrate(loose, {}, T(10)));
+    CHECK(loose == yard.solver.body(id));
+    yard.solver.step(yard.world, T(10));
+    CHECK((yard.solver.body(id).pose == yard.world.pose(id) && yard.position(id) == yard.vec(0, 0)));
+    CHECK(yard.velocity(id) == yard.vec(0, 0));
+}
+
 TEMPLATE_TEST_CASE("a copy of the solver rolls back, and a steady step allocates nothing", "[solver]", ALL_SPACES) {
     using T = typename TestType::Scalar;
     constexpr int n = TestType::dimension;

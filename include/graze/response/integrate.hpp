@@ -82,13 +82,16 @@ template <Scalar T>
 }  // namespace detail
 
 /// Advances a body that touches nothing: gravity, its force and its torque change its velocities, and those its pose.
-/// Under a steady force its path is exact. False, with nothing changed, for a body that is not valid, a NaN, or a
-/// time step outside 1e-6 to 1e6.
+/// Under a steady force its path is exact. False, with nothing changed, for a body that is not valid or would not be
+/// after the step, a NaN, or a time step outside 1e-6 to 1e6.
 template <int N, Scalar T>
 bool integrate(RigidBody<N, T>& body, const VecArg<N, T>& gravity, std::type_identity_t<T> time_step) {
     if (!body.is_valid() || !math::is_within(gravity, max_coordinate<T>) || !detail::is_time_step(time_step))
         return false;
-    detail::fly(body, gravity, time_step);
+    RigidBody<N, T> moved = body;
+    detail::fly(moved, gravity, time_step);
+    if (!moved.is_valid()) return false;
+    body = moved;
     return true;
 }
 

@@ -158,7 +158,11 @@ private:
                 any_bounce = any_bounce || patches_[i].material.restitution > T(0);
                 p.target = T(0);
                 const T speed = -p.before.x;
-                const T past = depth < T(0) ? depth : math::clamp(depth - source.slop, T(0), speed * time_step);
+                // A continuous body has the speed of the end of its step, though it is taken back from there.
+                const T undone =
+                    (speed - source.closing * time_step * half<T>)*time_step * (T(1) - source.contact->time_of_impact);
+                const T past =
+                    undone + (depth < T(0) ? depth : math::clamp(depth - source.slop, T(0), speed * time_step));
                 const T gained = source.closing / speed * (past / speed) * T(2);
                 p.rebound =
                     speed * math::sqrt(math::clamp(T(1) - gained, T(0), T(4))) * patches_[i].material.restitution;

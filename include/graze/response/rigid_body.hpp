@@ -97,8 +97,8 @@ struct RigidBody {
         return BodyState<N, T>{local_center, velocity, inverse_mass, angular_velocity, local_inverse_inertia}
                    .is_valid() &&
                detail::is_usable(pose) && is_bounded(force) && is_bounded(torque) && is_sane(force * inverse_mass) &&
-               is_sane(gravity_scale) && is_sane(linear_damping) && is_sane(angular_damping) &&
-               linear_damping >= T(0) && angular_damping >= T(0);
+               is_sane(detail::angular::multiply(local_inverse_inertia, torque)) && is_sane(gravity_scale) &&
+               is_sane(linear_damping) && is_sane(angular_damping) && linear_damping >= T(0) && angular_damping >= T(0);
     }
 
     friend bool operator==(const RigidBody&, const RigidBody&) = default;

@@ -116,7 +116,8 @@ public:
     }
 
     /// Applies the forces, solves the contacts of the world's last update, and sets the poses of the bodies that are
-    /// awake. False, with nothing changed, for a time step outside 1e-6 to 1e6.
+    /// awake. It skips the contacts of colliders that were removed or disabled since, and of bodies that were moved
+    /// away. False, with nothing changed, for a time step outside 1e-6 to 1e6.
     template <SolverWorld<N, T> W>
     bool step(W& world, T time_step) {
         if (!detail::is_time_step(time_step) || !options_.is_valid()) return false;
@@ -125,8 +126,14 @@ public:
             if (world.contains(id)) follow(bodies_[slot], world.options(id));
             else bodies_.remove(id);
         }
+        bodies_.link(world.contacts(), [&](const WorldContact<N, T>& contact) {
+            const ManifoldPoint<N, T>& where = contact.manifolds.front().deepest();
+            return is_there(world, contact.a, where.point_a, where.depth, contact.time_of_impact) &&
+                   is_there(world, contact.b, where.point_b, where.depth, contact.time_of_impact);
+        });
         advance(world.contacts(), time_step);
-        for (const Body& moved : bodies_) {
+        for (Body& moved : bodies_) {
+            if (!moved.asleep && !moved.body.is_valid()) halt(moved);
             if (moved.links.time_of_impact < T(1)) world.teleport(moved.id, moved.start);
             if (!moved.asleep) world.set_pose(moved.id, moved.body.pose);
         }
@@ -196,14 +203,33 @@ private:
     static void follow(Body& follower, const ColliderOptions<N, T>& collider) {
         follower.enabled = collider.enabled;
         follower.continuous = collider.continuous;
+        follower.displacement.reset();
+        if (!follower.enabled) follower.start = collider.pose;
         if (follower.body.pose == collider.pose) return;
-        follower.start = std::exchange(follower.body.pose, collider.pose);
+        follower.displacement = collider.pose.position - follower.body.pose.position;
+        follower.body.pose = collider.pose;
+        if (!follower.continuous) follower.start = collider.pose;
         follower.wake();
+    }
+
+    /// Whether a collider is still where the world's update saw it touch something.
+    template <SolverWorld<N, T> W>
+    bool is_there(const W& world, ColliderId id, const Vec<N, T>& point, T depth, T time) {
+        Body* const found = bodies_.find(id);
+        if (found == nullptr) return world.contains(id) && world.options(id).enabled;
+        if (!found->enabled) return false;
+        return !found->displacement || found->retrace(bounds(world.shape(id)), point, time, math::abs(depth));
+    }
+
+    /// For a body whose step has led beyond `max_coordinate`.
+    static void halt(Body& runaway) {
+        runaway.body.pose = runaway.start;
+        runaway.body.velocity = {};
+        runaway.body.angular_velocity = {};
     }
 
     void advance(std::span<const WorldContact<N, T>> contacts, T time_step) {
         impacts_.clear();
-        bodies_.link(contacts);
         const typename detail::IslandStep<N, T>::Setting setting{options_, time_step, cache_, impacts_};
         for (std::uint32_t root = 0; root < bodies_.size(); ++root) {
             const Body& first = bodies_[root];

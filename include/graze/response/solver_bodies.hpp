@@ -2,6 +2,7 @@
 
 // A solver's bodies, and the islands that their contacts join them into.
 
+#include <graze/core/function_ref.hpp>
 #include <graze/narrowphase/time_of_impact.hpp>
 #include <graze/response/integrate.hpp>
 #include <graze/world/checksum.hpp>
@@ -31,6 +32,9 @@ struct SolverBody {
         T time_of_impact{1};
     } links{};
 
+    /// How far its collider was moved since the last step, if its pose was set at all.
+    std::optional<Vec<N, T>> displacement{};
+
     [[nodiscard]] bool is_dynamic() const { return body.inverse_mass > T(0); }
     [[nodiscard]] bool is_moving() const {
         return body.velocity != Vec<N, T>{} || body.angular_velocity != Angular<N, T>{};
@@ -44,6 +48,28 @@ struct SolverBody {
     /// At a time from 0 to 1 of its last step.
     [[nodiscard]] Pose<N, T> pose_at(T time) const {
         return time == T(1) ? body.pose : Trajectory<N, T>(start, body.pose).at(time);
+    }
+
+    /// After a displacement: whether it can have touched `point` at that time, give or take `slack`, and if so sets
+    /// `start` to suit. The world does not say whether the pose was set, the origin shifted or the collider teleported,
+    /// nor whether before its update or after. `box` is its shape's bounds.
+    [[nodiscard]] bool retrace(const Aabb<N, T>& box, const Vec<N, T>& point, T time, T slack) {
+        if (!is_bounded(box)) return true;
+        const T size = math::max_component(box.max - box.min);
+        const Aabb<N, T> room =
+            box.padded(slack + size / T(16) + tolerance::placement(size, math::max_abs(point)) * T(4));
+        const auto fits = [&](const Pose<N, T>& pose) {
+            return room.encloses({pose.to_local(point), pose.to_local(point)});
+        };
+        if (time == T(1) || !continuous) return fits(body.pose);
+        const std::array<Pose<N, T>, 3> starts{{start, {start.position + *displacement, start.rotation}, body.pose}};
+        // At time 0 the first would fit wherever the body is now, and would undo a teleport.
+        for (std::size_t i = time > T(0) ? 0 : 1; i < starts.size(); ++i) {
+            if (!fits(Trajectory<N, T>(starts[i], body.pose).at(time))) continue;
+            start = starts[i];
+            return true;
+        }
+        return false;
     }
 };
 
@@ -81,11 +107,14 @@ public:
         return true;
     }
 
-    /// Finds the islands, and wakes each body whose contacts have changed under it.
-    void link(std::span<const WorldContact<N, T>> contacts) {
+    /// Finds the islands that the contacts which still hold make, and wakes each body whose contacts have changed.
+    void link(std::span<const WorldContact<N, T>> contacts, FunctionRef<bool(const WorldContact<N, T>&)> holds) {
         for (std::uint32_t slot = 0; slot < size(); ++slot) bodies_[slot].links = {.root = slot};
-        for (const WorldContact<N, T>& contact : contacts) {
-            if (!contact.manifolds.empty()) join(contact);
+        next_contact_.resize_for_overwrite(contacts.size());
+        for (std::size_t index = 0; index < contacts.size(); ++index) {
+            const bool counts = !contacts[index].manifolds.empty() && holds(contacts[index]);
+            next_contact_[index] = counts ? 0 : no_index;
+            if (counts) join(contacts[index]);
         }
         for (auto slot = static_cast<std::uint32_t>(size()); slot-- > 0;) {
             Body& body = bodies_[slot];
@@ -94,8 +123,8 @@ public:
             if (const std::uint32_t root = root_of(slot); root != slot)
                 body.links.next_body = std::exchange(bodies_[root].links.next_body, slot);
         }
-        next_contact_.resize_for_overwrite(contacts.size());
         for (auto index = static_cast<std::uint32_t>(contacts.size()); index-- > 0;) {
+            if (next_contact_[index] == no_index) continue;
             const WorldContact<N, T>& contact = contacts[index];
             const Body* const a = find_dynamic(contact.a);
             const Body* const b = find_dynamic(contact.b);
@@ -103,7 +132,7 @@ public:
             const auto got_there = [&](const Body* body) {
                 return body == nullptr || contact.time_of_impact <= body->links.time_of_impact;
             };
-            if ((a == nullptr && b == nullptr) || contact.manifolds.empty() || !got_there(a) || !got_there(b)) continue;
+            if ((a == nullptr && b == nullptr) || !got_there(a) || !got_there(b)) continue;
             Body& root = bodies_[root_of((a != nullptr ? a : b)->links.root)];
             next_contact_[index] = std::exchange(root.links.first_contact, index);
         }
