@@ -141,6 +141,30 @@ TEMPLATE_TEST_CASE("a character with a step height of 0.3 climbs 0.29 and stops 
     }
 }
 
+TEMPLATE_TEST_CASE("a character steps onto a kerb that leans back, at any speed", "[character]", ALL_SPACES) {
+    using C = Course<TestType>;
+    for (const double run : {0.05, 0.15, 0.25}) {
+        for (const double height : {0.29, 0.31}) {
+            for (const double speed : {0.01, 0.05}) {
+                for (auto c : C::variants()) {
+                    CAPTURE(run, height, speed);
+                    std::vector<typename C::V> corners;
+                    for (const double z : {-5.0, 5.0})
+                        corners.insert(corners.end(), {TestType::vec(0, 0, z), TestType::vec(run, height, z),
+                                                       TestType::vec(5, height, z), TestType::vec(5, 0, z)});
+                    c.floor();
+                    c.add(*ConvexHull<C::n, typename C::T>::from_points(corners));
+                    c.put(-0.35, skin);
+                    c.move(speed, -0.01, static_cast<int>(0.7 / speed));
+                    CHECK(c.step.grounded);
+                    CHECK_NEAR(c.y(), skin + (height < 0.3 ? height : 0), 1e-3);
+                    CHECK(c.x() < 0.36 + run + 2 * skin);
+                }
+            }
+        }
+    }
+}
+
 TEMPLATE_TEST_CASE("a character keeps to stairs both ways, and leaves the ground at a cliff", "[character]",
                    ALL_SPACES) {
     for (auto c : Course<TestType>::variants()) {

@@ -62,7 +62,7 @@ private:
     struct Path {
         V position{};
         Found ground{};
-        bool obstructed = false;  ///< Its last walk met something too steep.
+        std::optional<V> obstacle{};  ///< The normal of what its last walk met that was too steep.
         InlineVector<WorldHit<N, T>, CharacterStep<N, T>::max_hits> hits{};
 
         void note(const WorldHit<N, T>& hit) {
@@ -79,7 +79,7 @@ private:
     void slide(Path& path, V wish, Leg leg, T gap, ColliderId passed) const {
         SlidePlanes<N, T> planes;
         path.ground.reset();
-        path.obstructed = false;
+        path.obstacle.reset();
         V motion = wish;
         for (std::size_t round = 0; round < planes.capacity && motion != V{}; ++round) {
             const Found hit = probe_.cast(path.position, motion, gap, passed);
@@ -116,7 +116,7 @@ private:
             wish -= up_ * (math::min(math::dot(wish, normal), T(0)) / rise);
             return normal;
         }
-        path.obstructed = true;
+        path.obstacle = normal;
         wish = math::reject(wish, up_);
         return rise > T(0) ? math::normalize(math::reject(normal, up_)) : normal;
     }
@@ -139,7 +139,7 @@ private:
         // Whether it stood on the ground is asked only when that matters.
         Path start = path;
         slide(path, across, Leg::Walk);
-        if (path.obstructed && probe_.step_height > T(0) && snap(start, T(0))) {
+        if (path.obstacle && probe_.step_height > T(0) && snap(start, T(0))) {
             path = start;
             walk_with_steps(path, across);
             if (path.ground) return;
@@ -159,7 +159,7 @@ private:
         for (int i = 0; i < pieces; ++i) {
             const Path start = path;
             slide(path, piece, Leg::Walk);
-            if (!start.ground || (path.obstructed && step_up(path, start, piece))) continue;
+            if (!start.ground || (path.obstacle && step_up(path, start, piece))) continue;
             snap(path, snap_distance_ + climb_between(start.position, path.position));
         }
     }
@@ -172,10 +172,10 @@ private:
         over.position += ceiling ? lift * ceiling->t : lift;
         slide(over, across, Leg::Walk);
 
-        const auto gets_further = [&] {
-            return math::dot(over.position - path.position, math::normalize(across)) > math::length(across) / T(256);
+        const auto gets_further = [&](const V& position) {
+            return math::dot(position - path.position, math::normalize(across)) > math::length(across) / T(256);
         };
-        if (!gets_further() || !snap(over, climb_between(start.position, over.position)) || !gets_further() ||
+        if (!gets_further(over.position) || !come_down(over, start.position, *path.obstacle, gets_further) ||
             climb_between(start.ground->point, over.ground->point) > probe_.step_height + skin_ / T(8))
             return false;
         path = start;
@@ -183,6 +183,22 @@ private:
         path.ground = over.ground;
         for (const WorldHit<N, T>& hit : over.hits) path.note(hit);
         return true;
+    }
+
+    /// Onto ground that will do, no lower than `start`. Past a riser that leans back, that may be a little further on.
+    bool come_down(Path& over, const V& start, const V& riser, std::predicate<V> auto&& will_do) const {
+        constexpr int strides = 4;
+        const V outward = math::reject(riser, up_);
+        const bool leans = probe_.faces_up(riser) && outward != V{};
+        for (int stride = 0;; ++stride) {
+            if (Path landed = over; snap(landed, climb_between(start, over.position)) && will_do(landed.position)) {
+                over = landed;
+                return true;
+            }
+            if (!leans || over.obstacle || stride == strides) return false;
+            const T run = probe_.step_height * math::dot(riser, up_) / math::length(outward) + skin_ * T(2);
+            slide(over, math::normalize(outward) * (-math::min(run, probe_.width) / T(strides)), Leg::Walk);
+        }
     }
 
     /// Goes where its platform has taken it since the last move.

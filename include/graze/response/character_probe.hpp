@@ -148,6 +148,7 @@ public:
     }
 
     [[nodiscard]] bool is_level(const V& normal) const { return math::dot(normal, up) >= level; }
+    [[nodiscard]] bool faces_up(const V& normal) const { return math::dot(normal, up) >= least_rise; }
     [[nodiscard]] std::optional<Pose<N, T>> pose_of(ColliderId id) const { return scene_.pose(id); }
     [[nodiscard]] bool sees(ColliderId id) const { return scene_.kind(id) != Obstacle::Ignored; }
 
