@@ -97,6 +97,18 @@ TEST_CASE("shells that overlap are one solid, and those apart share the budget",
     CHECK(bare_points(islands, HullSet(few), 1e-4) == 0);
 }
 
+TEMPLATE_TEST_CASE("blocks that share faces are one solid", "[decompose]", ALL_SCALARS) {
+    Model stairs;
+    for (int x = 0; x < 4; ++x) {
+        for (int y = 0; y <= x; ++y) stairs.add_box({x, y, 0}, {x + 1, y + 1, 1});
+    }
+    const HullSet hulls(*decompose(stairs.mesh<TestType>(), {.max_hulls = 8}));
+    CHECK(hulls.volume() == Approx(10).epsilon(0.01));
+    for (int x = 0; x < 4; ++x) {
+        for (int y = 0; y < 4; ++y) CHECK(hulls.covers({x + 0.3, y + 0.6, 0.4}, 1e-5) == (y <= x));
+    }
+}
+
 TEST_CASE("a hollow room keeps its space", "[decompose]") {
     const Model room = Model().add_box({0, 0, 0}, {6, 3, 5});
     const HullSet hulls(*decompose(room.mesh<float>(), {.max_hulls = 8, .hollow = true}));

@@ -1,9 +1,9 @@
 #pragma once
 
-// The solid that a mesh stands for, even if it has cracks, mixed windings or shells that overlap.
+// The solid that a mesh stands for, even if it has cracks, mixed windings or shells that overlap or touch.
 
 #include <array>
-#include <graze/authoring/surface.hpp>
+#include <graze/authoring/inner_walls.hpp>
 #include <graze/geometry/mesh_closure.hpp>
 #include <graze/spatial/bvh.hpp>
 
@@ -29,6 +29,7 @@ public:
     MeshSolid(const Surface<W>& surface, bool filled)
         : surface_(&surface),
           filled_(filled),
+          triangles_(without_inner_walls(surface)),
           tree_(triangle_bounds(), memory()),
           shells_(find_groups(surface.triangles, surface.vertices.size())),
           votes_(surface.vertices.size(), 0, memory()),
@@ -79,7 +80,7 @@ private:
 
     [[nodiscard]] Array<Aabb<3, W>> triangle_bounds() const {
         Array<Aabb<3, W>> boxes(memory());
-        for (const CornerIndices& triangle : surface_->triangles) {
+        for (const CornerIndices& triangle : triangles_) {
             boxes.push_back(bounds_of_points<3, W>(surface_->corners(triangle)));
         }
         return boxes;
@@ -92,14 +93,14 @@ private:
         at(line.max, axis) = work_width<W>;
         const V foot = with_last(line.min, axis);
         tree_.search({.box = line}, [&](std::uint32_t index) {
-            TriangleCorners<W> corners = surface_->corners(surface_->triangles[index]);
+            TriangleCorners<W> corners = surface_->corners(triangles_[index]);
             for (V& corner : corners) corner = with_last(corner, axis);
             if (upward_crossing<W>(foot, corners) == 0) return W(0);
             const auto& [a, b, c] = corners;
             const V normal = math::rescaled(math::cross(math::rescaled(b - a), math::rescaled(c - a)));
             const W rise = normal.z == W(0) ? W(0) : math::dot(Vec<2, W>(normal), Vec<2, W>(a - foot)) / normal.z;
             const Aabb<3, W> bounds = bounds_of_points<3, W>(corners);
-            visit(shells_[surface_->triangles[index][0]], math::clamp(a.z + rise, bounds.min.z, bounds.max.z));
+            visit(shells_[triangles_[index][0]], math::clamp(a.z + rise, bounds.min.z, bounds.max.z));
             return W(0);
         });
     }
@@ -119,6 +120,7 @@ private:
 
     const Surface<W>* surface_;
     bool filled_;
+    Array<CornerIndices> triangles_;  ///< Those that part the inside from the outside.
     Bvh<3, W> tree_;
     Array<std::uint32_t> shells_;
     Array<unsigned> votes_;  ///< By shell, a bit for each ray. All zero between calls.
