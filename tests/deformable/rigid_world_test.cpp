@@ -118,6 +118,42 @@ TEMPLATE_TEST_CASE("no particle leaks from a cage, however fast or hard pressed"
     }
 }
 
+TEMPLATE_TEST_CASE("no point leaks from a trough that is far larger than its moves", "[particles]", ALL_SPACES) {
+    using T = typename TestType::Scalar;
+    constexpr int n = TestType::dimension;
+    const auto vec = TestType::vec;
+    test::Random random(4);
+    for (const double size : {10.0, 1000.0}) {
+        for (const double slope : {0.1, 1.0, 10.0}) {
+            CAPTURE(size, slope);
+            World<n, T> world;
+            const double x = size / std::hypot(1, slope);
+            const double y = x * slope;
+            if constexpr (n == 2) *world.add(*Chain<2, T>::from_points({vec(-x, y, 0), vec(0, 0, 0), vec(x, y, 0)}));
+            else
+                *world.add(*Mesh<3, T>::from_triangles({vec(0, 0, -size), vec(0, 0, size), vec(-x, y, 0), vec(x, y, 0)},
+                                                       {0, 1, 2, 0, 1, 3}));
+            std::vector<Vec<n, T>> positions(8, vec(0, 0.5, 0));
+            std::vector<Vec<n, T>> velocities;
+            for (std::size_t i = 0; i < positions.size(); ++i) velocities.push_back(random.direction<n, T>());
+            for (int frame = 0; frame < 60; ++frame) {
+                for (auto& velocity : velocities) velocity += vec(0, -0.2, 0);
+                *move_particles(world, positions, velocities, T(0.02), {.restitution = T(0.2)},
+                                {.sensors = frame % 2 == 0});
+            }
+            for (const auto& position : positions) CHECK(double(position.y) > std::abs(double(position.x)) * slope);
+        }
+    }
+}
+
+TEST_CASE("a shape with a NaN touches no cloth", "[deformable]") {
+    const auto cloth = *DeformableMesh3f::from_triangles({{0, 0, 0}, {1, 0, 0}, {0, 0, 1}}, {0, 1, 2});
+    const Capsule3f broken{{0.2F, 0, 0.2F}, Vec3f(std::numeric_limits<float>::quiet_NaN()), 1};
+    int contacts = 0;
+    for_each_contact(cloth, broken, [&](const DeformableContact3f&) { ++contacts; });
+    CHECK(contacts == 0);
+}
+
 TEMPLATE_TEST_CASE("particles bounce, slide and come out as the closed forms say", "[particles]", ALL_SPACES) {
     using T = typename TestType::Scalar;
     constexpr int n = TestType::dimension;

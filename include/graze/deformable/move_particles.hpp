@@ -1,15 +1,18 @@
 #pragma once
 
+#include <graze/response/move_character.hpp>
+#include <graze/shapes/capsule.hpp>
 #include <graze/world/world.hpp>
 #include <optional>
 #include <span>
+#include <tuple>
 
 namespace graze {
 
 template <int N, Scalar T>
 struct ParticleOptions {
-    /// Particles are balls. One that is smaller than the rounding of its position and its move is made that large,
-    /// since it could not tell which side of a wall it is on.
+    /// Particles are balls. One that is smaller than the rounding of its position, of its move or of what it meets is
+    /// made that large, since it could not tell which side of a wall it is on.
     T radius{};
     T restitution{};      ///< The share of its speed into a surface that a particle leaves with, from 0 to 1.
     T friction{};         ///< Coulomb's coefficient.
@@ -77,12 +80,49 @@ template <int N, Scalar T>
 template <int N, Scalar T>
 using BallSweep = FunctionRef<std::optional<WorldHit<N, T>>(const Sphere<N, T>&, const Vec<N, T>&, bool)>;
 
+/// The ball's radius, raised until it can tell the sides of each part on its way apart, and slips through no seam.
+template <int N, Scalar T>
+[[nodiscard]] T radius_against(const Form<N, T>& form, const Sphere<N, T>& ball, const Vec<N, T>& translation) {
+    const auto least_for = [](const Aabb<N, T>& box) {
+        return is_bounded(box) ? T(4) * tolerance::length(math::max_component(box.max - box.min)) : T(0);
+    };
+    T radius = ball.radius;
+    const T for_whole = least_for(bounds_of(form));
+    if (for_whole <= radius) return radius;
+    search_parts(form, along(bounds(ball).padded(for_whole), translation, T(1)), [&](const Part<N, T>& part) {
+        radius = math::max(radius, least_for(bounds_of(part.form)));
+        return T(1);
+    });
+    return radius;
+}
+
+/// A world's sweep of a ball, which also raises `needed` to the radius that the colliders on the way ask for.
+template <int N, Scalar T, class Phase, ColliderFilter Filter>
+[[nodiscard]] std::optional<WorldHit<N, T>> sweep_ball(const World<N, T, Phase>& world, const Sphere<N, T>& ball,
+                                                       const Vec<N, T>& translation, bool allow_escape,
+                                                       const Filter& filter, T& needed) {
+    const auto note = [&](ColliderId id) {
+        needed = radius_against<N, T>(form_at(world.shape(id), world.pose(id)), {ball.center, needed}, translation);
+        return true;
+    };
+    const SweepOptions<T> how{.allow_escape = allow_escape};
+    if constexpr (std::same_as<Filter, QueryFilter>) {
+        if (!filter.sensors) {
+            return world.sweep(ball, translation, how,
+                               [&](ColliderId id) { return admits(filter, id, world.options(id)) && note(id); });
+        }
+        // A predicate is never asked about sensors.
+        world.for_each_overlap(Capsule<N, T>{ball.center, ball.center + translation, ball.radius}, note, filter);
+        return world.sweep(ball, translation, how, filter);
+    } else {
+        return world.sweep(ball, translation, how, [&](ColliderId id) { return filter(id) && note(id); });
+    }
+}
+
 /// Every change of position is swept. Returns the first hit.
 template <int N, Scalar T>
-std::optional<WorldHit<N, T>> move_particle(Vec<N, T>& position, Vec<N, T>& velocity, T time,
+std::optional<WorldHit<N, T>> move_particle(Vec<N, T>& position, Vec<N, T>& velocity, T time, T radius,
                                             const ParticleOptions<N, T>& options, BallSweep<N, T> sweep) {
-    const T rounding = tolerance::placement(math::max_abs(velocity) * time, math::max_abs(position));
-    const T radius = math::max(options.radius, T(32) * rounding);
     std::optional<WorldHit<N, T>> hit = sweep({position, radius}, velocity * time, false);
     const std::optional<WorldHit<N, T>> first = hit;
     if (hit && hit->started_inside) {
@@ -101,6 +141,27 @@ std::optional<WorldHit<N, T>> move_particle(Vec<N, T>& position, Vec<N, T>& velo
     }
     position += velocity * time;
     return first;
+}
+
+/// As `move_particle`, and again from the start with a larger radius if something on its way needs one.
+template <int N, Scalar T, class Phase, ColliderFilter Filter>
+std::optional<WorldHit<N, T>> move_particle_in(const World<N, T, Phase>& world, Vec<N, T>& position,
+                                               Vec<N, T>& velocity, T time, const ParticleOptions<N, T>& options,
+                                               const Filter& filter) {
+    constexpr int max_tries = 4;
+    const T rounding = tolerance::placement(math::max_abs(velocity) * time, math::max_abs(position));
+    T needed = math::max(options.radius, T(32) * rounding);
+    const auto sweep = [&](const Sphere<N, T>& ball, const Vec<N, T>& translation, bool allow_escape) {
+        return sweep_ball(world, ball, translation, allow_escape, filter, needed);
+    };
+    const std::pair start(position, velocity);
+    for (int tries = 1;; ++tries) {
+        const T radius = needed;
+        const std::optional<WorldHit<N, T>> first =
+            move_particle<N, T>(position, velocity, time, radius, options, sweep);
+        if (needed == radius || tries == max_tries) return first;
+        std::tie(position, velocity) = start;
+    }
 }
 
 }  // namespace detail
@@ -122,12 +183,9 @@ Result<std::size_t> move_particles(const World<N, T, Phase>& world, std::span<Ve
         return Error(ErrorCode::BadCount, "there is room for {} hits of {} particles", options.hits.size(),
                      positions.size());
     }
-    const auto sweep = [&](const Sphere<N, T>& ball, const Vec<N, T>& translation, bool allow_escape) {
-        return world.sweep(ball, translation, {.allow_escape = allow_escape}, filter);
-    };
     std::size_t count = 0;
     for (std::size_t i = 0; i < positions.size(); ++i) {
-        const auto hit = detail::move_particle<N, T>(positions[i], velocities[i], time_step, options, sweep);
+        const auto hit = detail::move_particle_in(world, positions[i], velocities[i], time_step, options, filter);
         if (hit) ++count;
         if (!options.hits.empty()) options.hits[i] = hit;
     }

@@ -35,6 +35,7 @@ template <Scalar T>
 template <Scalar T>
 bool find_rigid_contacts(const DeformableData<T>& mesh, const Form<3, T>& shape, DeformableContact<3, T> contact,
                          DeformableVisitor<T> visit) {
+    if (!is_finite(shape)) return true;
     const T radius = mesh.thickness * half<T>;
     const std::uint32_t material = contact.material;
     return mesh.tree.for_each_touching(with_tolerance(bounds_of(shape)), [&](std::uint32_t triangle) {
