@@ -211,3 +211,27 @@ TEMPLATE_TEST_CASE("an escaping shape does not fall through a floor that is buri
     const auto hit = sweep(s.ball(0, 0.75, 0, 0.5), s.way(0, -1), both, {.allow_escape = true});
     CHECK_NEAR(hit.value().t, 0.25, 1e-4);
 }
+
+TEMPLATE_TEST_CASE("a polygon that lies almost flat on another is held at both ends", "[seams]", float, double, Fixed) {
+    using T = TestType;
+    using V = Vec<2, T>;
+    const auto slab = *Polygon<2, T>::from_outline(std::vector<glm::dvec2>{{-1, 0}, {1, 0}, {1, 1}, {-1, 1}});
+    for (const double tilt : {-0.004, -0.001, -0.00001, 0.0, 0.00001, 0.001, 0.004}) {
+        for (const double height : {0.99, 1.01}) {
+            CAPTURE(tilt, height);
+            const auto above = placed(slab, {V(T(0.7), T(height)), Rotation<2, T>(T(tilt))});
+            std::vector<ManifoldPoint<2, T>> points;
+            const auto keep = [&](const Manifold<2, T>& patch) {
+                CHECK_NEAR(patch.normal, V(T(0), T(1)), std::abs(tilt) + 1e-5);
+                points.insert(points.end(), patch.points.begin(), patch.points.end());
+            };
+            for_each_manifold(slab, above, keep, {.margin = T(height > 1 ? 0.02 : 0)});
+            REQUIRE(points.size() >= 2);
+            const auto [left, right] = std::ranges::minmax(points, {}, [](const auto& p) { return p.point.x; });
+            CHECK_NEAR(left.point.x, -0.3, 1e-3);
+            CHECK_NEAR(left.depth, 1 - height + tilt, 1e-5);
+            CHECK_NEAR(right.point.x, 1, 1e-3);
+            CHECK_NEAR(right.depth, 1 - height - 0.3 * tilt, 1e-5);
+        }
+    }
+}

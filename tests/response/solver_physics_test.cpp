@@ -1,4 +1,6 @@
 #include <cmath>
+#include <graze/shapes/polygon.hpp>
+#include <tuple>
 #include <vector>
 
 #include "response/mechanics.hpp"
@@ -101,6 +103,18 @@ TEMPLATE_TEST_CASE("a stack of ten boxes stands for 1000 frames and falls asleep
     }
 }
 
+TEST_CASE("a stack of polygons falls asleep where it was put", "[solver]") {
+    Yard<test::Space2f> yard;
+    yard.add_floor();
+    const auto arch = *Polygon2f::from_outline({{-1, 0}, {1, 0}, {1, 0.4F}, {0.8F, 0.5F}, {1, 0.6F}, {1, 1}, {-1, 1}});
+    std::vector<ColliderId> stack;
+    for (const double x : {0.0, 0.3, 0.1, 0.4})
+        stack.push_back(yard.add(arch, {.pose = {yard.vec(x, 1.02 * static_cast<double>(stack.size()))}}));
+    yard.run(300);
+    CHECK_NEAR(yard.position(stack.back()), yard.vec(0.4, 3), 0.02);
+    CHECK(yard.solver.is_sleeping(stack.back()));
+}
+
 TEST_CASE("a stack of ten that may not sleep stands too, on the weight of all", "[solver]") {
     using T = float;
     Yard<test::Space3f> yard;
@@ -143,7 +157,7 @@ TEMPLATE_TEST_CASE("a light box holds up a heavy one", "[solver]", ALL_SPACES) {
         CAPTURE(ratio, drop);
         Yard<TestType> yard;
         auto options = yard.solver.options();
-        if (ratio == 1000) options.max_iterations = 256;
+        if (ratio == 1000) options.max_iterations = 256;  // With the default it holds only to 5 cm, as below.
         yard.solver = decltype(yard.solver)(options);
         yard.add_floor();
         const ColliderId light = yard.add(yard.box(0.5, 0.5), {.pose = {yard.vec(0, 0.5)}});
@@ -173,5 +187,21 @@ TEMPLATE_TEST_CASE("the solver works untuned from the smallest bodies to the lar
         // Each step moves by the speed at its end, which falls short by half a step at the first speed.
         CHECK_NEAR(yard.position(slid), TestType::vec(2 + 9.0 / 10 - 3.0 / 120, 0.5), 0.01);
         CHECK(yard.solver.is_sleeping(high));
+    }
+}
+
+TEST_CASE("at the default options, the documented mass ratios and stacks hold", "[solver]") {
+    using T = float;
+    for (const auto& [count, ratio, aside, drop] :
+         {std::tuple{2, 1000, 0.1, 0.0}, {2, 300, 0.1, 0.5}, {20, 1, 0.0, 0.0}}) {
+        CAPTURE(count, ratio, drop);
+        Yard<test::Space3f> yard;
+        yard.add_floor();
+        for (int i = 0; i + 1 < count; ++i) yard.add(yard.box(0.5, 0.5), {.pose = {yard.vec(0, i + 0.5)}});
+        const ColliderId top = yard.add(yard.box(0.5, 0.5), {.pose = {yard.vec(aside, count - 0.5 + drop, aside / 2)}},
+                                        {.mass = T(ratio)});
+        yard.run(1000);
+        CHECK_NEAR(yard.position(top), yard.vec(aside, count - 0.5, aside / 2), 0.05);
+        CHECK(yard.solver.is_sleeping(top));
     }
 }

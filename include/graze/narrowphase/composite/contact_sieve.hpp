@@ -58,8 +58,10 @@ public:
             mended = (is_part(contact.separation.label_b) && mend_seam(contact, 1, all, margin)) ||
                      (is_part(contact.separation.label_a) && mend_seam(contact, 0, all, margin)) || mended;
             if (is_hidden_face) continue;
-            for (PartContact<N, T>& patch : contacts_)
-                mended = (!is_survivor(patch) && level_with(contact, patch, floor_side, margin)) || mended;
+            for (PartContact<N, T>& patch : contacts_) {
+                if (is_survivor(patch)) continue;
+                mended = level_with(contact, patch, floor_side, margin) || bear_with(contact, patch, margin) || mended;
+            }
         }
         if (mended) sift();
         return mended;

@@ -85,6 +85,30 @@ bool level_with(PartContact<N, T>& real, PartContact<N, T>& patch, std::size_t s
     return turn(patch, faces[1]) || has_turned;
 }
 
+/// Where two shapes with parts lie almost flat on each other, a corner of each may dip into a face of the other. The
+/// shallower one bears weight too, but would pass for a ghost. True if `patch` was such a one, in the plane of `real`,
+/// and now has its normal.
+template <int N, Scalar T>
+bool bear_with(const PartContact<N, T>& real, PartContact<N, T>& patch, T margin) {
+    const Separation<N, T>& at = patch.separation;
+    const Vec<N, T> normal = real.separation.normal;
+    const GhostTolerance<T> tolerance = real.tolerance_with(patch);
+    const auto is_sharp_part = [](const ConvexForm<N, T>& form, const PartLabel& label) {
+        return label.index != no_part && form.kind <= CoreKind::Hull && form.radius == T(0);
+    };
+    if (patch.standing == Standing::Interior || !is_sharp_part(patch.forms[0], patch.separation.label_a) ||
+        !is_sharp_part(patch.forms[1], patch.separation.label_b) || math::dot(at.normal, normal) < level_cosine<T> ||
+        face_alike(real.manifold, patch.manifold, tolerance))
+        return false;
+    const auto is_in_plane = [&](const Vec<N, T>& point, const Vec<N, T>& anchor) {
+        return math::abs(math::dot(point - anchor, normal)) <= tolerance.length * T(2);
+    };
+    const bool on_a = is_in_plane(at.point_a, real.separation.point_a);
+    if (!on_a && !is_in_plane(at.point_b, real.separation.point_b)) return false;
+    turn_to_face(patch, on_a ? 0 : 1, on_a ? normal : -normal, on_a ? at.point_a : at.point_b, margin);
+    return true;
+}
+
 /// False if, on this side, the contact leads into none of the other parts, or no face carries on smoothly there.
 template <int N, Scalar T>
 bool mend_seam(PartContact<N, T>& contact, std::size_t side, std::span<PartContact<N, T>> all, T margin) {
