@@ -135,6 +135,7 @@ TEMPLATE_TEST_CASE("no point leaks from a trough that is far larger than its mov
                                                        {0, 1, 2, 0, 1, 3}));
             std::vector<Vec<n, T>> positions(8, vec(0, 0.5, 0));
             std::vector<Vec<n, T>> velocities;
+            velocities.reserve(positions.size());
             for (std::size_t i = 0; i < positions.size(); ++i) velocities.push_back(random.direction<n, T>());
             for (int frame = 0; frame < 60; ++frame) {
                 for (auto& velocity : velocities) velocity += vec(0, -0.2, 0);
