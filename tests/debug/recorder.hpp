@@ -21,7 +21,7 @@ struct Recorder {
 
     template <graze::Vector V>
     static Point widened(const V& v) {
-        if constexpr (graze::Vector2<V>) return {glm::dvec2(v), 0};
+        if constexpr (graze::detail::Vector2<V>) return {glm::dvec2(v), 0};
         else return Point(v);
     }
 

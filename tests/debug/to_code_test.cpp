@@ -71,6 +71,10 @@ TEST_CASE("built shapes print as their own source", "[debug]") {
         {{0.0, 4.0}, {4.0, 4.0}, {4.0, 4.0}, {4.0, 0.0}, {0.0, 0.0}},
         std::vector<std::vector<Vec2d>>{std::vector<Vec2d>{{2.0, 0.0}, {3.0, 2.0}, {2.0, 4.0}}}));
     CHECK_PRINTS_ITSELF(*Polygon2x::from_outline({{0_fx, 0_fx}, {2_fx, 0.5_fx}, {1_fx, 3_fx}}));
+    CHECK_PRINTS_ITSELF(
+        *Polygon2d::from_outline({{0.0, 0.0}, {1.0, 1.0}, {1.0, 0.0}, {0.0, 1.0}}, {.fill_rule = FillRule::NonZero}));
+    CHECK_PRINTS_ITSELF(*Polygon2d::from_outline({{0.0, 3.0}, {2.0, -3.0}, {-3.0, 1.0}, {3.0, 1.0}, {-2.0, -3.0}},
+                                                 {.fill_rule = FillRule::EvenOdd}));
     CHECK_PRINTS_ITSELF(*Chain2d::from_points({{0.0, 1.0}, {2.0, 3.0}}));
     CHECK_PRINTS_ITSELF(*Chain2d::from_points({{0.0, 1.0}, {2.0, 3.0}, {0.0, 1.0}},
                                               {.materials = std::vector<std::uint32_t>{7, 4000000000U}}));

@@ -22,13 +22,13 @@ BigInteger whole(double value) {
     return BigInteger::power_of_two(static_cast<unsigned>(exponent + 47)) * significand;
 }
 
-template <Vector2 V>
+template <graze::detail::Vector2 V>
 int exact_orientation(const std::array<V, 3>& p) {
     const auto edge = [&](std::size_t i, int axis) { return whole(p[i][axis]) - whole(p[0][axis]); };
     return (edge(1, 0) * edge(2, 1) - edge(1, 1) * edge(2, 0)).sign();
 }
 
-template <Vector3 V>
+template <graze::detail::Vector3 V>
 int exact_orientation(const std::array<V, 4>& p) {
     const auto edge = [&](std::size_t i, int axis) { return whole(p[i][axis % 3]) - whole(p[0][axis % 3]); };
     BigInteger volume;

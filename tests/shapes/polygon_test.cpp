@@ -42,13 +42,13 @@ Ring rectangle(double left, double bottom, double right, double top) {
     return {{left, bottom}, {right, bottom}, {right, top}, {left, top}};
 }
 
-template <Vector2 V>
+template <graze::detail::Vector2 V>
 bool is_on_edge(const V& p, const V& a, const V& b) {
     return detail::orientation(a, b, p) == 0 && math::clamp(p, math::min(a, b), math::max(a, b)) == p;
 }
 
 /// Counts the crossings of a ray with every edge; nothing on the boundary.
-template <Vector2 V>
+template <graze::detail::Vector2 V>
 std::optional<int> winding_number(const Ring& ring, const V& p) {
     int winding = 0;
     for (std::size_t i = 0; i < ring.size(); ++i) {
@@ -61,7 +61,7 @@ std::optional<int> winding_number(const Ring& ring, const V& p) {
     return winding;
 }
 
-template <Vector2 V>
+template <graze::detail::Vector2 V>
 bool brute_force_contains(const Rings& rings, const V& p) {
     bool inside = false;
     for (const Ring& ring : rings) {
@@ -120,6 +120,23 @@ bool has_crossing(const Rings& rings) {
     });
 }
 
+/// Samples the area, within 3 of the origin on each axis, that is not simply inside or outside the outline and its
+/// holes.
+double area_in_doubt(const Rings& rings) {
+    constexpr int side = 60;
+    int count = 0;
+    for (int row = 0; row < side; ++row) {
+        for (int column = 0; column < side; ++column) {
+            const glm::dvec2 point = glm::dvec2(column + 0.413, row + 0.571) * (3.0 / side);
+            const auto turns = [&](const Ring& ring) { return std::abs(winding_number(ring, point).value_or(0)); };
+            int left = turns(rings[0]);
+            for (const Ring& hole : std::span(rings).subspan(1)) left -= turns(hole);
+            count += turns(rings[0]) > 1 || left < 0 ? 1 : 0;
+        }
+    }
+    return count * 9.0 / (side * side);
+}
+
 Rings read_rings(std::istream& file, std::size_t ring_count) {
     Rings rings(ring_count);
     for (Ring& ring : rings) {
@@ -161,7 +178,9 @@ TEMPLATE_TEST_CASE("rings on a coarse grid are refused or understood", "[polygon
         }
         if (rings.size() > 1 && seed % 2 == 0) rings[0] = rectangle(0, 0, 3, 3);
         const auto polygon = build<TestType>(rings);
-        if (has_crossing(rings)) {
+        if (has_crossing(rings) && polygon) {
+            REQUIRE(area_in_doubt(rings) < 0.01 * area_of(*polygon));
+        } else if (has_crossing(rings)) {
             REQUIRE(polygon.error().code() == ErrorCode::SelfIntersection);
             ++crossed;
         }
@@ -173,7 +192,8 @@ TEMPLATE_TEST_CASE("rings on a coarse grid are refused or understood", "[polygon
             const glm::dvec2 point = random.vector<2, double>(0, 3);
             int winding = 0;
             for (const Ring& ring : cleaned) winding += winding_number(ring, point).value_or(2);
-            REQUIRE(winding == int{brute_force_contains(rings, point)});
+            const auto encloses = [&](const Ring& ring) { return winding_number(ring, point) != 0; };
+            REQUIRE(winding == int{encloses(rings[0]) && std::none_of(rings.begin() + 1, rings.end(), encloses)});
         }
         if (seed % 16 == 0) check_contains(*polygon, cleaned, random);
     }
@@ -243,7 +263,7 @@ TEMPLATE_TEST_CASE("a bad polygon is refused with its cause and index", "[polygo
     const auto message = [](const Rings& rings) { return build<TestType>(rings).error().message(); };
     const Ring square = rectangle(0, 0, 9, 9);
     CHECK(message({{{0, 0}, {1, 1}, {1, 0}, {0, 1}}}) == "edge 0 crosses edge 2");
-    CHECK(message({square, {{1, 1}, {10, 2}, {1, 3}}}) == "edge 1 crosses edge 4");
+    CHECK(message({square, {{1, 1}, {14, 2}, {1, 3}}}) == "edge 1 crosses edge 4");
     CHECK(message({square, rectangle(10, 0, 11, 1)}) == "a hole is outside the outline beside edge 4");
     CHECK(message({square, rectangle(1, 1, 8, 8), rectangle(2, 2, 3, 3)}) == "two holes overlap beside edge 8");
     CHECK(message({{{0, 0}, {2, 2}, {3, 3}, {3, 1}, {2, 2}, {0, 4}}}) ==

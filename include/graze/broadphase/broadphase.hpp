@@ -5,7 +5,7 @@
 #include <graze/core/ids.hpp>
 #include <graze/math/aabb.hpp>
 
-namespace graze {
+namespace GRAZE_NAMESPACE {
 namespace detail {
 
 /// Stands for a callback on one user value or two.
@@ -30,4 +30,4 @@ concept Broadphase = std::copyable<B> && requires(B& phase, const B& reader, con
     reader.query(box, visitor);
 };
 
-}  // namespace graze
+}  // namespace GRAZE_NAMESPACE

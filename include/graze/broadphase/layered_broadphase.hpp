@@ -10,7 +10,7 @@
 #include <graze/math/ray.hpp>
 #include <utility>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 /// Takes a user value, as any unsigned integer type that is wide enough for those given.
 template <class F>
@@ -18,6 +18,26 @@ concept UserVisitor = std::invocable<F&, std::uint64_t>;
 
 template <class F>
 concept UserPairVisitor = std::invocable<F&, std::uint64_t, std::uint64_t>;
+
+/// Calls a callback with user values. `std::invoke` narrows them to its parameters without a warning.
+GRAZE_INLINE bool call_with_users(auto& visit, std::same_as<std::uint64_t> auto... users) {
+    const auto with_users = [&] { return std::invoke(visit, users...); };
+    return visit_and_continue(with_users);
+}
+
+/// Calls the callback of a ranked search, and returns the limit to go on with.
+template <Scalar T>
+GRAZE_INLINE T call_ranked(UserVisitor auto& visit, std::uint64_t user, T limit) {
+    using Returned = std::invoke_result_t<decltype(visit), std::uint64_t>;
+    if constexpr (std::is_void_v<Returned> || std::same_as<Returned, bool>) {
+        return call_with_users(visit, user) ? limit : stop_search<T>;
+    } else {
+        static_assert(std::same_as<Returned, T>, "graze: the callback must return void, bool or the scalar");
+        return math::min(std::invoke(visit, user), limit);
+    }
+}
+
+struct BroadphaseAccess;
 
 /// The calls that `DynamicBvh`, `UniformGrid` and `OrthantTree` share.
 ///
@@ -55,13 +75,19 @@ public:
     /// Those of the pairs that have a box whose insertion or move the last update applied.
     void for_each_moved_pair(UserPairVisitor auto&& visit) const { report(PairScope::Moved, visit); }
 
-    /// Calls `visit(a, b, worker)` from the executor's threads, in any order. It cannot stop early.
+    /// Calls `visit(a, b, worker)` from the executor's threads, in any order. Once a call returns false, only some
+    /// of the remaining pairs are visited.
     template <Executor E>
     void for_each_moved_pair(E&& executor,
                              std::invocable<std::uint64_t, std::uint64_t, std::size_t> auto&& visit) const {
         find_box_pairs(boxes_, PairScope::Moved, ExecutorRef(executor),
                        [&](std::span<const UserPair> pairs, std::size_t worker) {
-                           for (const auto [a, b] : pairs) std::invoke(visit, a, b, worker);
+                           const auto on_worker = [&](std::uint64_t a, std::uint64_t b) {
+                               return std::invoke(visit, a, b, worker);
+                           };
+                           for (const auto [a, b] : pairs) {
+                               if (!call_with_users(on_worker, a, b)) return false;
+                           }
                            return true;
                        });
     }
@@ -74,7 +100,7 @@ public:
         const auto visit_block = [&](std::uint32_t index, unsigned lanes) {
             const BoxBlock<N, T>& block = boxes_.blocks()[index];
             return visit_lanes(block, probe(block) & lanes,
-                               [&](std::uint32_t item) { return call(visit, boxes_.table().user(item)); });
+                               [&](std::uint32_t item) { return call_with_users(visit, boxes_.table().user(item)); });
         };
         for (const Layer& layer : boxes_.layers()) {
             if (!boxes_.index().overlap(layer.layout, boxes_.blocks(), box, visit_block)) return;
@@ -112,18 +138,14 @@ protected:
     LayeredBroadphase(Index index, std::pmr::memory_resource* memory) : boxes_(std::move(index), memory) {}
 
 private:
-    using Layer = typename BoxLayers<N, T, Index>::Layer;
+    friend struct BroadphaseAccess;
 
-    /// `std::invoke` narrows user values to the callback's parameters without a warning.
-    GRAZE_INLINE static bool call(auto& visit, std::same_as<std::uint64_t> auto... users) {
-        const auto with_users = [&] { return std::invoke(visit, users...); };
-        return visit_and_continue(with_users);
-    }
+    using Layer = typename BoxLayers<N, T, Index>::Layer;
 
     void report(PairScope scope, UserPairVisitor auto& visit) const {
         find_box_pairs(boxes_, scope, {}, [&](std::span<const UserPair> pairs, std::size_t /*worker*/) {
             for (const auto [a, b] : pairs) {
-                if (!call(visit, a, b)) return false;
+                if (!call_with_users(visit, a, b)) return false;
             }
             return true;
         });
@@ -131,17 +153,27 @@ private:
 
     void search(Search<N, T>&& search, UserVisitor auto& visit) const {
         rank_boxes<N, T>(boxes_, search, [&](std::uint32_t item, T limit) {
-            using Returned = std::invoke_result_t<decltype(visit), std::uint64_t>;
-            if constexpr (std::is_void_v<Returned> || std::same_as<Returned, bool>) {
-                return call(visit, boxes_.table().user(item)) ? limit : stop_search<T>;
-            } else {
-                static_assert(std::same_as<Returned, T>, "graze: the callback must return void, bool or the scalar");
-                return math::min(std::invoke(visit, boxes_.table().user(item)), limit);
-            }
+            return call_ranked(visit, boxes_.table().user(item), limit);
         });
     }
 
     BoxLayers<N, T, Index> boxes_;
 };
 
-}  // namespace graze::detail
+struct BroadphaseAccess {
+    /// Any search along a path or near a box. The public calls have no sweep with a limit.
+    template <int N, Scalar T, class Index>
+    static void search(const LayeredBroadphase<N, T, Index>& phase, const Search<N, T>& search,
+                       UserVisitor auto& visit) {
+        phase.search(Search<N, T>(search), visit);
+    }
+};
+
+/// One of the three broadphases of the library. A class derived from one is not, since it may hide their calls.
+template <class B>
+inline constexpr bool is_built_in_broadphase = false;
+
+template <class B>
+concept BuiltInBroadphase = is_built_in_broadphase<B>;
+
+}  // namespace GRAZE_NAMESPACE::detail

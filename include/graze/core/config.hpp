@@ -2,6 +2,7 @@
 
 #include <cstdio>
 #include <cstdlib>
+#include <graze/core/namespace.hpp>
 
 // The one place that holds the version; CMake and the package recipes read it from here.
 #define GRAZE_VERSION_MAJOR 0
@@ -9,9 +10,17 @@
 #define GRAZE_VERSION_PATCH 0
 
 #if defined(_MSC_VER) && !defined(__clang__)
+#ifdef GRAZE_NO_FORCED_INLINE
+#define GRAZE_INLINE inline
+#else
 #define GRAZE_INLINE __forceinline
+#endif
 #define GRAZE_NOINLINE __declspec(noinline)
 #define GRAZE_UNROLL
+#define GRAZE_FUNCTION_SIGNATURE __FUNCSIG__
+// Under /W4: that a struct was padded for its alignment, and that a forced function was not inlined.
+#define GRAZE_PUSH_WARNINGS __pragma(warning(push)) __pragma(warning(disable : 4324 4714))
+#define GRAZE_POP_WARNINGS __pragma(warning(pop))
 #else
 // Forcing is for speed alone. `GRAZE_NO_FORCED_INLINE` trades that for less code and shorter builds.
 #if defined(__OPTIMIZE__) && !defined(GRAZE_NO_FORCED_INLINE)
@@ -21,6 +30,23 @@
 #endif
 #define GRAZE_NOINLINE __attribute__((noinline))
 #define GRAZE_UNROLL _Pragma("GCC unroll 8")
+#define GRAZE_FUNCTION_SIGNATURE __PRETTY_FUNCTION__
+#define GRAZE_PUSH_WARNINGS
+#define GRAZE_POP_WARNINGS
+#endif
+
+// Microsoft's ABI ignores the attribute, and clang-cl warns of that.
+#ifdef _MSC_VER
+#define GRAZE_NO_UNIQUE_ADDRESS
+#else
+#define GRAZE_NO_UNIQUE_ADDRESS [[no_unique_address]]
+#endif
+
+// Each shared library gets a variable of its own, as it always does on Windows.
+#if defined(__GNUC__) && !defined(_WIN32)
+#define GRAZE_HIDDEN __attribute__((visibility("hidden")))
+#else
+#define GRAZE_HIDDEN
 #endif
 
 // `GRAZE_INLINE` for lambdas: a call would pass their lanes through memory.
@@ -51,17 +77,11 @@
 #endif
 #endif
 
-// Aligned GLM vectors change the layout of nearly every type. Declaring `detail` here first gives it another name, so a
-// file that disagrees with the engine about them fails to link, where it would otherwise corrupt memory.
-#if defined(GRAZE_COMPILED) && defined(GLM_FORCE_DEFAULT_ALIGNED_GENTYPES)
-namespace graze::inline aligned_glm::detail {}
-#endif
-
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 [[noreturn]] GRAZE_OWN_COPY inline void fail(const char* message) {
     static_cast<void>(std::fprintf(stderr, "graze: %s\n", message));
     std::abort();
 }
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

@@ -7,7 +7,7 @@
 #include <string>
 #include <string_view>
 
-namespace graze {
+namespace GRAZE_NAMESPACE {
 
 /// Why input was refused.
 enum class ErrorCode : std::uint8_t {
@@ -21,6 +21,11 @@ enum class ErrorCode : std::uint8_t {
     TooLarge,          ///< More elements, or deeper nesting, than the stated limit.
     BadArgument,       ///< Any other value that makes no sense, such as a negative radius.
     Cancelled,         ///< A progress callback asked to stop.
+    Truncated,         ///< Stored bytes that are cut short.
+    Damaged,           ///< Stored bytes that are not as they were saved, or are not graze's.
+    WrongType,         ///< Stored bytes of another type, dimension or scalar.
+    NewerVersion,      ///< Stored bytes of a later release's format.
+    UnknownKey,        ///< A shape that has no key, or a key that has no shape.
 };
 
 /// The cause of a refusal and the place in the input. It allocates nothing until `message()` is called.
@@ -58,4 +63,4 @@ private:
     ErrorCode code_;
 };
 
-}  // namespace graze
+}  // namespace GRAZE_NAMESPACE

@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <graze/core/function_ref.hpp>
 
-namespace graze {
+namespace GRAZE_NAMESPACE {
 
 /// Works on the items from `begin` up to `end`. No two calls that run at once share a `worker`.
 using RangeTask = FunctionRef<void(std::size_t begin, std::size_t end, std::size_t worker)>;
@@ -58,4 +58,4 @@ private:
 };
 
 }  // namespace detail
-}  // namespace graze
+}  // namespace GRAZE_NAMESPACE

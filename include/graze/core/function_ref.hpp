@@ -5,7 +5,7 @@
 #include <type_traits>
 #include <utility>
 
-namespace graze {
+namespace GRAZE_NAMESPACE {
 
 template <class Signature>
 class FunctionRef;
@@ -45,4 +45,4 @@ GRAZE_INLINE bool visit_and_continue(Visitor& visitor, Args&&... args) {
 }
 
 }  // namespace detail
-}  // namespace graze
+}  // namespace GRAZE_NAMESPACE

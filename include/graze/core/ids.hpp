@@ -2,8 +2,9 @@
 
 #include <compare>
 #include <cstdint>
+#include <graze/core/config.hpp>
 
-namespace graze {
+namespace GRAZE_NAMESPACE {
 
 /// A generational handle: the index of a slot, and the generation of its occupant. Once that is removed, the id never
 /// acts on a later occupant. Null by default.
@@ -26,4 +27,4 @@ struct Id {
 using ProxyId = Id<struct ProxyTag>;        ///< A box in a broadphase.
 using ColliderId = Id<struct ColliderTag>;  ///< A collider in a world.
 
-}  // namespace graze
+}  // namespace GRAZE_NAMESPACE

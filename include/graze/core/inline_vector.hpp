@@ -1,12 +1,13 @@
 #pragma once
 
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <graze/core/config.hpp>
 #include <new>
 #include <type_traits>
 
-namespace graze {
+namespace GRAZE_NAMESPACE {
 
 /// Up to `Capacity` plain values, stored in place. Unused slots cost no initialisation.
 template <class T, std::size_t Capacity>
@@ -50,6 +51,12 @@ public:
         GRAZE_ASSERT(!full(), "InlineVector is full");
         ::new (static_cast<void*>(items_ + size_++)) T(item);
     }
+    template <class... Args>
+        requires std::constructible_from<T, const Args&...>
+    GRAZE_INLINE void emplace_back(const Args&... args) {
+        GRAZE_ASSERT(!full(), "InlineVector is full");
+        ::new (static_cast<void*>(items_ + size_++)) T(args...);
+    }
     void pop_back() { size_ = static_cast<std::uint32_t>(checked(size_ - 1)); }
     void clear() { size_ = 0; }
 
@@ -76,4 +83,4 @@ private:
     };
 };
 
-}  // namespace graze
+}  // namespace GRAZE_NAMESPACE

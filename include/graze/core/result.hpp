@@ -5,7 +5,7 @@
 #include <optional>
 #include <utility>
 
-namespace graze {
+namespace GRAZE_NAMESPACE {
 
 /// A value or the reason why there is none; reads like `std::expected`.
 /// Taking the value of an error aborts with its message, in every build.
@@ -47,4 +47,4 @@ private:
     Error error_{ErrorCode::BadArgument, "no error"};
 };
 
-}  // namespace graze
+}  // namespace GRAZE_NAMESPACE

@@ -1,9 +1,10 @@
 #pragma once
 
 #include <cstddef>
+#include <graze/core/config.hpp>
 #include <iterator>
 
-namespace graze {
+namespace GRAZE_NAMESPACE {
 
 /// Borrows values that lie `stride` bytes apart, such as the positions in an interleaved vertex buffer:
 /// `StridedSpan(&vertices[0].position, vertices.size(), sizeof(Vertex))`. Each must be aligned as a `V`.
@@ -55,4 +56,4 @@ private:
     std::size_t stride_;
 };
 
-}  // namespace graze
+}  // namespace GRAZE_NAMESPACE

@@ -8,6 +8,9 @@
 #undef min
 #undef max
 
+#include <graze/core/config.hpp>
+GRAZE_PUSH_WARNINGS
+
 #include <graze/debug/draw.hpp>
 #include <graze/debug/draw_curved.hpp>
 #include <graze/debug/draw_world.hpp>
@@ -15,5 +18,6 @@
 #include <graze/debug/svg_writer.hpp>
 #include <graze/debug/to_code.hpp>
 
+GRAZE_POP_WARNINGS
 #pragma pop_macro("max")
 #pragma pop_macro("min")

@@ -8,7 +8,7 @@
 #include <graze/detail/debug/draw_results.hpp>
 #include <graze/queries/results.hpp>
 
-namespace graze {
+namespace GRAZE_NAMESPACE {
 
 /// Any shape, your own included. Corners lie on the shape, and only what is curved is approximated.
 template <class R, Shape S>
@@ -22,7 +22,7 @@ std::optional<Error> draw(R& renderer, const S& shape, const DrawOptions<dimensi
 template <Scalar T, DebugRenderer<3, T> R>
 std::optional<Error> draw(R& renderer, const DeformableMesh<3, T>& mesh, const DrawOptions<3, T>& options = {}) {
     const detail::Pen<3, T> pen(renderer, options, detail::palette::shape);
-    if (const std::optional<Error> error = pen.check()) return error;
+    if (const std::optional<Error> error = pen.find_error()) return error;
     const std::span<const Vec<3, T>> vertices = mesh.vertices();
     for (std::uint32_t part = 0; part < mesh.triangle_count(); ++part) {
         const auto [a, b, c] = mesh.triangle(part);
@@ -92,4 +92,4 @@ std::optional<Error> draw(R& renderer, const Ray<N, T>& ray, const std::optional
     return detail::draw_ray<N, T>({renderer, options, detail::palette::ray}, ray, hit ? &*hit : nullptr);
 }
 
-}  // namespace graze
+}  // namespace GRAZE_NAMESPACE

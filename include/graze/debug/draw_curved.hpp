@@ -3,7 +3,7 @@
 #include <graze/detail/debug/pen.hpp>
 #include <graze/spaces/curved/shapes.hpp>
 
-namespace graze {
+namespace GRAZE_NAMESPACE {
 namespace detail {
 
 /// Goes along each edge at the radius, and then half round its end. A disc has two edges without length.
@@ -40,7 +40,7 @@ template <class R, CurvedShape S>
 std::optional<Error> draw(R& renderer, const S& shape, const DrawOptions<3, CurvedScalarOf<S>>& options = {}) {
     using T = CurvedScalarOf<S>;
     const detail::Pen<3, T> pen(renderer, options, detail::palette::shape);
-    if (const std::optional<Error> error = pen.check()) return error;
+    if (const std::optional<Error> error = pen.find_error()) return error;
     if (const Result<S> valid = graze::validated(shape); !valid) return valid.error();
     const auto vertices = detail::CurvedTraits<S>::vertices(shape);
     const T radius = detail::CurvedTraits<S>::radius(shape);
@@ -50,4 +50,4 @@ std::optional<Error> draw(R& renderer, const S& shape, const DrawOptions<3, Curv
     return {};
 }
 
-}  // namespace graze
+}  // namespace GRAZE_NAMESPACE

@@ -3,12 +3,12 @@
 #include <graze/debug/draw.hpp>
 #include <graze/spaces/wrapped/wrapped_world.hpp>
 
-namespace graze {
+namespace GRAZE_NAMESPACE {
 namespace detail {
 
 template <int N, Scalar T>
 std::optional<Error> draw_world(const Pen<N, T>& pen, const auto& world) {
-    if (const std::optional<Error> error = pen.check()) return error;
+    if (const std::optional<Error> error = pen.find_error()) return error;
     world.for_each_collider([&](ColliderId id) {
         const ColliderOptions<N, T> collider = world.options(id);
         if (!collider.enabled) return;
@@ -41,7 +41,7 @@ std::optional<Error> draw_cells(R& renderer, const B& broadphase,
     using T = typename B::scalar_type;
     using Box = Aabb<B::dimension, T>;
     const detail::Pen<B::dimension, T> pen(renderer, options, detail::palette::cell);
-    if (const std::optional<Error> error = pen.check()) return error;
+    if (const std::optional<Error> error = pen.find_error()) return error;
     broadphase.for_each_cell([&](const Box& cell, int /*depth*/) {
         const Box shown{.min = math::max(cell.min, options.region.min), .max = math::min(cell.max, options.region.max)};
         if (pen.sees(cell) && math::is_within(shown.min, max_coordinate<T>) &&
@@ -70,4 +70,4 @@ std::optional<Error> draw(R& renderer, const WrappedWorld<N, T, Phase>& world, c
     return detail::draw_world<N, T>({renderer, options, detail::palette::shape}, world);
 }
 
-}  // namespace graze
+}  // namespace GRAZE_NAMESPACE

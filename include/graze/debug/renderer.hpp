@@ -5,7 +5,7 @@
 #include <optional>
 #include <string_view>
 
-namespace graze {
+namespace GRAZE_NAMESPACE {
 
 /// In sRGB, and not premultiplied.
 struct DebugColor {
@@ -46,4 +46,4 @@ struct DrawOptions {
 
 GRAZE_ALIASES(DrawOptions);
 
-}  // namespace graze
+}  // namespace GRAZE_NAMESPACE

@@ -9,7 +9,7 @@
 #include <utility>
 #include <vector>
 
-namespace graze {
+namespace GRAZE_NAMESPACE {
 namespace detail {
 
 /// In 3D, from the right and above.
@@ -137,4 +137,4 @@ private:
 GRAZE_ALIASES(SvgOptions);
 GRAZE_ALIASES(SvgWriter);
 
-}  // namespace graze
+}  // namespace GRAZE_NAMESPACE

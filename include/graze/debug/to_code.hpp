@@ -15,7 +15,7 @@
 #include <iosfwd>
 #include <optional>
 
-namespace graze {
+namespace GRAZE_NAMESPACE {
 namespace detail::code {
 
 /// Results have a base class, and so take no designated initialisers.
@@ -238,4 +238,4 @@ std::basic_ostream<char, Traits>& operator<<(std::basic_ostream<char, Traits>& o
     return out << graze::to_code(value);
 }
 
-}  // namespace graze
+}  // namespace GRAZE_NAMESPACE

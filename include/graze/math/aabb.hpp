@@ -3,7 +3,7 @@
 #include <graze/math/aliases.hpp>
 #include <graze/math/vec.hpp>
 
-namespace graze {
+namespace GRAZE_NAMESPACE {
 
 /// A box along the axes, boundary included. It is both a shape and the bounds of other shapes.
 template <int N, Scalar T>
@@ -52,4 +52,4 @@ struct Aabb {
 
 GRAZE_ALIASES(Aabb);
 
-}  // namespace graze
+}  // namespace GRAZE_NAMESPACE

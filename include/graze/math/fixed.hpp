@@ -9,7 +9,7 @@
 #include <limits>
 #include <type_traits>
 
-namespace graze {
+namespace GRAZE_NAMESPACE {
 
 class Fixed;
 
@@ -193,7 +193,7 @@ GRAZE_OWN_COPY constexpr Fixed root_of_wide(Uint128 square) {
 }
 
 }  // namespace detail
-}  // namespace graze
+}  // namespace GRAZE_NAMESPACE
 
 namespace std {
 

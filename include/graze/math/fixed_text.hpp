@@ -10,7 +10,7 @@
 #include <string>
 #include <string_view>
 
-namespace graze {
+namespace GRAZE_NAMESPACE {
 namespace detail {
 
 /// A whole number with an optional sign. Its size is capped where no power of ten makes a difference any more.
@@ -106,4 +106,4 @@ std::basic_ostream<Char, Traits>& operator<<(std::basic_ostream<Char, Traits>& o
            << (has_decimals ? to_string(value, static_cast<std::size_t>(out.precision())) : to_string(value)).c_str();
 }
 
-}  // namespace graze
+}  // namespace GRAZE_NAMESPACE

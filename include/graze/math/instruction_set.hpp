@@ -11,14 +11,15 @@
 // The compiler's flags choose the instruction set; `GRAZE_NO_SIMD` asks for plain loops.
 #if defined(GRAZE_NO_SIMD)
 #define GRAZE_ISA GRAZE_NAMESPACE_FOR(plain)
-#elif defined(__AVX2__)
+#elif defined(__AVX2__) && !defined(_M_ARM64EC)
 #define GRAZE_ISA GRAZE_NAMESPACE_FOR(avx2)
 #define GRAZE_HAS_AVX2
 #define GRAZE_HAS_SSE2
 #elif defined(__wasm_simd128__)
 #define GRAZE_ISA GRAZE_NAMESPACE_FOR(wasm)
 #define GRAZE_HAS_WASM_SIMD
-#elif (defined(__aarch64__) && defined(__ARM_NEON)) || defined(_M_ARM64)
+#elif (defined(__aarch64__) && defined(__ARM_NEON)) || defined(_M_ARM64) || defined(_M_ARM64EC)
+// ARM64EC also defines the macros of x64, but refuses its intrinsics.
 #define GRAZE_ISA GRAZE_NAMESPACE_FOR(neon)
 #define GRAZE_HAS_NEON
 #elif defined(__SSE2__) || defined(_M_X64)
@@ -28,8 +29,10 @@
 #define GRAZE_ISA GRAZE_NAMESPACE_FOR(plain)
 #endif
 
+#include <graze/core/config.hpp>
+
 // NOLINTNEXTLINE(modernize-concat-nested-namespaces): formatters mistake the macro for a name
-namespace graze {
+namespace GRAZE_NAMESPACE {
 inline namespace GRAZE_ISA {
 
 /// The vector instructions that this translation unit uses.
@@ -48,4 +51,4 @@ inline namespace GRAZE_ISA {
 }
 
 }  // namespace GRAZE_ISA
-}  // namespace graze
+}  // namespace GRAZE_NAMESPACE

@@ -2,7 +2,7 @@
 
 #include <graze/math/vec.hpp>
 
-namespace graze {
+namespace GRAZE_NAMESPACE {
 
 /// A square matrix, as columns. Construct it from a scalar: what `Mat{}` holds depends on the host's GLM settings.
 template <int N, class T>
@@ -16,12 +16,8 @@ inline constexpr bool is_square_matrix = false;
 template <glm::length_t L, Scalar T, glm::qualifier Q>
 inline constexpr bool is_square_matrix<glm::mat<L, L, T, Q>> = L == 2 || L == 3;
 
-}  // namespace detail
-
 template <class M>
-concept Matrix = detail::is_square_matrix<M>;
-
-namespace detail {
+concept Matrix = is_square_matrix<M>;
 
 template <Matrix M>
 using Column = typename M::col_type;
@@ -44,47 +40,47 @@ GRAZE_OWN_COPY GRAZE_KERNEL Column<M> fixed_product(const M& m, const Column<M>&
 
 namespace math {
 
-template <Matrix M>
+template <detail::Matrix M>
 [[nodiscard]] GRAZE_INLINE detail::Column<M> multiply(const M& m, const detail::Column<M>& v) {
     if constexpr (detail::FixedVector<detail::Column<M>>) return detail::fixed_product(m, v);
-    else if constexpr (Vector2<detail::Column<M>>) return m[0] * v.x + m[1] * v.y;
+    else if constexpr (detail::Vector2<detail::Column<M>>) return m[0] * v.x + m[1] * v.y;
     else return m[0] * v.x + m[1] * v.y + m[2] * v.z;
 }
 
 /// The transpose of `m` times `v`.
-template <Matrix M>
+template <detail::Matrix M>
 [[nodiscard]] GRAZE_INLINE detail::Column<M> multiply_transposed(const M& m, const detail::Column<M>& v) {
-    if constexpr (Vector2<detail::Column<M>>) return {math::dot(m[0], v), math::dot(m[1], v)};
+    if constexpr (detail::Vector2<detail::Column<M>>) return {math::dot(m[0], v), math::dot(m[1], v)};
     else return {math::dot(m[0], v), math::dot(m[1], v), math::dot(m[2], v)};
 }
 
-template <Matrix M>
+template <detail::Matrix M>
 [[nodiscard]] GRAZE_INLINE M multiply(const M& a, const M& b) {
-    if constexpr (Vector2<detail::Column<M>>) return M(multiply(a, b[0]), multiply(a, b[1]));
+    if constexpr (detail::Vector2<detail::Column<M>>) return M(multiply(a, b[0]), multiply(a, b[1]));
     else return M(multiply(a, b[0]), multiply(a, b[1]), multiply(a, b[2]));
 }
 
-template <Matrix M>
+template <detail::Matrix M>
 [[nodiscard]] GRAZE_INLINE M transpose(const M& m) {
-    if constexpr (Vector2<detail::Column<M>>) return M(m[0].x, m[1].x, m[0].y, m[1].y);
+    if constexpr (detail::Vector2<detail::Column<M>>) return M(m[0].x, m[1].x, m[0].y, m[1].y);
     else return M(m[0].x, m[1].x, m[2].x, m[0].y, m[1].y, m[2].y, m[0].z, m[1].z, m[2].z);
 }
 
-template <Matrix M>
+template <detail::Matrix M>
 [[nodiscard]] GRAZE_INLINE M abs(const M& m) {
-    if constexpr (Vector2<detail::Column<M>>) return M(math::abs(m[0]), math::abs(m[1]));
+    if constexpr (detail::Vector2<detail::Column<M>>) return M(math::abs(m[0]), math::abs(m[1]));
     else return M(math::abs(m[0]), math::abs(m[1]), math::abs(m[2]));
 }
 
-template <Matrix M>
+template <detail::Matrix M>
 [[nodiscard]] GRAZE_OWN_COPY auto determinant(const M& m) {
-    if constexpr (Vector2<detail::Column<M>>) return math::cross(m[0], m[1]);
+    if constexpr (detail::Vector2<detail::Column<M>>) return math::cross(m[0], m[1]);
     else return math::dot(m[0], math::cross(m[1], m[2]));
 }
 
-template <Matrix M>
+template <detail::Matrix M>
 [[nodiscard]] auto trace(const M& m) {
-    if constexpr (Vector2<detail::Column<M>>) return m[0].x + m[1].y;
+    if constexpr (detail::Vector2<detail::Column<M>>) return m[0].x + m[1].y;
     else return m[0].x + m[1].y + m[2].z;
 }
 
@@ -115,4 +111,4 @@ template <Matrix M>
 }
 
 }  // namespace detail
-}  // namespace graze
+}  // namespace GRAZE_NAMESPACE

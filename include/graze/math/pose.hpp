@@ -2,7 +2,7 @@
 
 #include <graze/math/rotation.hpp>
 
-namespace graze {
+namespace GRAZE_NAMESPACE {
 
 /// Where something is: it is rotated about its own origin, which then moves to `position`.
 template <int N, Scalar T>
@@ -30,4 +30,4 @@ struct Pose {
 
 GRAZE_ALIASES(Pose);
 
-}  // namespace graze
+}  // namespace GRAZE_NAMESPACE

@@ -3,7 +3,7 @@
 #include <graze/math/aliases.hpp>
 #include <graze/math/vec.hpp>
 
-namespace graze {
+namespace GRAZE_NAMESPACE {
 
 /// The points `origin + direction * t` for t from 0 to `max_t`. The direction may have any length, zero included.
 template <int N, Scalar T>
@@ -17,4 +17,4 @@ struct Ray {
 
 GRAZE_ALIASES(Ray);
 
-}  // namespace graze
+}  // namespace GRAZE_NAMESPACE

@@ -5,7 +5,7 @@
 #include <graze/math/mat.hpp>
 #include <graze/math/trigonometry.hpp>
 
-namespace graze {
+namespace GRAZE_NAMESPACE {
 
 /// An angle in 2D. In 3D a vector along the axis, whose length is the angle.
 template <int N, class T>
@@ -156,4 +156,4 @@ private:
 
 GRAZE_ALIASES(Rotation);
 
-}  // namespace graze
+}  // namespace GRAZE_NAMESPACE

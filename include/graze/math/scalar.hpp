@@ -14,7 +14,7 @@
 #include <emmintrin.h>
 #endif
 
-namespace graze {
+namespace GRAZE_NAMESPACE {
 
 template <class T>
 concept Scalar = std::same_as<T, float> || std::same_as<T, double> || std::same_as<T, Fixed>;
@@ -78,7 +78,7 @@ template <Scalar T>
 
 [[nodiscard]] GRAZE_INLINE float abs(float value) { return std::fabs(value); }
 [[nodiscard]] GRAZE_INLINE double abs(double value) { return std::fabs(value); }
-[[nodiscard]] constexpr Fixed abs(Fixed value) { return value.raw() < 0 ? -value : value; }
+[[nodiscard]] GRAZE_OWN_COPY constexpr Fixed abs(Fixed value) { return value.raw() < 0 ? -value : value; }
 
 /// The size of `magnitude` with the sign of `sign`.
 [[nodiscard]] GRAZE_INLINE float copysign(float magnitude, float sign) { return std::copysign(magnitude, sign); }
@@ -120,4 +120,4 @@ template <Scalar T>
 }
 
 }  // namespace math
-}  // namespace graze
+}  // namespace GRAZE_NAMESPACE

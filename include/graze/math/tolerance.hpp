@@ -5,7 +5,7 @@
 
 #include <graze/math/scalar.hpp>
 
-namespace graze {
+namespace GRAZE_NAMESPACE {
 
 /// The largest coordinate or extent that builders and worlds accept. Products of four such lengths stay finite in
 /// floating point, and sums of a few stay far inside the range of `Fixed`.
@@ -45,4 +45,4 @@ template <Scalar T>
 }
 
 }  // namespace detail::tolerance
-}  // namespace graze
+}  // namespace GRAZE_NAMESPACE

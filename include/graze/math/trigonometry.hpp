@@ -10,7 +10,7 @@
 #include <cstdint>
 #include <graze/math/scalar.hpp>
 
-namespace graze {
+namespace GRAZE_NAMESPACE {
 namespace detail {
 
 /// An angle as whole quarter turns, modulo 4, and a remainder of at most an eighth of a turn in size.
@@ -100,11 +100,15 @@ template <Scalar T>
     using Work = detail::TrigonometryScalar<T>;
     // At pi / 4, the first term left out is about 2e-18 after nine terms, and 1e-10 after six.
     constexpr std::size_t terms = std::same_as<T, double> ? 9 : 6;
-    const auto angle = detail::reduce_angle(static_cast<Work>(radians));
+    // The angle of a step is small, and needs neither reducing nor the table below.
+    const bool is_small = is_within(radians, detail::constant<T>(0.125));
+    const auto angle = is_small ? detail::ReducedAngle<Work>{.remainder = static_cast<Work>(radians)}
+                                : detail::reduce_angle(static_cast<Work>(radians));
     const Work square = angle.remainder * angle.remainder;
     const auto sine = static_cast<T>(angle.remainder *
                                      detail::alternating_series(detail::taylor_coefficients<Work, 1, terms>, square));
     const auto cosine = static_cast<T>(detail::alternating_series(detail::taylor_coefficients<Work, 0, terms>, square));
+    if (is_small) return {sine, cosine};
     // The cosine is the sine a quarter turn later, so one table serves both without a branch.
     const std::array<T, 5> by_quarter{sine, cosine, -sine, -cosine, sine};
     return {.sin = by_quarter[angle.quarter_turns], .cos = by_quarter[angle.quarter_turns + 1]};
@@ -135,4 +139,4 @@ template <Scalar T>
 }
 
 }  // namespace math
-}  // namespace graze
+}  // namespace GRAZE_NAMESPACE

@@ -10,7 +10,7 @@
 #include <graze/math/scalar.hpp>
 #include <type_traits>
 
-namespace graze {
+namespace GRAZE_NAMESPACE {
 
 template <int N, class T>
 using Vec = glm::vec<N, T>;
@@ -28,8 +28,8 @@ using Vec3x = Vec<3, Fixed>;
 
 // Newer GLM negates these by subtracting from zero, which loses the sign of a zero. No result may depend on its
 // version.
-[[nodiscard]] GRAZE_INLINE Vec3f operator-(const Vec3f& v) { return {-v.x, -v.y, -v.z}; }
-[[nodiscard]] GRAZE_INLINE Vec3d operator-(const Vec3d& v) { return {-v.x, -v.y, -v.z}; }
+[[nodiscard]] GRAZE_INLINE GLM_CONSTEXPR Vec3f operator-(const Vec3f& v) { return {-v.x, -v.y, -v.z}; }
+[[nodiscard]] GRAZE_INLINE GLM_CONSTEXPR Vec3d operator-(const Vec3d& v) { return {-v.x, -v.y, -v.z}; }
 
 namespace detail {
 
@@ -39,17 +39,17 @@ inline constexpr int vector_size = 0;
 template <glm::length_t L, Scalar T, glm::qualifier Q>
 inline constexpr int vector_size<glm::vec<L, T, Q>> = static_cast<int>(L);
 
+template <class V>
+concept Vector2 = (vector_size<V> == 2);
+
+template <class V>
+concept Vector3 = (vector_size<V> == 3);
+
 }  // namespace detail
-
-template <class V>
-concept Vector2 = (detail::vector_size<V> == 2);
-
-template <class V>
-concept Vector3 = (detail::vector_size<V> == 3);
 
 /// A GLM vector of 2 or 3 scalars.
 template <class V>
-concept Vector = Vector2<V> || Vector3<V>;
+concept Vector = detail::Vector2<V> || detail::Vector3<V>;
 
 namespace detail {
 
@@ -113,13 +113,13 @@ namespace math {
 
 template <Vector V>
 [[nodiscard]] GRAZE_INLINE V min(const V& a, const V& b) {
-    if constexpr (Vector2<V>) return {min(a.x, b.x), min(a.y, b.y)};
+    if constexpr (detail::Vector2<V>) return {min(a.x, b.x), min(a.y, b.y)};
     else return {min(a.x, b.x), min(a.y, b.y), min(a.z, b.z)};
 }
 
 template <Vector V>
 [[nodiscard]] GRAZE_INLINE V max(const V& a, const V& b) {
-    if constexpr (Vector2<V>) return {max(a.x, b.x), max(a.y, b.y)};
+    if constexpr (detail::Vector2<V>) return {max(a.x, b.x), max(a.y, b.y)};
     else return {max(a.x, b.x), max(a.y, b.y), max(a.z, b.z)};
 }
 
@@ -130,25 +130,25 @@ template <Vector V>
 
 template <Vector V>
 [[nodiscard]] GRAZE_INLINE V abs(const V& v) {
-    if constexpr (Vector2<V>) return {abs(v.x), abs(v.y)};
+    if constexpr (detail::Vector2<V>) return {abs(v.x), abs(v.y)};
     else return {abs(v.x), abs(v.y), abs(v.z)};
 }
 
 template <Vector V>
 [[nodiscard]] GRAZE_INLINE V copysign(const V& magnitude, const V& sign) {
-    if constexpr (Vector2<V>) return {copysign(magnitude.x, sign.x), copysign(magnitude.y, sign.y)};
+    if constexpr (detail::Vector2<V>) return {copysign(magnitude.x, sign.x), copysign(magnitude.y, sign.y)};
     else return {copysign(magnitude.x, sign.x), copysign(magnitude.y, sign.y), copysign(magnitude.z, sign.z)};
 }
 
 template <Vector V>
 [[nodiscard]] GRAZE_INLINE auto min_component(const V& v) {
-    if constexpr (Vector2<V>) return min(v.x, v.y);
+    if constexpr (detail::Vector2<V>) return min(v.x, v.y);
     else return min(min(v.x, v.y), v.z);
 }
 
 template <Vector V>
 [[nodiscard]] GRAZE_INLINE auto max_component(const V& v) {
-    if constexpr (Vector2<V>) return max(v.x, v.y);
+    if constexpr (detail::Vector2<V>) return max(v.x, v.y);
     else return max(max(v.x, v.y), v.z);
 }
 
@@ -162,7 +162,7 @@ template <Vector V>
 template <Vector V>
 [[nodiscard]] GRAZE_INLINE int largest_axis(const V& v) {
     const int first_two = v.y > v.x ? 1 : 0;
-    if constexpr (Vector2<V>) return first_two;
+    if constexpr (detail::Vector2<V>) return first_two;
     else return v.z > max(v.x, v.y) ? 2 : first_two;
 }
 
@@ -175,7 +175,7 @@ template <Vector V>
 /// Whether every component is at most `limit` in size; false for NaN.
 template <Vector V>
 [[nodiscard]] GRAZE_INLINE bool is_within(const V& v, typename V::value_type limit) {
-    if constexpr (Vector2<V>) return is_within(v.x, limit) && is_within(v.y, limit);
+    if constexpr (detail::Vector2<V>) return is_within(v.x, limit) && is_within(v.y, limit);
     else return is_within(v.x, limit) && is_within(v.y, limit) && is_within(v.z, limit);
 }
 
@@ -188,17 +188,17 @@ template <Vector V>
 template <Vector V>
 [[nodiscard]] GRAZE_INLINE auto dot(const V& a, const V& b) {
     if constexpr (detail::FixedVector<V>) return detail::fixed_dot(a, b);
-    else if constexpr (Vector2<V>) return a.x * b.x + a.y * b.y;
+    else if constexpr (detail::Vector2<V>) return a.x * b.x + a.y * b.y;
     else return a.x * b.x + a.y * b.y + a.z * b.z;
 }
 
 /// Positive when `b` lies counterclockwise of `a`.
-template <Vector2 V>
+template <detail::Vector2 V>
 [[nodiscard]] GRAZE_INLINE auto cross(const V& a, const V& b) {
     return detail::difference_of_products(a.x, b.y, a.y, b.x);
 }
 
-template <Vector3 V>
+template <detail::Vector3 V>
 [[nodiscard]] GRAZE_INLINE V cross(const V& a, const V& b) {
     using detail::difference_of_products;
     return {difference_of_products(a.y, b.z, a.z, b.y), difference_of_products(a.z, b.x, a.x, b.z),
@@ -252,13 +252,13 @@ template <Vector V>
 }
 
 /// `v` rotated 90 degrees counterclockwise.
-template <Vector2 V>
+template <detail::Vector2 V>
 [[nodiscard]] GRAZE_INLINE V perpendicular(const V& v) {
     return {-v.y, v.x};
 }
 
 /// Some vector at a right angle to `v`, of about its length.
-template <Vector3 V>
+template <detail::Vector3 V>
 [[nodiscard]] GRAZE_INLINE V perpendicular(const V& v) {
     const typename V::value_type zero(0);
     // Dropping the smaller of x and z keeps the result from vanishing.
@@ -303,4 +303,4 @@ template <Scalar T>
 }
 
 }  // namespace detail
-}  // namespace graze
+}  // namespace GRAZE_NAMESPACE

@@ -7,7 +7,7 @@
 #include <graze/queries/distance.hpp>
 #include <graze/queries/overlaps.hpp>
 
-namespace graze {
+namespace GRAZE_NAMESPACE {
 
 /// Gilbert, Johnson and Keerthi's distance algorithm.
 namespace gjk {
@@ -60,4 +60,4 @@ template <ConvexShape A, ConvexShape B>
 }
 
 }  // namespace sat
-}  // namespace graze
+}  // namespace GRAZE_NAMESPACE

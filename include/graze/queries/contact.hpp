@@ -3,10 +3,10 @@
 #include <graze/detail/queries/contact.hpp>
 #include <optional>
 
-namespace graze {
+namespace GRAZE_NAMESPACE {
 
 /// For convex shapes, moving `b` by `normal * depth` is the shortest translation that separates them. For others it is
-/// the contact of the deepest part. Nothing if the shapes are further apart than the margin.
+/// the deepest point of their manifolds. Nothing if the shapes are further apart than the margin.
 template <Shape A, Shape B>
 [[nodiscard]] GRAZE_INLINE std::optional<Contact<dimension_of<A>, ScalarOf<A>>> contact(
     const A& a, const B& b, const QueryOptionsOf<A>& options = {}) {
@@ -20,4 +20,4 @@ template <Shape A, Shape B>
     else return proxy_contact(ProxyOf<A>(proxy_of(a)), ProxyOf<A>(proxy_of(b)), options);
 }
 
-}  // namespace graze
+}  // namespace GRAZE_NAMESPACE

@@ -7,7 +7,7 @@
 #include <graze/queries/contact.hpp>
 #include <iterator>
 
-namespace graze {
+namespace GRAZE_NAMESPACE {
 
 /// Calls `visit(i, contact)`, in order, for each `i` where `contact(a[i], b[i])` has one; it may return false to stop.
 /// The ranges must be equally long. Spheres, capsules and boxes in floating point are taken eight pairs at a time, and
@@ -43,4 +43,4 @@ void for_each_contact(const As& a, const Bs& b, Visitor&& visit,
     }
 }
 
-}  // namespace graze
+}  // namespace GRAZE_NAMESPACE

@@ -2,7 +2,7 @@
 
 #include <graze/detail/queries/distance.hpp>
 
-namespace graze {
+namespace GRAZE_NAMESPACE {
 
 /// The gap, and the nearest point of each shape. On overlap it is 0, and the points are those of a contact.
 /// It is `unbounded` to a shape without parts, such as an empty tile grid. The margin plays no role.
@@ -25,4 +25,4 @@ template <Shape A, Shape B>
     return detail::distance_of_shapes(a, b, options.cache, true);
 }
 
-}  // namespace graze
+}  // namespace GRAZE_NAMESPACE

@@ -2,7 +2,7 @@
 
 #include <graze/detail/queries/manifold.hpp>
 
-namespace graze {
+namespace GRAZE_NAMESPACE {
 
 /// The manifold where two convex shapes meet, empty if they are further apart than the margin. For other shapes it is
 /// the deepest of their manifolds; `for_each_manifold` gives them all.
@@ -46,4 +46,4 @@ void for_each_manifold(const A& a, const B& b, Visitor&& visit, const QueryOptio
     }
 }
 
-}  // namespace graze
+}  // namespace GRAZE_NAMESPACE

@@ -2,7 +2,7 @@
 
 #include <graze/shapes/shape.hpp>
 
-namespace graze {
+namespace GRAZE_NAMESPACE {
 
 /// What a query on two convex shapes leaves for the next one on the same pair. A stale cache only costs time.
 template <int N, Scalar T>
@@ -28,4 +28,4 @@ GRAZE_ALIASES(QueryOptions);
 template <Shape S>
 using QueryOptionsOf = QueryOptions<dimension_of<S>, ScalarOf<S>>;
 
-}  // namespace graze
+}  // namespace GRAZE_NAMESPACE

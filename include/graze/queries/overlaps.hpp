@@ -2,7 +2,7 @@
 
 #include <graze/detail/queries/overlaps.hpp>
 
-namespace graze {
+namespace GRAZE_NAMESPACE {
 
 /// Whether the shapes share a point, or are within the margin. Touching counts, and so does a gap of mere rounding.
 template <Shape A, Shape B>
@@ -33,4 +33,4 @@ template <Shape A, Shape B>
     }
 }
 
-}  // namespace graze
+}  // namespace GRAZE_NAMESPACE

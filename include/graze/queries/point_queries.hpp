@@ -5,7 +5,7 @@
 #include <graze/queries/overlaps.hpp>
 #include <graze/shapes/sphere.hpp>
 
-namespace graze {
+namespace GRAZE_NAMESPACE {
 
 /// The boundary is inside. A closed mesh contains what it encloses. For a polygon and an `Aabb` the answer is exact.
 template <Shape S>
@@ -26,4 +26,4 @@ template <Shape S>
     return gap.value == T(0) || gap.value == unbounded<T> ? point : gap.point_a;
 }
 
-}  // namespace graze
+}  // namespace GRAZE_NAMESPACE

@@ -7,7 +7,7 @@
 #include <graze/queries/raycast.hpp>
 #include <span>
 
-namespace graze {
+namespace GRAZE_NAMESPACE {
 
 /// Calls `visit(i)`, in order, for each `i` where `contains(shape, points[i])`; it may return false to stop.
 /// In floating point, eight points are taken at a time.
@@ -63,4 +63,4 @@ void for_each_hit(const Rays& rays, const S& shape, Visitor&& /*visit*/) {
 }
 /// \endcond
 
-}  // namespace graze
+}  // namespace GRAZE_NAMESPACE

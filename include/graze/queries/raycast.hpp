@@ -3,7 +3,7 @@
 #include <graze/detail/composite/part_raycast.hpp>
 #include <graze/detail/proxy/validation.hpp>
 
-namespace graze {
+namespace GRAZE_NAMESPACE {
 
 /// The ray's first point on the shape; `t` is in units of its direction. A ray that starts inside a solid, or on its
 /// surface, hits at 0. A ray with a NaN in it hits nothing.
@@ -24,4 +24,4 @@ template <Shape S, int N = dimension_of<S>, Scalar T = ScalarOf<S>>
     }
 }
 
-}  // namespace graze
+}  // namespace GRAZE_NAMESPACE

@@ -6,7 +6,7 @@
 #include <graze/core/inline_vector.hpp>
 #include <graze/detail/proxy/shape_proxy.hpp>
 
-namespace graze {
+namespace GRAZE_NAMESPACE {
 
 /// Which triangle, edge, child or cell a result is on, by the caller's own index, and its material.
 struct PartInfo {
@@ -103,4 +103,4 @@ GRAZE_OWN_COPY void swap_sides(Manifold<N, T>& manifold) {
 }
 
 }  // namespace detail
-}  // namespace graze
+}  // namespace GRAZE_NAMESPACE

@@ -2,7 +2,7 @@
 
 #include <graze/detail/queries/sweep.hpp>
 
-namespace graze {
+namespace GRAZE_NAMESPACE {
 
 /// Where `a`, moving by `translation`, first runs into `b`; `t` is between 0 and 1. Only motion that goes deeper is
 /// blocked, judged part by part, so a shape at rest slides and lifts off. One that starts overlapping hits at 0, with
@@ -19,4 +19,4 @@ template <Shape A, Shape B>
     else return sweep_proxies(ProxyOf<A>(proxy_of(a)), translation, ProxyOf<A>(proxy_of(b)), options);
 }
 
-}  // namespace graze
+}  // namespace GRAZE_NAMESPACE

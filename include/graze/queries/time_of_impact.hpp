@@ -3,7 +3,7 @@
 #include <graze/detail/queries/time_of_impact.hpp>
 #include <graze/queries/sweep.hpp>
 
-namespace graze {
+namespace GRAZE_NAMESPACE {
 
 /// As `sweep`, for two shapes that each go from one pose to another: its origin moves in a line, and it rotates at a
 /// constant rate along the shorter arc. The time is never late. At it the gap is within rounding, unless `converged`
@@ -21,4 +21,4 @@ template <Shape A, Shape B>
                                     options);
 }
 
-}  // namespace graze
+}  // namespace GRAZE_NAMESPACE

@@ -3,7 +3,7 @@
 #include <graze/detail/proxy/validation.hpp>
 #include <graze/detail/queries/triangles.hpp>
 
-namespace graze {
+namespace GRAZE_NAMESPACE {
 
 /// Calls `visit(triangle, part, material)` for each triangle of a 3D shape's surface that touches `region`, for decals
 /// and navigation meshes. It may return false to stop. Triangles come whole, in world space and within rounding, and
@@ -19,4 +19,4 @@ void for_each_triangle(const S& shape, const std::type_identity_t<Aabb<N, T>>& r
                                   [&](const auto&... found) { return detail::visit_and_continue(visit, found...); });
 }
 
-}  // namespace graze
+}  // namespace GRAZE_NAMESPACE

@@ -3,7 +3,7 @@
 #include <graze/shapes/box.hpp>
 #include <graze/shapes/shape.hpp>
 
-namespace graze {
+namespace GRAZE_NAMESPACE {
 
 /// A box round the shape. It is tight, up to rounding, except for a rotated composite or a tile grid.
 /// The open sides of a half-space are at `unbounded<T>`.
@@ -17,4 +17,4 @@ template <int N, Scalar T>
     return box;
 }
 
-}  // namespace graze
+}  // namespace GRAZE_NAMESPACE

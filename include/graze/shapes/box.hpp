@@ -2,7 +2,7 @@
 
 #include <graze/shapes/shape.hpp>
 
-namespace graze {
+namespace GRAZE_NAMESPACE {
 
 /// A box that is rotated about its center.
 template <int N, Scalar T>
@@ -37,4 +37,4 @@ struct detail::ShapeTraits<Aabb<N, T>> : Space<N, T> {
     static bool contains(const Aabb<N, T>& box, const Vec<N, T>& point) { return box.encloses({point, point}); }
 };
 
-}  // namespace graze
+}  // namespace GRAZE_NAMESPACE

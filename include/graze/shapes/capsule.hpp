@@ -2,7 +2,7 @@
 
 #include <graze/shapes/shape.hpp>
 
-namespace graze {
+namespace GRAZE_NAMESPACE {
 
 /// Every point within `radius` of the segment from `a` to `b`. The ends may coincide.
 template <int N, Scalar T>
@@ -30,4 +30,4 @@ struct detail::ShapeTraits<Capsule<N, T>> : Space<N, T> {
     }
 };
 
-}  // namespace graze
+}  // namespace GRAZE_NAMESPACE

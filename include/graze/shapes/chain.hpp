@@ -4,20 +4,39 @@
 #include <graze/detail/builders/point_input.hpp>
 #include <graze/detail/bvh/bvh.hpp>
 #include <graze/detail/core/internals.hpp>
+#include <graze/detail/core/memory.hpp>
 #include <graze/detail/core/packed_array.hpp>
 #include <graze/detail/core/shared.hpp>
 #include <graze/detail/geometry/fold.hpp>
+#include <graze/detail/math/checksum.hpp>
 #include <graze/shapes/shape.hpp>
 #include <initializer_list>
 #include <span>
 
-namespace graze {
+namespace GRAZE_NAMESPACE {
+
+namespace detail {
+
+template <Scalar T>
+struct ChainData {
+    explicit ChainData(std::pmr::memory_resource* memory)
+        : points(memory), materials(memory), segments(memory), ends(memory), tree(memory) {}
+
+    Array<Vec<2, T>> points;
+    PackedArray materials;
+    Array<std::uint32_t> segments;  ///< Those in the tree.
+    Array<Adjacency> ends;          ///< Of each of those.
+    Bvh<2, T> tree;
+    std::uint64_t checksum = 0;
+};
+
+}  // namespace detail
 
 struct ChainOptions {
     bool closed = false;                         ///< Joins the last point to the first. The inside stays empty.
     std::span<const std::uint32_t> materials{};  ///< One for each segment; or none, which makes them all 0.
     bool one_sided = false;                      ///< Only the front of a segment collides.
-    std::pmr::memory_resource* memory = std::pmr::get_default_resource();
+    std::pmr::memory_resource* memory = detail::default_memory();
 };
 
 /// A line through points, for 2D terrain. Segment i, a result's `part`, starts at point i, and its front is
@@ -34,9 +53,8 @@ public:
     template <PointRange<2> Points = std::initializer_list<Vec<2, T>>>
     static Result<Chain> from_points(Points&& points, const ChainOptions& options = {}) {
         Data data(options.memory);
-        if (!detail::append_points<2, T>(data.points, points, max_points)) {
-            return Error(ErrorCode::TooLarge, "point {} is past the limit of a chain, max_points", max_points);
-        }
+        const Error past_limit(ErrorCode::TooLarge, "point {} is past the limit of a chain, max_points", max_points);
+        if (const auto error = detail::append_points<2, T>(data.points, points, max_points, past_limit)) return *error;
         return build(std::move(data), options);
     }
 
@@ -45,18 +63,8 @@ public:
 
 private:
     friend struct detail::Internals;
-    friend struct detail::ShapeTraits<Chain>;
 
-    struct Data {
-        explicit Data(std::pmr::memory_resource* memory)
-            : points(memory), materials(memory), segments(memory), ends(memory), tree(memory) {}
-
-        detail::Array<Vec<2, T>> points;
-        detail::PackedArray materials;
-        detail::Array<std::uint32_t> segments;  // Those in the tree.
-        detail::Array<detail::Adjacency> ends;  // Of each of those.
-        detail::Bvh<2, T> tree;
-    };
+    using Data = detail::ChainData<T>;
 
     Chain(Data data, std::pmr::memory_resource* memory) : data_(std::move(data), memory) {}
 
@@ -74,6 +82,8 @@ private:
 
         detail::Array<Aabb<2, T>> boxes(options.memory);
         for (std::uint32_t i = 0; i < count; ++i) {
+            data.checksum +=
+                detail::Checksum::of(i, points[i], points[i + 1], data.materials.narrow(i), options.one_sided);
             const bool is_last_chance = boxes.empty() && i + 1 == count;
             if (points[i] == points[i + 1] && !is_last_chance) continue;
             data.segments.push_back(i);
@@ -113,7 +123,7 @@ struct detail::ShapeTraits<Chain<2, T>> : Space<2, T> {
     }
 
 private:
-    using Data = typename Chain<2, T>::Data;
+    using Data = ChainData<T>;
 
     static void search(const void* shape, const PartSearch<2, T>& question, PartVisitor<2, T> visit) {
         const Data& data = *static_cast<const Data*>(shape);
@@ -127,11 +137,13 @@ private:
 
 public:
     static constexpr CompositeOps<2, T> ops{
-        .bounds = [](const void* shape) { return static_cast<const Data*>(shape)->tree.bounds(); }, .search = search};
+        .bounds = [](const void* shape) { return static_cast<const Data*>(shape)->tree.bounds(); },
+        .search = search,
+        .checksum = [](const void* shape) { return static_cast<const Data*>(shape)->checksum; }};
 };
 
 namespace detail {
 GRAZE_ENTRY_POINT_WITH_IN(2, composite_ops, Chain);
 }  // namespace detail
 
-}  // namespace graze
+}  // namespace GRAZE_NAMESPACE

@@ -5,7 +5,7 @@
 #include <graze/detail/shapes/region_search.hpp>
 #include <graze/shapes/support_shape.hpp>
 
-namespace graze {
+namespace GRAZE_NAMESPACE {
 namespace detail {
 
 template <class S>
@@ -42,10 +42,11 @@ struct SpaceOfBox<Aabb<N, T>> : Space<N, T> {
 /// `for_each_part` calls `visit(convex_shape, part, material)` once for each part that touches `region`, and returns
 /// when that returns false. It may visit others too. The region lies within the bounds, which must be finite.
 ///
-/// Two more members are optional, and only make queries faster:
+/// Three more members are optional, and only save time:
 ///
 ///     std::optional<Hit> raycast(const Ray& ray) const;   // The first hit's `t`, `normal`, `part` and `material`.
 ///     unsigned covered_faces(std::uint32_t part) const;   // Of a part that is a box.
+///     std::uint64_t checksum() const;                     // Of its content, so that a world need not hash each part.
 ///
 /// In `covered_faces`, bit `2 * axis` is set if neighbors cover all of the box's low face on that axis, and the next
 /// bit if they cover its high face.
@@ -71,8 +72,16 @@ private:
     static std::uint32_t key_of(const ConvexProxy<n, T>& piece) {
         const Vec<n, T> center = piece.origin + core_center(piece);
         std::uint32_t key = 0;
-        for (int axis = 0; axis < n; ++axis)
-            key = mix_keys(key, std::bit_cast<std::uint32_t>(static_cast<float>(at(center, axis))));
+        for (int axis = 0; axis < n; ++axis) {
+            const T place = at(center, axis);
+            if constexpr (std::floating_point<T>) {
+                key = mix_keys(key, std::bit_cast<std::uint32_t>(static_cast<float>(place)));
+            } else {
+                const auto bits = static_cast<std::uint64_t>(place.raw());
+                key =
+                    mix_keys(mix_keys(key, static_cast<std::uint32_t>(bits >> 32U)), static_cast<std::uint32_t>(bits));
+            }
+        }
         return key;
     }
 
@@ -125,9 +134,11 @@ private:
                 return PartHit<n, T>{hit->t, hit->normal, hit->back_face, hit->part, hit->material};
             };
         }
+        if constexpr (requires(const S& shape) { std::uint64_t{shape.checksum()}; })
+            result.checksum = [](const void* shape) { return std::uint64_t{shape_of(shape).checksum()}; };
         return result;
     }();
 };
 
 }  // namespace detail
-}  // namespace graze
+}  // namespace GRAZE_NAMESPACE

@@ -1,27 +1,18 @@
 #pragma once
 
 #include <graze/core/result.hpp>
-#include <graze/detail/bvh/bvh.hpp>
 #include <graze/detail/core/internals.hpp>
+#include <graze/detail/core/memory.hpp>
 #include <graze/detail/proxy/mass.hpp>
-#include <graze/detail/proxy/parts.hpp>
-#include <graze/detail/proxy/validation.hpp>
-#include <graze/detail/shapes/clear_faces.hpp>
-#include <graze/shapes/any_shape.hpp>
+#include <graze/detail/shapes/compound_data.hpp>
 #include <initializer_list>
 #include <iterator>
 #include <span>
 
-namespace graze {
+namespace GRAZE_NAMESPACE {
 
-template <int N, Scalar T>
-struct CompoundChild {
-    AnyShape<N, T> shape{};
-    Pose<N, T> pose{};
-    std::uint32_t material = 0;  ///< For the parts that have no material of their own.
-};
-
-/// Shapes that move as one. A result's `part` is the child's index. It never changes, and copies share their data.
+/// Shapes that move as one. A result's `part` is the child's index. A copy is cheap, and an edit to one copy never
+/// shows in another.
 template <int N, Scalar T>
 class Compound {
 public:
@@ -35,7 +26,7 @@ public:
     template <class Children = std::initializer_list<Child>>
         requires requires(const Children& range) { Child{*std::begin(range)}; }
     static Result<Compound> from_children(const Children& children,
-                                          std::pmr::memory_resource* memory = std::pmr::get_default_resource()) {
+                                          std::pmr::memory_resource* memory = detail::default_memory()) {
         Data data(memory);
         for (const auto& child : children) {
             if (data.children.size() == max_children) {
@@ -49,25 +40,20 @@ public:
         return build(std::move(data));
     }
 
+    /// Valid until the next edit.
     [[nodiscard]] std::span<const Child> children() const { return data_->children; }
+
+    /// False, with nothing changed, if there is no such child, or the builder would refuse the pose. It takes
+    /// logarithmic time, but first copies the list of children if another copy shares that. A world holds its own copy,
+    /// which `World::set_child_pose` edits.
+    bool set_child_pose(std::size_t child, const Pose<N, T>& pose) {
+        return detail::edit_child_pose<N, T>(data_, child, pose, {});
+    }
 
 private:
     friend struct detail::Internals;
-    friend struct detail::ShapeTraits<Compound>;
 
-    struct Data {
-        explicit Data(std::pmr::memory_resource* memory) : children(memory), parts(memory), tree(memory) {}
-
-        detail::Array<Child> children;
-        detail::Array<std::optional<detail::Part<N, T>>> parts;  // Of the convex children, which they borrow from.
-        detail::Bvh<N, T> tree;
-        int depth = 1;
-        bool solid = false;
-
-        [[nodiscard]] detail::ShapeProxy<N, T> proxy(std::size_t child) const {
-            return detail::proxy_at(children[child].shape, children[child].pose);
-        }
-    };
+    using Data = detail::CompoundData<N, T>;
 
     Compound(Data data, std::pmr::memory_resource* memory) : data_(std::move(data), memory) {}
 
@@ -83,33 +69,23 @@ private:
         if (data.children.empty()) return Error(ErrorCode::EmptyInput, "a compound needs at least one child");
         std::pmr::memory_resource* memory = data.children.memory();
         detail::Array<Aabb<N, T>> boxes(memory);
-        for (std::size_t child = 0; child < data.children.size(); ++child) {
-            if (!detail::is_finite(data.children[child].pose.rotation.matrix()))
-                return refusal(detail::ShapeError::NotFinite, child);
-            const detail::ShapeProxy<N, T> proxy = data.proxy(child);
-            if (const auto error = detail::find_shape_error(proxy)) return refusal(*error, child);
-            if (!proxy.is_convex() && proxy.composite.depth >= data.depth) data.depth = proxy.composite.depth + 1;
+        for (std::uint32_t child = 0; child < data.children.size(); ++child) {
+            if (const auto error = detail::find_child_error(data.children[child].shape, data.children[child].pose))
+                return refusal(*error, child);
+            data.adopt(child);
             if (data.depth > max_nesting)
                 return Error(ErrorCode::TooLarge, "child {} nests deeper than max_nesting", child);
-            data.solid = data.solid || proxy.composite.solid;
-            boxes.push_back(detail::bounds_of(proxy));
+            data.note_reach(boxes.push_back(detail::bounds_of(data.proxy(child))));
         }
         data.tree = detail::build_bvh<N, T>(boxes, memory);
-        for (std::uint32_t child = 0; child < data.children.size(); ++child) {
-            const detail::ShapeProxy<N, T> proxy = data.proxy(child);
-            auto& part = data.parts.push_back(std::nullopt);
-            if (!proxy.is_convex()) continue;
-            part.emplace(proxy.convex, detail::PartLabel{child, data.children[child].material});
-            part->adjacency.clear_faces = detail::find_clear_faces<N, T>(
-                proxy.convex, data.tree, [&](std::uint32_t other) { return data.proxy(other); });
-        }
+        data.envelope = data.tree.bounds();
+        for (std::uint32_t child = 0; child < data.children.size(); ++child) data.find_clear_faces_of(child);
         return Compound(std::move(data), memory);
     }
 
     detail::Shared<Data> data_;
 };
 
-GRAZE_ALIASES(CompoundChild);
 GRAZE_ALIASES(Compound);
 
 template <int N, Scalar T>
@@ -121,7 +97,7 @@ struct detail::ShapeTraits<Compound<N, T>> : Space<N, T> {
     }
 
 private:
-    using Data = typename Compound<N, T>::Data;
+    using Data = CompoundData<N, T>;
 
     static const Data& data_of(const void* shape) { return *static_cast<const Data*>(shape); }
 
@@ -152,25 +128,35 @@ private:
         return sum;
     }
 
-    static bool child_encloses(const void* shape, const Vec<N, T>& point) {
+    template <auto Test>
+    static bool any_child(const void* shape, const Vec<N, T>& point) {
         bool found = false;
         data_of(shape).tree.search({.box = {point, point}}, [&](std::uint32_t child) {
-            found = encloses(data_of(shape).proxy(child), point);
+            found = Test(data_of(shape).proxy(child), point);
             return found ? stop_search<T> : T(0);
         });
         return found;
+    }
+
+    static const Pose<N, T>* child_pose(const void* shape, std::uint32_t child) {
+        return child < data_of(shape).children.size() ? &data_of(shape).children[child].pose : nullptr;
     }
 
 public:
     static constexpr CompositeOps<N, T> ops{.bounds = [](const void* shape) { return data_of(shape).tree.bounds(); },
                                             .search = search,
                                             .moments = moments,
-                                            .encloses = child_encloses,
-                                            .has_children = true};
+                                            .encloses = any_child<encloses<N, T>>,
+                                            .buries = any_child<buries<N, T>>,
+                                            .has_children = true,
+                                            .checksum = [](const void* shape) { return data_of(shape).checksum; },
+                                            .envelope = [](const void* shape) { return data_of(shape).envelope; },
+                                            .part_pose = child_pose,
+                                            .is_compound = true};
 };
 
 namespace detail {
 GRAZE_ENTRY_POINT_WITH(composite_ops, Compound);
 }  // namespace detail
 
-}  // namespace graze
+}  // namespace GRAZE_NAMESPACE

@@ -4,7 +4,7 @@
 #include <graze/detail/proxy/mass.hpp>
 #include <graze/shapes/shape.hpp>
 
-namespace graze {
+namespace GRAZE_NAMESPACE {
 
 /// A solid cone over the disc of `radius` round `base`. If `apex` is there too it is a disc, facing along y.
 template <int N, Scalar T>
@@ -65,4 +65,4 @@ namespace detail {
 GRAZE_ENTRY_POINT_WITH_IN(3, support_ops, Cone);
 }  // namespace detail
 
-}  // namespace graze
+}  // namespace GRAZE_NAMESPACE

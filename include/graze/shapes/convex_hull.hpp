@@ -6,13 +6,15 @@
 #include <graze/detail/builders/build_polytope.hpp>
 #include <graze/detail/builders/point_input.hpp>
 #include <graze/detail/core/internals.hpp>
+#include <graze/detail/core/memory.hpp>
 #include <graze/detail/core/shared.hpp>
+#include <graze/detail/math/checksum.hpp>
 #include <graze/math/aliases.hpp>
 #include <graze/shapes/shape.hpp>
 #include <initializer_list>
 #include <span>
 
-namespace graze {
+namespace GRAZE_NAMESPACE {
 
 namespace detail {
 
@@ -37,16 +39,16 @@ public:
     /// Fails if there are none or more than `max_points`, or if one is NaN or beyond `max_coordinate`.
     template <PointRange<N> Points>
     static Result<ConvexHull> from_points(Points&& points,
-                                          std::pmr::memory_resource* memory = std::pmr::get_default_resource()) {
+                                          std::pmr::memory_resource* memory = detail::default_memory()) {
         detail::Array<Vec<N, T>> copy(memory);
-        if (!detail::append_points<N, T>(copy, points, max_points)) {
-            return Error(ErrorCode::TooLarge, "point {} is past the limit of a convex hull, max_points", max_points);
-        }
+        const Error past_limit(ErrorCode::TooLarge, "point {} is past the limit of a convex hull, max_points",
+                               max_points);
+        if (const auto error = detail::append_points<N, T>(copy, points, max_points, past_limit)) return *error;
         return build(std::move(copy), memory);
     }
 
     static Result<ConvexHull> from_points(std::initializer_list<Vec<N, T>> points,
-                                          std::pmr::memory_resource* memory = std::pmr::get_default_resource()) {
+                                          std::pmr::memory_resource* memory = detail::default_memory()) {
         return from_points(std::span(points.begin(), points.size()), memory);
     }
 
@@ -82,6 +84,7 @@ private:
         if (points.empty()) return Error(ErrorCode::EmptyInput, "a convex hull needs at least one point");
         if (const std::optional<Error> error = detail::find_bad_point<N, T>(points)) return *error;
         Data data{detail::build_polytope<N, T>(points, memory), detail::Array<Vec<N, T>>(memory)};
+        for (const Vec<N, T>& vertex : data.vertices) data.checksum += detail::Checksum::of(vertex);
         if (points.size() <= Data::max_kept_points) data.input = std::move(points);
         return ConvexHull(std::move(data), memory);
     }
@@ -104,4 +107,4 @@ struct detail::ShapeTraits<ConvexHull<N, T>> : Space<N, T> {
     }
 };
 
-}  // namespace graze
+}  // namespace GRAZE_NAMESPACE

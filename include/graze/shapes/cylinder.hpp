@@ -2,7 +2,7 @@
 
 #include <graze/shapes/shape.hpp>
 
-namespace graze {
+namespace GRAZE_NAMESPACE {
 
 /// A solid cylinder whose flat ends are centered on `a` and `b`. If they coincide it is a disc, facing along y.
 template <int N, Scalar T>
@@ -29,4 +29,4 @@ struct detail::ShapeTraits<Cylinder<3, T>> : Space<3, T> {
     }
 };
 
-}  // namespace graze
+}  // namespace GRAZE_NAMESPACE

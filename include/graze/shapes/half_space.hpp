@@ -2,7 +2,7 @@
 
 #include <graze/shapes/shape.hpp>
 
-namespace graze {
+namespace GRAZE_NAMESPACE {
 
 /// The solid behind a plane: every point p with dot(normal, p) <= offset. The normal may have any length but zero.
 template <int N, Scalar T>
@@ -23,4 +23,4 @@ struct detail::ShapeTraits<HalfSpace<N, T>> : Space<N, T> {
     }
 };
 
-}  // namespace graze
+}  // namespace GRAZE_NAMESPACE

@@ -3,7 +3,7 @@
 #include <graze/detail/proxy/mass.hpp>
 #include <graze/shapes/shape.hpp>
 
-namespace graze {
+namespace GRAZE_NAMESPACE {
 
 /// A moment of inertia: a matrix in 3D, a scalar in 2D.
 template <int N, class T>
@@ -37,4 +37,4 @@ template <Shape S>
     return detail::mass_properties_of(detail::proxy_moments<dimension_of<S>, ScalarOf<S>>(detail::proxy_of(shape)));
 }
 
-}  // namespace graze
+}  // namespace GRAZE_NAMESPACE

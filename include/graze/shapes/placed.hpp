@@ -2,7 +2,7 @@
 
 #include <graze/shapes/shape.hpp>
 
-namespace graze {
+namespace GRAZE_NAMESPACE {
 
 /// A shape at a pose.
 template <Shape S>
@@ -25,4 +25,4 @@ struct detail::ShapeTraits<Placed<S>> : SpaceOf<S> {
     GRAZE_INLINE static auto proxy(const Placed<S>& outer) { return detail::proxy_at(outer.shape, outer.pose); }
 };
 
-}  // namespace graze
+}  // namespace GRAZE_NAMESPACE

@@ -2,9 +2,11 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <graze/core/fill_rule.hpp>
 #include <graze/core/result.hpp>
 #include <graze/detail/builders/point_input.hpp>
 #include <graze/detail/core/internals.hpp>
+#include <graze/detail/core/memory.hpp>
 #include <graze/detail/core/shared.hpp>
 #include <graze/detail/geometry/fold.hpp>
 #include <graze/detail/geometry/outline_edge.hpp>
@@ -13,13 +15,20 @@
 #include <graze/shapes/shape.hpp>
 #include <initializer_list>
 #include <iterator>
+#include <optional>
 #include <span>
 
-namespace graze {
+namespace GRAZE_NAMESPACE {
 
-/// Any range of ranges of 2D GLM vectors.
+/// Any range of ranges of 2D points.
 template <class R>
 concept RingRange = PointRange<decltype(*std::begin(std::declval<R&>())), 2>;
+
+struct PolygonOptions {
+    /// With a rule, rings may cross in any way. The solid is what the outline encloses by that rule, and no hole does.
+    std::optional<FillRule> fill_rule{};
+    std::pmr::memory_resource* memory = detail::default_memory();
+};
 
 /// A solid area that may be concave and have holes. It never changes, and copies share their data.
 template <int N, Scalar T>
@@ -34,30 +43,45 @@ public:
     /// Rings may wind either way, repeat points, and touch or run along themselves and each other. What has no width,
     /// such as a spike or the cut that leads to a hole, is left out.
     ///
+    /// Rings that cross, and holes that overlap or leave the outline, are repaired as by `FillRule::NonZero` if the
+    /// area in doubt is under 1% of the solid. Crossings become vertices, rounded to the precision of the largest
+    /// coordinate. Other points keep their values, unless they are within that rounding of another point or an edge.
+    ///
     /// Points are counted through the outline and then the holes, and edge i starts at point i. Errors and `.part`
-    /// use those numbers. Fails if edges cross, a hole is outside the outline or overlaps another, or no area is left;
+    /// use those numbers. Fails if more is in doubt and there is no fill rule, or if no area is left;
     /// also past `max_points`, or if a point is NaN or beyond `max_coordinate`.
     template <PointRange<2> Outline = Braced, RingRange Holes = std::initializer_list<Braced>>
-    static Result<Polygon> from_outline(Outline&& outline, Holes&& holes,
-                                        std::pmr::memory_resource* memory = std::pmr::get_default_resource()) {
+    static Result<Polygon> from_outline(Outline&& outline, Holes&& holes, const PolygonOptions& options) {
+        std::pmr::memory_resource* const memory = options.memory;
         detail::Array<Vec<2, T>> points(memory);
         detail::Array<std::uint32_t> ring_ends(memory);
+        const Error past_limit(ErrorCode::TooLarge, "point {} is past the limit of a polygon, max_points", max_points);
         const auto add_ring = [&](auto& ring) {
-            const bool fits = detail::append_points<2, T>(points, ring, max_points);
+            const std::optional<Error> error = detail::append_points<2, T>(points, ring, max_points, past_limit);
             ring_ends.push_back(static_cast<std::uint32_t>(points.size()));
-            return fits;
+            return error;
         };
-        const Error too_large(ErrorCode::TooLarge, "point {} is past the limit of a polygon, max_points", max_points);
-        if (!add_ring(outline)) return too_large;
+        if (const auto error = add_ring(outline)) return *error;
         for (auto&& hole : holes) {
-            if (!add_ring(hole)) return too_large;
+            if (const auto error = add_ring(hole)) return *error;
         }
-        return build({std::move(points), std::move(ring_ends)}, memory);
+        return build({std::move(points), std::move(ring_ends)}, options);
+    }
+
+    template <PointRange<2> Outline = Braced, RingRange Holes = std::initializer_list<Braced>>
+    static Result<Polygon> from_outline(Outline&& outline, Holes&& holes,
+                                        std::pmr::memory_resource* memory = detail::default_memory()) {
+        return from_outline(outline, holes, PolygonOptions{.memory = memory});
+    }
+
+    template <PointRange<2> Outline = Braced>
+    static Result<Polygon> from_outline(Outline&& outline, const PolygonOptions& options) {
+        return from_outline(outline, std::span<const Braced>(), options);
     }
 
     template <PointRange<2> Outline = Braced>
     static Result<Polygon> from_outline(Outline&& outline,
-                                        std::pmr::memory_resource* memory = std::pmr::get_default_resource()) {
+                                        std::pmr::memory_resource* memory = detail::default_memory()) {
         return from_outline(outline, std::span<const Braced>(), memory);
     }
 
@@ -77,10 +101,11 @@ private:
 
     Polygon(detail::PolygonData<T> data, std::pmr::memory_resource* memory) : data_(std::move(data), memory) {}
 
-    static Result<Polygon> build(detail::PolygonInput<T> input, std::pmr::memory_resource* memory) {
-        Result<detail::PolygonData<T>> data = detail::build_polygon<2, T>(std::move(input), memory);
+    static Result<Polygon> build(detail::PolygonInput<T> input, const PolygonOptions& options) {
+        Result<detail::PolygonData<T>> data =
+            detail::build_polygon<2, T>(std::move(input), options.fill_rule, options.memory);
         if (!data) return data.error();
-        return Polygon(std::move(*data), memory);
+        return Polygon(std::move(*data), options.memory);
     }
 
     detail::Shared<detail::PolygonData<T>> data_;
@@ -145,11 +170,13 @@ public:
                      PartVisitor<2, T> visit) { search(shape, question, visit); },
         .moments = [](const void* shape) { return data(shape).moments; },
         .encloses = [](const void* shape, const V& point) { return data(shape).contains(point); },
-        .encloses_exactly = true};
+        .encloses_exactly = true,
+        .checksum = [](const void* shape) { return data(shape).checksum; },
+        .is_polygon = true};
 };
 
 namespace detail {
 GRAZE_ENTRY_POINT_WITH_IN(2, composite_ops, Polygon);
 }  // namespace detail
 
-}  // namespace graze
+}  // namespace GRAZE_NAMESPACE

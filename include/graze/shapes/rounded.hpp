@@ -2,7 +2,7 @@
 
 #include <graze/shapes/shape.hpp>
 
-namespace graze {
+namespace GRAZE_NAMESPACE {
 
 /// Every point within `radius` of a shape.
 template <Shape S>
@@ -22,4 +22,4 @@ struct detail::ShapeTraits<Rounded<S>> : SpaceOf<S> {
     GRAZE_INLINE static auto proxy(const Rounded<S>& outer) { return grown(proxy_of(outer.shape), outer.radius); }
 };
 
-}  // namespace graze
+}  // namespace GRAZE_NAMESPACE

@@ -2,10 +2,11 @@
 
 #include <graze/detail/proxy/mass.hpp>
 #include <graze/detail/proxy/parts.hpp>
+#include <graze/detail/proxy/proxy_checksum.hpp>
 #include <graze/detail/proxy/validation.hpp>
 #include <graze/shapes/shape.hpp>
 
-namespace graze {
+namespace GRAZE_NAMESPACE {
 
 /// A shape stretched about the origin, by a factor for each axis. A negative factor mirrors it.
 template <Shape S>
@@ -56,7 +57,8 @@ struct GRAZE_OWN_COPY Unrounded {
                      PartVisitor<N, T> visit) { search_parts(inner(shape), search, visit); },
         .moments = moments,
         .encloses = [](const void* shape, const Vec<N, T>& point) { return encloses(inner(shape), point); },
-        .find_shape_error = inner_error};
+        .find_shape_error = inner_error,
+        .checksum = [](const void* shape) { return proxy_checksum(inner(shape)); }};
 
     static ConvexProxy<N, T> of(const S& shape, const ConvexProxy<N, T>& proxy) {
         return ConvexProxy<N, T>::curved(&shape, convex_ops, proxy.origin);
@@ -79,4 +81,4 @@ struct ShapeTraits<Scaled<S>> : SpaceOf<S> {
 };
 
 }  // namespace detail
-}  // namespace graze
+}  // namespace GRAZE_NAMESPACE

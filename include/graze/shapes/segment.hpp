@@ -2,7 +2,7 @@
 
 #include <graze/shapes/shape.hpp>
 
-namespace graze {
+namespace GRAZE_NAMESPACE {
 
 /// The line from `a` to `b`. The ends may coincide. In 2D its front is on the right.
 template <int N, Scalar T>
@@ -22,4 +22,4 @@ struct detail::ShapeTraits<Segment<N, T>> : Space<N, T> {
     }
 };
 
-}  // namespace graze
+}  // namespace GRAZE_NAMESPACE

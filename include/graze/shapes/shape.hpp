@@ -6,7 +6,7 @@
 #include <graze/detail/proxy/shape_proxy.hpp>
 #include <type_traits>
 
-namespace graze {
+namespace GRAZE_NAMESPACE {
 namespace detail {
 
 /// How a shape describes itself: a `Space`, and `proxy(shape)`, which returns a `ConvexProxy` or a `ShapeProxy`.
@@ -109,4 +109,4 @@ template <class S>
 concept ConvexShape = Shape<S> && std::same_as<decltype(detail::ShapeTraits<S>::proxy(std::declval<const S&>())),
                                                detail::ConvexProxy<dimension_of<S>, ScalarOf<S>>>;
 
-}  // namespace graze
+}  // namespace GRAZE_NAMESPACE

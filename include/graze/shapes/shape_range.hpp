@@ -4,7 +4,7 @@
 #include <iterator>
 #include <type_traits>
 
-namespace graze {
+namespace GRAZE_NAMESPACE {
 
 /// Shapes of one type that can be indexed: a span, a vector, or a view that looks them up elsewhere.
 template <class R>
@@ -14,4 +14,4 @@ concept ShapeRange = requires(const R& shapes) {
     std::ranges::size(shapes);
 };
 
-}  // namespace graze
+}  // namespace GRAZE_NAMESPACE

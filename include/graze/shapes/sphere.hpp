@@ -2,7 +2,7 @@
 
 #include <graze/shapes/shape.hpp>
 
-namespace graze {
+namespace GRAZE_NAMESPACE {
 
 /// Every point within `radius` of `center`. With no radius it is a point.
 template <int N, Scalar T>
@@ -32,4 +32,4 @@ struct detail::ShapeTraits<Sphere<N, T>> : Space<N, T> {
     }
 };
 
-}  // namespace graze
+}  // namespace GRAZE_NAMESPACE

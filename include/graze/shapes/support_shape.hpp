@@ -2,7 +2,7 @@
 
 #include <graze/shapes/shape.hpp>
 
-namespace graze {
+namespace GRAZE_NAMESPACE {
 
 /// Your own convex shape: any type with a member `Vec support(const Vec& direction) const`, which returns its furthest
 /// point along a unit direction. The vector type gives the dimension and the scalar.
@@ -27,4 +27,4 @@ struct ShapeTraits<S> : Space<vector_size<SupportPoint<S>>, typename SupportPoin
 };
 
 }  // namespace detail
-}  // namespace graze
+}  // namespace GRAZE_NAMESPACE

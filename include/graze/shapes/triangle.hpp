@@ -2,7 +2,7 @@
 
 #include <graze/shapes/shape.hpp>
 
-namespace graze {
+namespace GRAZE_NAMESPACE {
 
 /// Solid in 2D. In 3D it has two sides, and its corners run counterclockwise seen from the front.
 template <int N, Scalar T>
@@ -23,4 +23,4 @@ struct detail::ShapeTraits<Triangle<N, T>> : Space<N, T> {
     }
 };
 
-}  // namespace graze
+}  // namespace GRAZE_NAMESPACE

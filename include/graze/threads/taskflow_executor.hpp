@@ -5,13 +5,16 @@
 #undef min
 #undef max
 
+#include <graze/core/config.hpp>
+GRAZE_PUSH_WARNINGS
+
 #include <algorithm>
 #include <atomic>
 #include <cstddef>
 #include <graze/core/executor.hpp>
 #include <taskflow/taskflow.hpp>
 
-namespace graze {
+namespace GRAZE_NAMESPACE {
 
 /// Runs on a Taskflow executor, which it borrows. It may be used from within one of that executor's tasks.
 class TaskflowExecutor {
@@ -42,7 +45,8 @@ private:
     tf::Executor* executor_;
 };
 
-}  // namespace graze
+}  // namespace GRAZE_NAMESPACE
 
+GRAZE_POP_WARNINGS
 #pragma pop_macro("max")
 #pragma pop_macro("min")

@@ -5,6 +5,9 @@
 #undef min
 #undef max
 
+#include <graze/core/config.hpp>
+GRAZE_PUSH_WARNINGS
+
 #include <oneapi/tbb/blocked_range.h>
 #include <oneapi/tbb/parallel_for.h>
 #include <oneapi/tbb/task_arena.h>
@@ -12,7 +15,7 @@
 #include <cstddef>
 #include <graze/core/executor.hpp>
 
-namespace graze {
+namespace GRAZE_NAMESPACE {
 
 /// Runs on oneTBB, in the task arena of the calling thread.
 struct TbbExecutor {
@@ -28,7 +31,8 @@ struct TbbExecutor {
     }
 };
 
-}  // namespace graze
+}  // namespace GRAZE_NAMESPACE
 
+GRAZE_POP_WARNINGS
 #pragma pop_macro("max")
 #pragma pop_macro("min")

@@ -7,7 +7,7 @@
 #include <graze/detail/bvh/probes.hpp>
 #include <span>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 /// Takes `(block, lanes, limit)` and returns the limit to go on with.
 template <Scalar T>
@@ -54,4 +54,4 @@ concept RefittingIndex =
         { index.refit(layout, blocks) } -> std::same_as<bool>;
     };
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

@@ -24,7 +24,7 @@
 #include <graze/detail/core/prefetch.hpp>
 #include <utility>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 enum class PairScope : std::uint8_t { All, Moved };
 
@@ -33,7 +33,7 @@ struct UserPair {
     std::uint64_t b;
 };
 
-/// Returns false to stop, which it may only where there is one worker.
+/// Returns false to stop. Other workers may then call it a little longer.
 using UserPairSink = FunctionRef<bool(std::span<const UserPair>, std::size_t worker)>;
 
 /// A broadphase's boxes, in a stack of layers that each have their own index.
@@ -124,14 +124,14 @@ private:
     static constexpr std::size_t blocks_per_task = edits_per_task / lane_count;
 
     struct Capacity {
-        std::size_t slots = 0;
+        std::size_t slot_count = 0;
         std::size_t positions = 0;
     };
 
     [[nodiscard]] std::span<Entry> edits() { return table_.edits().all(); }
     [[nodiscard]] Positions positions_of(std::size_t layer) const { return layers_[layer].layout.positions; }
 
-    void take_boxes(BoxLayers& other) {
+    GRAZE_OWN_COPY void take_boxes(BoxLayers& other) {
         table_ = std::exchange(other.table_, ProxyTable<N, T>(other.blocks_.memory()));
         blocks_ = std::move(other.blocks_);
         layers_ = std::exchange(other.layers_, {});
@@ -220,17 +220,21 @@ private:
     /// The capacity depends on the number of boxes alone, with a quarter more positions for holes. So no pattern of
     /// motion can cause an allocation.
     void plan_capacity() {
-        // About 3% extra, so that a few insertions do not reallocate.
-        const auto with_headroom = [](std::size_t count) { return count + count / 32 + 32; };
+        // About 3% extra, so that a few insertions do not reallocate. A scene that outgrows that may well go on
+        // growing, so it gets half as much again, which bounds what an arena loses to the old arrays.
+        const auto with_headroom = [](std::size_t count, std::size_t old) {
+            return std::max(count + count / 32 + 32, old + old / 2);
+        };
         const std::size_t positions = table_.size() + table_.size() / 4 + max_padding;
-        if (table_.slot_count() > capacity_.slots) capacity_.slots = with_headroom(table_.slot_count());
-        if (positions > capacity_.positions) capacity_.positions = with_headroom(positions);
+        if (table_.slot_count() > capacity_.slot_count)
+            capacity_.slot_count = with_headroom(table_.slot_count(), capacity_.slot_count);
+        if (positions > capacity_.positions) capacity_.positions = with_headroom(positions, capacity_.positions);
         reserve();
     }
 
     GRAZE_OWN_COPY void reserve() {
         if (capacity_.positions == 0) return;
-        if (table_.slot_count() <= capacity_.slots) table_.fit(capacity_.slots);
+        if (table_.slot_count() <= capacity_.slot_count) table_.fit(capacity_.slot_count);
         // For rounding up to whole blocks, and for the two that `PairBatch` reads past the end.
         constexpr std::size_t spare_blocks = 8;
         blocks_.reserve(capacity_.positions / lane_count + spare_blocks);
@@ -426,4 +430,4 @@ private:
     Capacity capacity_;
 };
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

@@ -5,7 +5,7 @@
 #include <graze/detail/broadphase/box_layers.hpp>
 #include <graze/detail/core/entry_points.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 template <int N, Scalar T, class Index>
 void update_boxes(BoxLayers<N, T, Index>& boxes, ExecutorRef executor) {
@@ -37,4 +37,4 @@ void rank_boxes(const BoxLayers<N, T, Index>& boxes, Search<N, T>& search,
     }
 }
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

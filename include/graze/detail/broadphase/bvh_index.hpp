@@ -14,7 +14,7 @@
 #include <graze/detail/bvh/bvh_walk.hpp>
 #include <graze/detail/core/array.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 /// A `BoxIndex` of eight-wide trees whose leaves are whole blocks.
 template <int N, Scalar T>
@@ -164,6 +164,7 @@ private:
             if (!is_node(in_a & in_b)) {
                 collide_leaves(in_a, in_b, batch);
             } else if (is_node(in_a | in_b)) {
+                if (batch.stopped()) return;
                 collide_children(nodes_[in_a], nodes_[in_b], overlap_matrix(nodes_[in_a], nodes_[in_b]), batch);
             } else if (is_node(in_a)) {
                 collide_leaf_with(in_a, b, bit % lane_count, batch);
@@ -187,4 +188,4 @@ private:
     Array<std::array<T, lane_count>> built_sizes_;  ///< Of each node's children.
 };
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

@@ -9,7 +9,7 @@
 #include <graze/detail/core/array.hpp>
 #include <span>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 /// Layers shrink geometrically, so few are needed. A broadphase that reaches this many merges them all.
 inline constexpr std::size_t max_layers = 16;
@@ -117,4 +117,4 @@ private:
     std::size_t first_edit_ = 0;
 };
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

@@ -15,7 +15,7 @@
 #include <graze/math/tolerance.hpp>
 #include <span>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 /// A cell's coordinates. In 2D, z is 0.
 using Cell = std::array<std::int32_t, 3>;
@@ -189,4 +189,4 @@ template <int N, Scalar T>
     return math::max(size_factor * half_size, spacing_factor * half_spacing);
 }
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

@@ -6,13 +6,15 @@
 // counting sort on the cells' keys, which takes linear time and needs no lists. grid_reader.hpp has the queries.
 
 #include <algorithm>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <graze/core/inline_vector.hpp>
 #include <graze/detail/broadphase/bvh_index.hpp>
+#include <graze/detail/broadphase/edit_buffer.hpp>
 #include <graze/detail/broadphase/grid_reader.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 /// A `BoxIndex` of uniform grids. Boxes that would defeat a grid go to an overflow BVH beside it: those that span more
 /// than two cells, lie too far out, or crowd one cell.
@@ -31,8 +33,9 @@ public:
     GridIndex(T cell_size, std::pmr::memory_resource* memory) : cell_size_(cell_size), starts_(memory), tree_(memory) {}
 
     void reserve(std::size_t count) {
-        // A table has at most two keys for each box, plus a fixed amount for each of up to 16 layers.
-        starts_.reserve(2 * count + 16 * (CellKeys::min_table_size + 2));
+        // A table has at most two keys for each box, plus a fixed amount for each layer. Layers at least halve.
+        const std::size_t layer_count = std::min(static_cast<std::size_t>(std::bit_width(count)) + 1, max_layers);
+        starts_.reserve(2 * count + layer_count * (CellKeys::min_table_size + 2));
         // Few boxes are expected to overflow.
         tree_.reserve(count / 8);
     }
@@ -170,4 +173,4 @@ private:
     BvhIndex<N, T> tree_;
 };
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

@@ -18,7 +18,7 @@
 #include <graze/detail/broadphase/box_index.hpp>
 #include <graze/detail/broadphase/grid_cells.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 /// Boxes sorted by the key of their home cell. Each is stored once, and reaches at most one cell further on each axis.
 template <int N, Scalar T>
@@ -261,4 +261,4 @@ private:
     const BoxBlock<N, T>* blocks_;
 };
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

@@ -1,14 +1,15 @@
 #pragma once
 
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <graze/core/executor.hpp>
 #include <graze/detail/broadphase/box_index.hpp>
 #include <span>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
-/// A `PairSink` that learns which worker calls it. It may stop only where there is just one.
+/// A `PairSink` that learns which worker calls it. Once it has stopped, other workers may call it a little longer.
 using WorkerSink = FunctionRef<bool(std::span<const PositionPair>, std::size_t worker)>;
 
 /// Distributes the search for pairs among workers. Its calls return false if the sink stopped them.
@@ -41,13 +42,14 @@ private:
                                  FunctionRef<void(std::size_t, std::size_t, PairBatch<N, T>&)> work) const {
         // A task is as little as one box, so a worker takes many at a time, and fills its batch of pairs.
         constexpr std::size_t grain = 64;
-        bool stopped = false;
+        std::atomic<bool> stopped = false;
         executor_.parallel_for(task_count, grain, [&](std::size_t begin, std::size_t end, std::size_t worker) {
+            if (stopped.load(std::memory_order_relaxed)) return;
             const auto on_worker = [&](std::span<const PositionPair> pairs) { return sink_(pairs, worker); };
             PairBatch<N, T> batch(blocks_, on_worker);
             work(begin, end, batch);
             batch.flush();
-            if (batch.stopped()) stopped = true;
+            if (batch.stopped()) stopped.store(true, std::memory_order_relaxed);
         });
         return !stopped;
     }
@@ -58,4 +60,4 @@ private:
     WorkerSink sink_;
 };
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

@@ -20,7 +20,7 @@
 #include <graze/detail/bvh/bvh_walk.hpp>
 #include <graze/detail/core/array.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 /// A `BoxIndex` of loose quadtrees or octrees. A cubic cell is halved on every axis while it holds many boxes. A box
 /// goes down with its center for as long as it is no larger than the cell. Cells with only one occupied orthant are
@@ -301,4 +301,4 @@ private:
     Array<Node> nodes_;
 };
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

@@ -13,7 +13,7 @@
 #include <graze/detail/bvh/probes.hpp>
 #include <span>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 /// Positions of stored boxes, from `begin` up to `end`. Position p is lane p % 8 of block p / 8.
 struct Positions {
@@ -158,4 +158,4 @@ private:
 };
 
 }  // namespace GRAZE_ISA
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

@@ -7,7 +7,7 @@
 #include <graze/detail/bvh/box_block.hpp>
 #include <graze/detail/core/array.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 /// A broadphase's items are slots of its table, with this bit if the box was inserted or moved in the last update.
 inline constexpr std::uint32_t moved_flag = 1U << 30U;
@@ -120,4 +120,4 @@ private:
     std::uint32_t first_free_ = vacant;
 };
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

@@ -16,7 +16,7 @@
 #include <graze/detail/simd/lanes.hpp>
 #include <graze/math/aabb.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 /// The item of a lane that holds nothing.
 inline constexpr std::uint32_t vacant = UINT32_MAX;
@@ -42,7 +42,8 @@ template <int N, Scalar T>
 ///
 /// A vacant lane holds `Aabb::nothing()`. An unbounded query overlaps even that, so check the item too.
 template <int N, Scalar T>
-struct alignas(32) BoxBlock {
+struct alignas(16) BoxBlock {
+    static constexpr std::size_t preferred_alignment = 32;
     static constexpr std::size_t axis_count = N;
 
     std::array<std::array<T, lane_count>, 2 * axis_count> planes;
@@ -109,4 +110,4 @@ struct BoxEntry {
     }
 };
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

@@ -11,7 +11,7 @@
 #include <memory_resource>
 #include <span>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 /// A static eight-wide bounding volume hierarchy (BVH). See Ericson, "Real-Time Collision Detection", chapter 6.
 template <int N, Scalar T>
@@ -58,6 +58,12 @@ public:
     }
 
 private:
+    template <class>
+    friend struct Stored;
+
+    template <int, Scalar>
+    friend class BvhEditor;
+
     Array<BoxBlock<N, T>> nodes_;
     Array<BoxBlock<N, T>> leaves_;
     Subtree<N, T> root_;
@@ -69,4 +75,4 @@ template <int N, Scalar T>
 }
 GRAZE_ENTRY_POINT(build_bvh);
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

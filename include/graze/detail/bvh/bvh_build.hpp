@@ -14,7 +14,7 @@
 #include <graze/detail/core/array.hpp>
 #include <span>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 /// The root of a tree or subtree.
 template <int N, Scalar T>
@@ -132,4 +132,4 @@ private:
 };
 
 }  // namespace GRAZE_ISA
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

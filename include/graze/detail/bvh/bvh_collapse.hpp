@@ -16,7 +16,7 @@
 #include <bit>
 #include <graze/detail/bvh/bvh_build.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 inline namespace GRAZE_ISA {
 
 /// Builds a tree that is made once and queried often. It takes a little longer than `BvhBuilder`, and its leaves need
@@ -32,7 +32,7 @@ public:
         if (entries.empty()) return {};
         CollapsingBuilder builder(entries, nodes);
         builder.build_binary(entries, 0);
-        return builder.emit(0);
+        return builder.write_out(0);
     }
 
 private:
@@ -137,7 +137,7 @@ private:
         return costs;
     }
 
-    Subtree<N, T> emit(std::uint32_t index) {
+    Subtree<N, T> write_out(std::uint32_t index) {
         const BinaryNode& binary = binary_nodes_[index];
         if (!is_node(binary.second)) return {binary.second, binary.bounds};
         const auto node = static_cast<std::uint32_t>(nodes_->size());
@@ -153,7 +153,7 @@ private:
             fill(node, index + 1, to_first, filled);
             fill(node, binary.second, lanes - to_first, filled);
         } else {
-            const Subtree<N, T> child = emit(index);
+            const Subtree<N, T> child = write_out(index);
             (*nodes_)[node].set(filled++, child.bounds, child.link);
         }
     }
@@ -165,4 +165,4 @@ private:
 };
 
 }  // namespace GRAZE_ISA
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

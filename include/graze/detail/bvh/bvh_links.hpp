@@ -10,7 +10,7 @@
 #include <cstdint>
 #include <graze/detail/bvh/box_block.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 /// The most items that one tree holds. It stops short of 2^28, so that no leaf's link equals `vacant`.
 inline constexpr std::size_t max_bvh_items = (std::size_t{1} << 28U) - 2 * lane_count;
@@ -34,4 +34,4 @@ struct BvhLeaf {
 
 [[nodiscard]] constexpr bool is_node(std::uint32_t link) { return link < BvhLeaf::flag; }
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

@@ -10,7 +10,7 @@
 #include <graze/detail/bvh/bvh_links.hpp>
 #include <graze/detail/bvh/bvh_walk.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 /// Whether a refit should prefetch the leaves. That is wasted on leaves that were just written in the tree's order.
 enum class LeafPrefetch : std::uint8_t { Off, On };
@@ -42,4 +42,4 @@ GRAZE_INLINE void refit_nodes(BoxBlock<N, T>* nodes, std::size_t begin, std::siz
 }
 
 }  // namespace GRAZE_ISA
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

@@ -18,7 +18,7 @@
 #include <optional>
 #include <span>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 inline namespace GRAZE_ISA {
 
 /// The union of boxes, in two SIMD registers: the minimum of their first four planes, and the maximum of their last
@@ -113,7 +113,7 @@ private:
 
     /// What lies on one side of each of eight planes.
     struct Side {
-        BoxBlock<N, T> boxes;
+        alignas(32) BoxBlock<N, T> boxes;
         std::array<T, lane_count> leaves;  ///< How many leaves they fill; in a sample, how many boxes they are.
     };
     using Sides = std::array<Side, 2>;                       ///< Below, and above.
@@ -257,4 +257,4 @@ void select_smallest(std::span<BoxEntry<N, T>> chosen, std::span<BoxEntry<N, T>>
 }
 
 }  // namespace GRAZE_ISA
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

@@ -14,35 +14,40 @@
 #include <graze/detail/bvh/bvh_links.hpp>
 #include <graze/detail/bvh/probes.hpp>
 #include <graze/detail/core/prefetch.hpp>
+#include <type_traits>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 inline namespace GRAZE_ISA {
 
 /// Each node on a path leaves at most seven siblings on the stack.
 inline constexpr std::size_t bvh_stack_size = max_bvh_depth * (lane_count - 1) + lane_count;
 
-/// A borrowed BVH.
-template <int N, Scalar T>
+/// A borrowed BVH. Its nodes are in an array, or in anything else that can be indexed; then only they are prefetched.
+template <int N, Scalar T, class Nodes = const BoxBlock<N, T>*>
 struct BvhView {
-    const BoxBlock<N, T>* nodes;
+    Nodes nodes;
     std::uint32_t root;
-    const void* leaves;                                           ///< Where the data of the items begins.
+    const void* leaves = nullptr;                                 ///< Where the data of the items begins.
     std::size_t item_size = sizeof(BoxBlock<N, T>) / lane_count;  ///< In bytes.
 
     /// Starts loading a node or leaf. The link may be `vacant`, since the address is never read.
     GRAZE_INLINE void prefetch(std::uint32_t link) const {
-        const std::uintptr_t node = address_of(nodes) + link * sizeof(BoxBlock<N, T>);
-        const std::uintptr_t leaf = address_of(leaves) + BvhLeaf::of(link).first * item_size;
-        // Whether a child is a leaf is unpredictable, so a mask selects the address instead of a branch.
-        const std::uintptr_t all_if_leaf = std::uintptr_t{0} - link / BvhLeaf::flag;
-        // A block may start halfway along a cache line.
-        prefetch_bytes<sizeof(BoxBlock<N, T>) + cache_line_size>(node ^ ((node ^ leaf) & all_if_leaf));
+        if constexpr (std::is_pointer_v<Nodes>) {
+            const std::uintptr_t node = address_of(nodes) + link * sizeof(BoxBlock<N, T>);
+            const std::uintptr_t leaf = address_of(leaves) + BvhLeaf::of(link).first * item_size;
+            // Whether a child is a leaf is unpredictable, so a mask selects the address instead of a branch.
+            const std::uintptr_t all_if_leaf = std::uintptr_t{0} - link / BvhLeaf::flag;
+            // A block may start halfway along a cache line.
+            prefetch_bytes<sizeof(BoxBlock<N, T>) + cache_line_size>(node ^ ((node ^ leaf) & all_if_leaf));
+        } else if (is_node(link)) {
+            prefetch_item(&nodes[link], 0);
+        }
     }
 };
 
 /// Calls `visit(leaf)` for the leaves that `probe` touches, until it returns false. False if it did.
-template <int N, Scalar T>
-GRAZE_INLINE bool walk_overlapping(const BvhView<N, T>& tree, const std::invocable<BoxBlock<N, T>> auto& probe,
+template <int N, Scalar T, class Nodes>
+GRAZE_INLINE bool walk_overlapping(const BvhView<N, T, Nodes>& tree, const std::invocable<BoxBlock<N, T>> auto& probe,
                                    std::predicate<BvhLeaf> auto&& visit) {
     std::array<std::uint32_t, bvh_stack_size> stack;
     std::size_t count = 0;
@@ -125,8 +130,8 @@ private:
 
 /// Calls `limit = visit(leaf, limit)` for the leaves within the limit, roughly the nearest first. Returns the last
 /// limit.
-template <int N, Scalar T, RankingProbe<N, T> Probe>
-GRAZE_INLINE T walk_ranked(const BvhView<N, T>& tree, const Probe& probe, T limit,
+template <int N, Scalar T, class Nodes, RankingProbe<N, T> Probe>
+GRAZE_INLINE T walk_ranked(const BvhView<N, T, Nodes>& tree, const Probe& probe, T limit,
                            std::invocable<BvhLeaf, T> auto&& visit) {
     typename RankedStack<T>::Storage storage;
     RankedStack<T> stack(storage);
@@ -189,4 +194,4 @@ GRAZE_INLINE T visit_ranked(const BoxBlock<N, T>& block, unsigned lanes, const P
 }
 
 }  // namespace GRAZE_ISA
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

@@ -4,13 +4,34 @@
 // box that may qualify. Rounding may add a box, but never loses one.
 
 #include <array>
+#include <bit>
 #include <cstddef>
 #include <graze/detail/bvh/box_block.hpp>
 #include <graze/detail/bvh/search.hpp>
 #include <graze/math/tolerance.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 inline namespace GRAZE_ISA {
+
+/// A vacant lane and the box of a half-space reach to the largest number, and the time to get there would overflow,
+/// which hosts trap. So a slab test counts time in a unit in which no reciprocal of a speed exceeds a half. That is a
+/// power of two, so no bit changes.
+template <std::floating_point T>
+struct TimeUnit {
+    /// No speed may be slower.
+    static constexpr T least_speed = std::numeric_limits<T>::min() * T(16);
+
+    GRAZE_INLINE explicit TimeUnit(T slowest_speed) {
+        using Bits = std::conditional_t<sizeof(T) == 4, std::uint32_t, std::uint64_t>;
+        constexpr auto exponent = std::bit_cast<Bits>(std::numeric_limits<T>::max()) + 1;
+        const Bits inverse_bits = std::bit_cast<Bits>(math::min(slowest_speed * half<T>, T(1))) & exponent;
+        inverse = std::bit_cast<T>(inverse_bits);
+        length = std::bit_cast<T>(2 * std::bit_cast<Bits>(T(1)) - inverse_bits);
+    }
+
+    T length;
+    T inverse;
+};
 
 /// The AABB overlap test. It is exact, and touching counts.
 template <int N, Scalar T>
@@ -60,8 +81,9 @@ public:
             Lanes<T> square = T(0);
             GRAZE_UNROLL
             for (std::size_t axis = 0; axis < N; ++axis) {
-                const Lanes<T> gap =
-                    max(max(block.lower(axis) - at(core_.max, axis), at(core_.min, axis) - block.upper(axis)), T(0));
+                const Lanes<T> gap = min(
+                    max(max(block.lower(axis) - at(core_.max, axis), at(core_.min, axis) - block.upper(axis)), T(0)),
+                    radius_ * T(2));
                 square = square + gap * gap;
             }
             return hits & (square <= radius_ * radius_).bits();
@@ -102,13 +124,15 @@ public:
             slab.front = planes[slab.exit_plane];
             slab.back = planes[slab.entry_plane];
             slab.moves = speed != T(0);
-            slab.inverse_speed = inverse_speed_of(speed);
+            slab.inverse_speed = speed;
         }
+        if constexpr (std::floating_point<T>) invert_speeds(travel);
     }
 
     [[nodiscard]] GRAZE_INLINE unsigned operator()(const BoxBlock<N, T>& block, T limit, Lanes<T>& keys) const {
         Lanes<T> entry = T(0);
-        Lanes<T> exit = limit;
+        const Lanes<T> last = std::floating_point<T> ? limit * inverse_unit_ : limit;
+        Lanes<T> exit = last;
         unsigned in_parallel_slabs = ~0U;
         GRAZE_UNROLL
         for (const Slab& slab : slabs_) {
@@ -122,8 +146,10 @@ public:
                 in_parallel_slabs &= ((to_entry <= T(0)) & (to_exit >= T(0))).bits();
             }
         }
-        keys = entry * round_key_down<T>;
-        return (keys <= exit).bits() & in_parallel_slabs;
+        entry = entry * round_key_down<T>;
+        if constexpr (std::floating_point<T>) keys = min(entry, last) * unit_;
+        else keys = entry;
+        return (entry <= exit).bits() & in_parallel_slabs;
     }
 
 private:
@@ -136,11 +162,22 @@ private:
         bool moves;
     };
 
-    // A reciprocal would lose the digits of `Fixed`, which therefore divides. For floats the floor keeps the reciprocal
-    // finite, so that a distance of zero gives no NaN.
-    GRAZE_INLINE static T inverse_speed_of(T speed) {
-        if constexpr (std::same_as<T, Fixed>) return speed;
-        else return T(1) / math::copysign(math::max(math::abs(speed), std::numeric_limits<T>::min()), speed);
+    /// A reciprocal would lose the digits of `Fixed`, which therefore divides. The floor on a speed keeps the others
+    /// from underflowing in its unit, and bends the path by less than its rounding.
+    GRAZE_INLINE void invert_speeds(const Vec<N, T>& travel) {
+        constexpr T epsilon = tolerance::epsilon<T>;
+        const T floor = math::max(math::max_abs(travel) * (epsilon * epsilon), TimeUnit<T>::least_speed);
+        T slowest(2);
+        GRAZE_UNROLL
+        for (Slab& slab : slabs_) {
+            slab.inverse_speed = math::copysign(math::max(math::abs(slab.inverse_speed), floor), slab.inverse_speed);
+            slowest = slab.moves ? math::min(slowest, math::abs(slab.inverse_speed)) : slowest;
+        }
+        const TimeUnit<T> unit(slowest);
+        unit_ = unit.length;
+        inverse_unit_ = unit.inverse;
+        GRAZE_UNROLL
+        for (Slab& slab : slabs_) slab.inverse_speed = unit.inverse / (slab.moves ? slab.inverse_speed : T(1));
     }
 
     GRAZE_INLINE static Lanes<T> time_for(const Lanes<T>& distance, T inverse_speed) {
@@ -149,6 +186,8 @@ private:
     }
 
     std::array<Slab, std::size_t{N}> slabs_;
+    T unit_{1};
+    T inverse_unit_{1};
 };
 
 /// Finds which boxes are within a distance of a box, and how far away they are.
@@ -199,4 +238,4 @@ private:
 };
 
 }  // namespace GRAZE_ISA
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

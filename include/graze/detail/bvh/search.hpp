@@ -6,7 +6,7 @@
 #include <graze/math/ray.hpp>
 #include <graze/math/tolerance.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 enum class SearchKind : std::uint8_t {
     Overlapping,  ///< Whatever `box` touches, in any order.
@@ -59,4 +59,4 @@ inline constexpr T stop_search = T(-1);
 template <Scalar T>
 inline constexpr T round_key_down = T(1) - T(8) * tolerance::epsilon<T>;
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

@@ -4,7 +4,17 @@
 #include <graze/math/tolerance.hpp>
 #include <optional>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
+
+/// Where the quotient would overflow, it is the largest number.
+template <Scalar T>
+[[nodiscard]] GRAZE_INLINE T time_to_cover(T distance, T speed) {
+    if constexpr (std::floating_point<T>) {
+        if (math::abs(distance) * half<T> > math::min(math::abs(speed), T(1)) * (unbounded<T> / T(4))) [[unlikely]]
+            return (distance < T(0)) == (speed < T(0)) ? unbounded<T> : -unbounded<T>;
+    }
+    return distance / speed;
+}
 
 /// When the search first reaches `box`, or how far away that is, rounded down; nothing if that is past its limit.
 template <int N, Scalar T>
@@ -25,10 +35,10 @@ template <int N, Scalar T>
             if (at(ahead, axis) > T(0) || at(behind, axis) < T(0)) return {};
             continue;
         }
-        enter = math::max(enter, at(speed > T(0) ? ahead : behind, axis) / speed * round_key_down<T>);
-        leave = math::min(leave, at(speed > T(0) ? behind : ahead, axis) / speed);
+        enter = math::max(enter, time_to_cover(at(speed > T(0) ? ahead : behind, axis), speed) * round_key_down<T>);
+        leave = math::min(leave, time_to_cover(at(speed > T(0) ? behind : ahead, axis), speed));
     }
     return enter <= leave ? std::optional(enter) : std::nullopt;
 }
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

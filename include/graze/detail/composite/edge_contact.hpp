@@ -8,7 +8,7 @@
 #include <graze/detail/composite/part_manifold.hpp>
 #include <graze/detail/convex/manifold/manifold.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 /// The manifold of two convex proxies, from the first to the second, added to `result`.
 template <int N, Scalar T>
@@ -68,12 +68,15 @@ struct FaceEdge {
     }
 };
 
-/// The contact of `other` with an edge of `face` whose normal leads out of the whole, if there is one that is no deeper
-/// than `max_depth`. It has no points if they all belong to neighbors.
+/// The contact of the rider with an edge of `face` whose normal leads out of the whole, if there is one that is no
+/// deeper than `max_depth`. It has no points if they all belong to neighbors.
 template <int N, Scalar T>
-[[nodiscard]] GRAZE_NOINLINE std::optional<PartManifold<N, T>> find_edge_contact(
-    const ShapeProxy<N, T>& whole, const Part<N, T>& part, const PartFace<N, T>& face, const ConvexProxy<N, T>& other,
-    T margin, T max_depth, std::uint32_t key) {
+[[nodiscard]] GRAZE_NOINLINE std::optional<PartManifold<N, T>> find_edge_contact(const ShapeProxy<N, T>& whole,
+                                                                                 const Part<N, T>& part,
+                                                                                 const PartFace<N, T>& face,
+                                                                                 const Rider<N, T>& rider, T margin,
+                                                                                 T max_depth, std::uint32_t key) {
+    const ConvexProxy<N, T>& other = rider.proxy;
     std::optional<std::pair<FaceEdge<N, T>, Separation<N, T>>> best;
     for (std::size_t index = 0; index < face.corners.size(); ++index) {
         if (!face.may_be_convex(index)) continue;
@@ -90,7 +93,7 @@ template <int N, Scalar T>
         const T place = math::clamp(edge.along(contact.point_a), inset, edge.length - inset);
         const Vec<N, T> point = edge.start + (edge.direction * place + contact.normal * edge.radius);
         if (is_behind(part.proxy, point, contact.normal, contact.tolerance * T(2)) &&
-            exposure_of(whole, part, point, contact.normal, contact.tolerance) == Exposure::Exposed) {
+            exposure_of(whole, part, point, contact.normal, contact.tolerance, &rider) == Exposure::Exposed) {
             best = {edge, contact};
             max_depth = -contact.distance;
         }
@@ -104,4 +107,4 @@ template <int N, Scalar T>
     return result;
 }
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

@@ -10,11 +10,12 @@
 //        P   |--> n3  Q
 
 #include <graze/detail/composite/faces_at.hpp>
+#include <graze/detail/composite/one_way_top.hpp>
 #include <graze/detail/convex/cast/ray_cast.hpp>
 #include <graze/detail/convex/dispatch.hpp>
 #include <graze/detail/proxy/parts.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 /// Normals within about 3 degrees push a body the same way, and may share a manifold.
 template <Scalar T>
@@ -126,8 +127,8 @@ template <Scalar T>
 
 /// What one convex part does to a normal at a point that it may hold.
 template <int N, Scalar T>
-[[nodiscard]] Exposure exposure_beside(ConvexProxy<N, T> part, const VecArg<N, T>& point, const VecArg<N, T>& normal,
-                                       T tolerance) {
+[[nodiscard]] GRAZE_OWN_COPY Exposure exposure_beside(ConvexProxy<N, T> part, const VecArg<N, T>& point,
+                                                      const VecArg<N, T>& normal, T tolerance) {
     if constexpr (N == 3) {
         const Vec<3, T> front = is_facet(part) && part.radius == T(0) ? facet_normal(part) : Vec<3, T>{};
         if (front != Vec<3, T>{}) return exposure_beside_triangle<T>(part, front, point, normal, tolerance);
@@ -148,18 +149,20 @@ template <int N, Scalar T>
 
 /// Whether the bounds of a composite that has no placement lie behind a plane. The top of most floors passes.
 template <int N, Scalar T>
-[[nodiscard]] bool has_bounds_behind(const CompositeProxy<N, T>& composite, const VecArg<N, T>& point,
-                                     const VecArg<N, T>& normal, T tolerance) {
+[[nodiscard]] GRAZE_OWN_COPY bool has_bounds_behind(const CompositeProxy<N, T>& composite, const VecArg<N, T>& point,
+                                                    const VecArg<N, T>& normal, T tolerance) {
     const Aabb<N, T> box = composite.ops->bounds(composite.shape);
     if (!is_bounded(box)) return false;
     const T top = math::dot(box.center() - point, normal) + math::dot(box.half_extents(), math::abs(normal));
     return top + composite.radius <= tolerance;
 }
 
-/// Asks the parts of `whole`, but for the one named. Sideways, the point is known only to `slack`.
+/// Asks the parts of `whole`, but for the one named, and of those that are one-way only where `counts` says so.
+/// Sideways, the point is known only to `slack`.
 template <int N, Scalar T>
-[[nodiscard]] Exposure exposure_among(const ShapeProxy<N, T>& whole, const PartLabel& own, const VecArg<N, T>& point,
-                                      const VecArg<N, T>& normal, T tolerance, T slack) {
+[[nodiscard]] GRAZE_OWN_COPY Exposure exposure_among(
+    const ShapeProxy<N, T>& whole, const PartLabel& own, const VecArg<N, T>& point, const VecArg<N, T>& normal,
+    T tolerance, T slack, std::type_identity_t<FunctionRef<bool(const Part<N, T>&)>> counts) {
     if (!whole.composite.placement && has_bounds_behind(whole.composite, point, normal, tolerance))
         return Exposure::Exposed;
     PartSearch<N, T> search = overlapping(Aabb<N, T>{point, point}.padded(slack));
@@ -167,7 +170,8 @@ template <int N, Scalar T>
     Exposure worst = Exposure::Exposed;
     search_parts(whole, search, [&](const Part<N, T>& other) {
         if (other.interior) worst = Exposure::Buried;
-        else if (!other.label.is_same_part(own) && !is_behind(other.proxy, point, normal, tolerance))
+        else if (!other.label.is_same_part(own) && !is_behind(other.proxy, point, normal, tolerance) &&
+                 (!is_one_way(other) || counts(other)))
             worst = std::max(worst, exposure_beside(other.proxy, point, normal, slack));
         return worst == Exposure::Buried ? stop_search<T> : T(0);
     });
@@ -175,9 +179,11 @@ template <int N, Scalar T>
 }
 
 /// The exposure of a unit normal at a point on the surface of `part`, which belongs to `whole` and lies behind it.
+/// A one-way tile hides the side of a solid part only from a `rider` that is on top of it.
 template <int N, Scalar T>
-[[nodiscard]] GRAZE_NOINLINE Exposure exposure_of(const ShapeProxy<N, T>& whole, const Part<N, T>& part,
-                                                  const VecArg<N, T>& point, const VecArg<N, T>& normal, T tolerance) {
+[[nodiscard]] GRAZE_OWN_COPY GRAZE_NOINLINE Exposure exposure_of(const ShapeProxy<N, T>& whole, const Part<N, T>& part,
+                                                                 const VecArg<N, T>& point, const VecArg<N, T>& normal,
+                                                                 T tolerance, const Rider<N, T>* rider = nullptr) {
     if (whole.is_convex() || part.proxy.kind == CoreKind::HalfSpace) return Exposure::Exposed;
     if (whole.composite.ops->flags_every_face && may_lead_out(part, normal)) return Exposure::Exposed;
     // Both the point and the neighbor have been rounded.
@@ -185,14 +191,21 @@ template <int N, Scalar T>
     // The point is only as exact as its largest coordinate, whichever way the normal looks.
     const T slack = math::max(tolerance, tolerance::placement(T(0), math::max_abs(point)));
     const std::optional<Placement<N, T>>& placement = whole.composite.placement;
-    if (!placement || !placement->is_rigid()) return exposure_among(whole, part.label, point, normal, tolerance, slack);
+    const bool asks_locally = placement && placement->is_rigid();
+    const auto counts = [&](const Part<N, T>& tile) {
+        if (is_one_way(part) || rider == nullptr) return is_one_way(part);
+        if (!asks_locally) return is_above(*rider, tile);
+        return is_above(*rider, Part<N, T>(tile, placement->to_world(tile.proxy.origin),
+                                           math::multiply(placement->linear, tile.proxy.axes)));
+    };
+    if (!asks_locally) return exposure_among(whole, part.label, point, normal, tolerance, slack, counts);
     // Moving the question is cheaper than moving the parts. In their frame it is rounded once more.
     CompositeProxy<N, T> unplaced = whole.composite;
     unplaced.placement.reset();
     const Vec<N, T> local = placement->to_local(point);
     const T rounding = tolerance::placement(T(0), math::max_abs(local));
     return exposure_among<N, T>(unplaced, part.label, local, math::multiply(placement->inverse, normal),
-                                tolerance + rounding, slack + rounding);
+                                tolerance + rounding, slack + rounding, counts);
 }
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

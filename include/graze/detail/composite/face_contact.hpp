@@ -14,7 +14,7 @@
 #include <graze/detail/composite/part_face.hpp>
 #include <graze/detail/composite/part_manifold.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 /// Finds the points of one face. Positions are relative to the origin of `other` until they are added.
 template <int N, Scalar T>
@@ -172,4 +172,4 @@ private:
     std::optional<ClipPoint<N, T>> vertex_;
 };
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

@@ -7,7 +7,7 @@
 #include <graze/detail/proxy/support.hpp>
 #include <graze/detail/proxy/supporting_face.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 /// Normals within about 0.8 degrees of each other are those of one plane.
 template <Scalar T>
@@ -30,6 +30,29 @@ template <int N, Scalar T>
 template <int N, Scalar T>
 [[nodiscard]] bool is_facet(const ConvexProxy<N, T>& proxy) {
     return proxy.kind == (N == 2 ? CoreKind::Segment : CoreKind::Triangle);
+}
+
+/// Calls `visit(normal)` for the faces of a solid part. A curved one offers just the face that looks along `towards`.
+template <int N, Scalar T>
+GRAZE_OWN_COPY void for_each_face_normal(const ConvexProxy<N, T>& part, const VecArg<N, T>& towards,
+                                         const std::invocable<Vec<N, T>> auto& visit) {
+    const bool is_box = part.kind == CoreKind::Box;
+    if (is_box || part.kind == CoreKind::Hull) {
+        const Mat<N, T> map = part.rigid ? part.axes : normal_map(part);
+        for (int axis = 0; is_box && axis < 2 * N; ++axis)
+            visit(math::normalize(at(map, axis / 2)) * T(axis % 2 == 0 ? 1 : -1));
+        for (std::size_t face = 0; !is_box && face < part.hull().face_count; ++face)
+            visit(math::normalize(math::multiply(map, part.hull().normal(face))));
+    } else if (N == 2 && part.kind == CoreKind::Triangle) {
+        if constexpr (N == 2) {
+            const T winding =
+                math::copysign(T(1), math::cross(math::rescaled(part.axes[0]), math::rescaled(part.axes[1])));
+            for (const Vec<2, T>& edge : {part.axes[0], part.axes[1] - part.axes[0], -part.axes[1]})
+                visit(math::normalize(math::perpendicular(-edge)) * winding);
+        }
+    } else if (part.kind > CoreKind::Hull) {
+        visit(math::normalize_or(towards, math::unit_axis<Vec<N, T>>(1)));
+    }
 }
 
 /// The normal of the face that looks most nearly along `direction`, if its plane holds `point`; else zero.
@@ -59,4 +82,4 @@ template <int N, Scalar T>
 }
 GRAZE_ENTRY_POINT(first_face_at);
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

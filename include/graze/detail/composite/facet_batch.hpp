@@ -5,7 +5,7 @@
 #include <graze/detail/proxy/shape_proxy.hpp>
 #include <graze/detail/simd/lane_tools.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 /// Bit i stands for triangle i of a batch.
 using FacetBits = std::uint32_t;
@@ -90,4 +90,4 @@ private:
     bool has_one_material_ = true;  ///< And one owner.
 };
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

@@ -5,7 +5,7 @@
 #include <graze/detail/composite/facet_batch.hpp>
 #include <limits>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 inline namespace GRAZE_ISA {
 
 /// Positions are relative to the body's origin.
@@ -110,4 +110,4 @@ private:
 };
 
 }  // namespace GRAZE_ISA
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

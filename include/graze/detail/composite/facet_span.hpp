@@ -5,7 +5,7 @@
 
 #include <graze/detail/composite/part_face.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 /// The heights of a convex proxy over the front of a facet's core.
 template <int N, Scalar T>
@@ -101,4 +101,4 @@ template <int N, Scalar T>
     return false;
 }
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

@@ -11,7 +11,7 @@
 
 #include <graze/detail/composite/part_manifold.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 /// Whether the face of `ghost` lies behind the plane of `real`, on the shape that it belongs to.
 template <int N, Scalar T>
@@ -58,4 +58,4 @@ template <int N, Scalar T>
     return ghost.evidence != Evidence::Firm && (is_surer || (is_shorter && real.evidence >= ghost.evidence));
 }
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

@@ -10,7 +10,7 @@
 
 #include <graze/detail/composite/stance.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 inline namespace GRAZE_ISA {
 
 /// Whether the floor covers both ends of as much of an edge as the side can reach. A fence's top may stand free.
@@ -63,4 +63,4 @@ template <std::floating_point T>
 }
 
 }  // namespace GRAZE_ISA
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

@@ -3,7 +3,7 @@
 #include <graze/detail/convex/manifold/face_manifold.hpp>
 #include <graze/detail/simd/lane_tools.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 /// A side that is within 5 degrees of a face lies flat on it.
 template <Scalar T>
@@ -91,4 +91,4 @@ private:
     std::array<Edges, (Face<N, T>::capacity + lane_count - 1) / lane_count> edges_;
 };
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

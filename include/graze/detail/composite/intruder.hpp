@@ -1,13 +1,16 @@
 #pragma once
 
 #include <graze/detail/composite/incident_face.hpp>
+#include <graze/detail/proxy/shape_proxy.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 /// A convex proxy that meets many parts, and what they all need to know of it.
 template <int N, Scalar T>
 struct Intruder {
-    void reset(const ConvexProxy<N, T>& shape) {
+    /// `shape` is a part of `owner`.
+    void reset(const ConvexProxy<N, T>& shape, const ShapeProxy<N, T>& owner) {
+        whole = &owner;
         proxy = &shape;
         incident.forget();
         if (shape.kind == CoreKind::HalfSpace) return;
@@ -21,6 +24,7 @@ struct Intruder {
     [[nodiscard]] T shallow_depth() const { return size / T(8); }
 
     const ConvexProxy<N, T>* proxy = nullptr;
+    const ShapeProxy<N, T>* whole = nullptr;
     Vec<N, T> center{};
     Vec<N, T> half_extents{};
     T size{};
@@ -28,4 +32,4 @@ struct Intruder {
     IncidentFace<N, T> incident;
 };
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

@@ -4,7 +4,7 @@
 
 #include <graze/detail/composite/ghost_filter.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 /// Which manifolds become one. They must always have the same materials and owner.
 template <Scalar T>
@@ -205,4 +205,4 @@ private:
     bool has_overflowed_ = false;
 };
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

@@ -11,7 +11,7 @@
 #include <graze/detail/composite/own_bounds.hpp>
 #include <graze/detail/composite/part_manifold.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 /// The points of a whole shape that lie furthest against and along a unit direction. It visits every part.
 template <int N, Scalar T>
@@ -83,4 +83,4 @@ template <int N, Scalar T>
            -real.height_of(extreme_points(body, real.normal).first) <= ghost.depth();
 }
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

@@ -4,7 +4,7 @@
 
 #include <graze/detail/proxy/parts.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 /// Those bounds, as a box in the world. Nothing if there are none.
 template <int N, Scalar T>
@@ -17,7 +17,7 @@ template <int N, Scalar T>
 
 /// About the half extents of a shape.
 template <int N, Scalar T>
-[[nodiscard]] Vec<N, T> own_extents(const ShapeProxy<N, T>& proxy) {
+[[nodiscard]] GRAZE_OWN_COPY Vec<N, T> own_extents(const ShapeProxy<N, T>& proxy) {
     const CompositeProxy<N, T>& composite = proxy.composite;
     const Aabb<N, T> box = proxy.is_convex() ? bounds_of(proxy.convex) : composite.ops->bounds(composite.shape);
     if (!is_bounded(box)) return Vec<N, T>(max_bounded<T>);
@@ -29,4 +29,4 @@ template <int N, Scalar T>
     return math::max_component(own_extents(proxy));
 }
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

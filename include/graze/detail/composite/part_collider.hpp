@@ -9,9 +9,10 @@
 #include <graze/detail/composite/face_contact.hpp>
 #include <graze/detail/composite/facet_span.hpp>
 #include <graze/detail/composite/intruder.hpp>
+#include <graze/detail/composite/one_way_passage.hpp>
 #include <graze/detail/composite/sunk_vertices.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 template <int N, Scalar T>
 class PartCollider {
@@ -22,7 +23,8 @@ public:
 
     /// `choose_back(span)` says to which side of a two-sided facet the proxy belongs.
     GRAZE_INLINE void collide(const std::invocable<FacetSpan<N, T>> auto& choose_back) {
-        if (!is_facet(part_.proxy) || other_.kind == CoreKind::HalfSpace) return collide_solid();
+        if (!is_facet(part_.proxy) || other_.kind == CoreKind::HalfSpace)
+            return is_one_way(part_) ? collide_one_way() : collide_solid();
         const auto span = FacetSpan<N, T>::of(part_.proxy, other_, intruder_.size);
         if (span.front == Vec<N, T>{}) return collide_solid();
         if (!(math::max(span.low, -span.high) <= margin_ + part_.proxy.radius + span.tolerance)) return;
@@ -80,6 +82,8 @@ public:
     }
 
 private:
+    [[nodiscard]] GRAZE_INLINE Rider<N, T> rider() const { return {other_, *intruder_.whole}; }
+
     [[nodiscard]] GRAZE_INLINE T sideways_slack() const {
         const T width = math::max(math::max_abs(face_.corners[1].position - face_.corners[0].position),
                                   math::max_abs(face_.corners[N - 1].position - face_.corners[0].position));
@@ -138,13 +142,40 @@ private:
             return add_own_contact(raw, Evidence::Firm);
         }
         if (is_nearer_to_neighbor(raw)) return;
-        if (!find_exposed_face(whole_, part_, other_, raw.tolerance, face_)) {
+        if (!find_exposed_face(whole_, part_, rider(), raw.tolerance, face_)) {
             is_buried_ = part_.proxy.kind == CoreKind::Box || part_.proxy.kind == CoreKind::Hull;
             if (exposure == Exposure::Grazing) add_own_contact(raw, Evidence::Borrowed);
             return;
         }
         measure_face(raw);
         correct(raw, exposure);
+    }
+
+    /// Its top holds what is above it, and its open edges what comes down on them. Nothing else counts as a touch.
+    GRAZE_NOINLINE void collide_one_way() {
+        if (other_.kind == CoreKind::HalfSpace) return;
+        const Separation<N, T> raw = closest_features(part_.proxy, other_, margin_);
+        const T max_depth = rider().max_depth(part_);
+        if (!raw.is_within(margin_) || -raw.distance > max_depth) return;
+        const auto top = OneWayTop<N, T>::of(part_, other_);
+        if (is_passing_through(*intruder_.whole, {}, whole_, part_, top.normal)) return;
+        const bool is_over = top.depth <= max_depth;
+        if (!is_over && !may_lean_on_edge(rider(), part_, top)) return;
+        // What is still clear above the top may yet land on it, from however far aside it comes.
+        const bool may_land = top.depth < -raw.tolerance && raw.distance > raw.tolerance;
+        if (may_land || top.admits(raw.normal, one_way_up(part_))) {
+            const Exposure exposure = exposure_at(raw);
+            if (exposure == Exposure::Exposed || (exposure == Exposure::Grazing && !is_over)) {
+                find_solid_face(part_, raw.normal, face_);
+                return add_own_contact(raw, exposure == Exposure::Exposed ? Evidence::Firm : Evidence::Borrowed);
+            }
+        }
+        if (!is_over || !find_solid_face(part_, top.normal, face_)) return;
+        measure_face(raw);
+        add_face_contact(math::max_abs(raw.normal - face_.normal) <= min_lean<T>);
+        compare_with(raw);
+        may_cross_ = false;
+        touches_.reset();
     }
 
     void measure_face(const Separation<N, T>& raw) {
@@ -166,10 +197,11 @@ private:
     /// The point of a deep contact may lie a little within the part, where the neighbors would seem to rise above it.
     [[nodiscard]] Exposure exposure_at(const Separation<N, T>& raw) const {
         if (whole_.is_convex() || part_.proxy.kind == CoreKind::HalfSpace) return Exposure::Exposed;
+        const Rider<N, T> other = rider();
         if (is_facet(part_.proxy) && part_.proxy.radius == T(0))
-            return exposure_of(whole_, part_, point_on_edges(raw), raw.normal, raw.tolerance);
+            return exposure_of(whole_, part_, point_on_edges(raw), raw.normal, raw.tolerance, &other);
         const T rise = math::dot(support(part_.proxy, raw.normal) - raw.point_a, raw.normal);
-        return exposure_of(whole_, part_, raw.point_a + raw.normal * rise, raw.normal, raw.tolerance);
+        return exposure_of(whole_, part_, raw.point_a + raw.normal * rise, raw.normal, raw.tolerance, &other);
     }
 
     /// A normal that leans to a facet's closed side is that of a sharp ridge, which the neighbor has too, or of a pit
@@ -188,7 +220,7 @@ private:
             if (exposure == Exposure::Grazing && is_on_open_side(raw.normal))
                 return add_own_contact(raw, Evidence::Borrowed);
             if (raw.distance <= raw.tolerance && !is_shallow(depth_ * T(2)))
-                manifold_ = find_edge_contact(whole_, part_, face_, other_, margin_, depth_, key_);
+                manifold_ = find_edge_contact(whole_, part_, face_, rider(), margin_, depth_, key_);
         }
         if (manifold_ && !manifold_->points.empty()) describe_face();
         else add_face_contact(false);
@@ -273,4 +305,4 @@ private:
     std::optional<PartManifold<N, T>> manifold_;
 };
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

@@ -5,7 +5,7 @@
 #include <graze/detail/composite/part_manifold.hpp>
 #include <graze/detail/composite/part_pairs.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 template <int N, Scalar T>
 struct PartContact {
@@ -107,4 +107,4 @@ template <int N, Scalar T>
     return visit_all(std::span(points.begin(), 1)) && visit_all(outer);
 }
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

@@ -9,7 +9,7 @@
 #include <graze/detail/core/entry_points.hpp>
 #include <tuple>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 enum class Merging : std::uint8_t {
     Parallel,   ///< For a solver: as few manifolds as push alike.
@@ -174,4 +174,4 @@ template <int N, Scalar T>
 }
 GRAZE_ENTRY_POINT(deepest_part_contact);
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

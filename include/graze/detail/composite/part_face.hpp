@@ -5,7 +5,7 @@
 #include <graze/detail/composite/exposure.hpp>
 #include <graze/detail/convex/manifold/face_clip.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 /// A face, relative to its part's origin, and what lies beyond each edge. In 3D edge i starts at corner i; in 2D it is
 /// corner i.
@@ -89,33 +89,10 @@ template <int N, Scalar T>
     return point - face.normal * math::dot(point - face.corners[0].position, face.normal);
 }
 
-/// Calls `visit(normal)` for the faces of a solid part. A curved one offers just the face that looks along `towards`.
-template <int N, Scalar T>
-void for_each_face_normal(const ConvexProxy<N, T>& part, const VecArg<N, T>& towards,
-                          const std::invocable<Vec<N, T>> auto& visit) {
-    const bool is_box = part.kind == CoreKind::Box;
-    if (is_box || part.kind == CoreKind::Hull) {
-        const Mat<N, T> map = part.rigid ? part.axes : normal_map(part);
-        for (int axis = 0; is_box && axis < 2 * N; ++axis)
-            visit(math::normalize(at(map, axis / 2)) * T(axis % 2 == 0 ? 1 : -1));
-        for (std::size_t face = 0; !is_box && face < part.hull().face_count; ++face)
-            visit(math::normalize(math::multiply(map, part.hull().normal(face))));
-    } else if (N == 2 && part.kind == CoreKind::Triangle) {
-        if constexpr (N == 2) {
-            const T winding =
-                math::copysign(T(1), math::cross(math::rescaled(part.axes[0]), math::rescaled(part.axes[1])));
-            for (const Vec<2, T>& edge : {part.axes[0], part.axes[1] - part.axes[0], -part.axes[1]})
-                visit(math::normalize(math::perpendicular(-edge)) * winding);
-        }
-    } else if (part.kind > CoreKind::Hull) {
-        visit(math::normalize_or(towards, math::unit_axis<Vec<N, T>>(1)));
-    }
-}
-
-/// Finds the face of a solid part through which `other` gets out soonest, of those that no neighbor covers.
+/// Finds the face of a solid part through which the rider gets out soonest, of those that no neighbor covers.
 template <int N, Scalar T>
 [[nodiscard]] GRAZE_NOINLINE bool find_exposed_face(const ShapeProxy<N, T>& whole, const Part<N, T>& part,
-                                                    const ConvexProxy<N, T>& other, T tolerance, PartFace<N, T>& face) {
+                                                    const Rider<N, T>& rider, T tolerance, PartFace<N, T>& face) {
     struct Candidate {
         Vec<N, T> normal;
         T depth;
@@ -124,6 +101,7 @@ template <int N, Scalar T>
     constexpr std::size_t max_tries = 12;
     InlineVector<Candidate, max_tries + 1> sorted;
     const ConvexProxy<N, T>& proxy = part.proxy;
+    const ConvexProxy<N, T>& other = rider.proxy;
     const Vec<N, T> offset = other.origin - proxy.origin;
     const Vec<N, T> center = offset + core_center(other);
     for_each_face_normal(proxy, center - core_center(proxy), [&](const Vec<N, T>& normal) {
@@ -138,9 +116,9 @@ template <int N, Scalar T>
         if (!find_solid_face(part, candidate.normal, face)) continue;
         // A wall may stand on the face. Beneath the other's center, it is least likely to.
         const Vec<N, T> point = proxy.origin + (nearest_on_face(face, center) + face.normal * proxy.radius);
-        if (exposure_of(whole, part, point, face.normal, tolerance) != Exposure::Buried) return true;
+        if (exposure_of(whole, part, point, face.normal, tolerance, &rider) != Exposure::Buried) return true;
     }
     return false;
 }
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

@@ -8,7 +8,7 @@
 #include <graze/detail/composite/exposure.hpp>
 #include <graze/detail/convex/manifold/reduction.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 /// How sure it is that a manifold's normal is the one with which the shapes meet.
 enum class Evidence : std::uint8_t {
@@ -221,4 +221,4 @@ using PartManifoldVisitor = FunctionRef<void(const PartManifold<N, T>&)>;
     return mix_keys(mix_keys(a.index, a.key), mix_keys(b.index, b.key));
 }
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

@@ -9,7 +9,7 @@
 #include <graze/detail/proxy/parts.hpp>
 #include <graze/queries/results.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 /// Takes a part of `a` and one of `b`, and returns the search's new limit.
 template <int N, Scalar T>
@@ -141,4 +141,4 @@ template <int N, Scalar T>
 }
 GRAZE_ENTRY_POINT(nearest_parts);
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

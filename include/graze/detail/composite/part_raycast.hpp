@@ -9,7 +9,7 @@
 #include <graze/detail/core/entry_points.hpp>
 #include <graze/queries/results.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 template <int N, Scalar T>
 [[nodiscard]] GRAZE_OWN_COPY Hit<N, T> hit_on(const ConvexProxy<N, T>& target, const CastHit<N, T>& cast) {
@@ -98,7 +98,8 @@ template <int N, Scalar T>
 
 /// Of two hits at one place on an internal edge, the one on a hidden side has its part behind the other's plane.
 template <int N, Scalar T>
-[[nodiscard]] bool is_on_hidden_side(const ConvexProxy<N, T>& part, const Hit<N, T>& hit, const Hit<N, T>& other) {
+[[nodiscard]] GRAZE_OWN_COPY bool is_on_hidden_side(const ConvexProxy<N, T>& part, const Hit<N, T>& hit,
+                                                    const Hit<N, T>& other) {
     const T tolerance = T(4) * tolerance::placement(rough_size(part), math::max_abs(other.point));
     return math::dot(hit.normal, other.normal) < cos_same_plane<T> &&
            is_behind(part, other.point, other.normal, tolerance);
@@ -106,7 +107,8 @@ template <int N, Scalar T>
 
 /// For a hit on a side that a solid hides: the open face that meets it there, if the ray faces one.
 template <int N, Scalar T>
-[[nodiscard]] Vec<N, T> exposed_normal(const Part<N, T>& part, const Hit<N, T>& hit, const Ray<N, T>& ray) {
+[[nodiscard]] GRAZE_OWN_COPY Vec<N, T> exposed_normal(const Part<N, T>& part, const Hit<N, T>& hit,
+                                                      const Ray<N, T>& ray) {
     const T tolerance =
         T(4) * tolerance::placement(rough_size(part.proxy), math::max_abs(hit.point) + math::max_abs(ray.origin));
     const Vec<N, T> back = math::normalize(-ray.direction);
@@ -121,6 +123,29 @@ template <int N, Scalar T>
 [[nodiscard]] bool passes_through(const Ray<N, T>& ray, const Part<N, T>& part) {
     return part.adjacency.sides == Sides::Front &&
            math::dot(front_normal(part.proxy), math::rescaled(ray.direction)) > T(0);
+}
+
+/// Of a ray's hit on a one-way tile, what is left: one that comes down on its top, or starts on that and points in.
+template <int N, Scalar T>
+[[nodiscard]] GRAZE_OWN_COPY GRAZE_NOINLINE std::optional<Hit<N, T>> hit_on_top(const Ray<N, T>& ray,
+                                                                                const Part<N, T>& tile, Hit<N, T> hit) {
+    const T tolerance =
+        T(4) * tolerance::placement(rough_size(tile.proxy), math::max_abs(hit.point) + math::max_abs(ray.origin));
+    // On an edge, the hit may have the normal of a side. On a rounded tile, it may be on no face.
+    if (const auto top = OneWayTop<N, T>::of(tile, ConvexProxy<N, T>::point(hit.point)); top.depth <= tolerance) {
+        if (hit.started_inside || !top.admits(hit.normal, one_way_up(tile))) hit.normal = top.normal;
+    } else if (hit.started_inside || !top.admits(hit.normal, one_way_up(tile))) {
+        return {};
+    }
+    return math::dot(hit.normal, math::rescaled(ray.direction)) < T(0) ? std::optional(hit) : std::nullopt;
+}
+
+/// The hit of a ray on one part, unless that lets it through.
+template <int N, Scalar T>
+[[nodiscard]] GRAZE_INLINE std::optional<Hit<N, T>> raycast_part(const Ray<N, T>& ray, const Part<N, T>& part) {
+    auto hit = passes_through(ray, part) ? std::nullopt : raycast_convex(ray, part.proxy);
+    if (hit && is_one_way(part)) hit = hit_on_top(ray, part, *hit);
+    return hit;
 }
 
 template <int N, Scalar T>
@@ -141,8 +166,7 @@ template <int N, Scalar T>
         return std::pair(hit.t, hit.part) < std::pair(best->t, best->part);
     };
     search_parts(proxy, search, [&](const Part<N, T>& part) {
-        if (passes_through(ray, part)) return ray.max_t;
-        auto hit = raycast_convex(ray, part.proxy);
+        auto hit = raycast_part(ray, part);
         if (hit) set_parts(*hit, {}, part.label);
         if (hit && !hit->started_inside && !may_lead_out(part, hit->normal))
             hit->normal = exposed_normal(part, *hit, ray);
@@ -172,4 +196,4 @@ template <int N, Scalar T>
     return raycast_under(ray, proxy.composite, Placement<N, T>::of(pose));
 }
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

@@ -3,13 +3,14 @@
 // Casts one shape against others, part by part, and keeps the first hit. A part that the mover only grazes is no hit,
 // and neither is one that lies behind a surface on which the mover starts, so internal edges do not stop it.
 
+#include <graze/detail/composite/one_way_casts.hpp>
 #include <graze/detail/composite/part_contacts.hpp>
 #include <graze/detail/composite/part_raycast.hpp>
 #include <graze/detail/composite/support_planes.hpp>
 #include <graze/detail/convex/cast/grazing.hpp>
 #include <graze/queries/options.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 /// The hit of a shape that starts overlapping, or that starts in contact and pushes on.
 template <int N, Scalar T>
@@ -147,6 +148,12 @@ private:
         return true;
     }
 
+    [[nodiscard]] GRAZE_INLINE bool passes_one_way(const Part<N, T>& a, const Part<N, T>& b, CastHit<N, T> cast) const {
+        if (!is_one_way(a) && !is_one_way(b)) return false;
+        cast.depth -= options_.skin;
+        return !is_one_way_hit<N, T>({mover_, a}, translation_ * cast.t, {*target_, b}, cast);
+    }
+
     T consider(const Part<N, T>& a, const Part<N, T>& b) {
         if (supports_.hide(b.proxy, &a.proxy) || lets_pass(a, b)) return limit_;
         const ConvexProxy<N, T> skinned = grown(a.proxy, options_.skin);
@@ -159,7 +166,8 @@ private:
         }
         if ((a.interior || b.interior) && !mover_.is_convex() && !target_->is_convex()) return limit_;
         if ((cast->t == T(0) || !supports_.is_empty()) && !is_from_outside(a, b, *cast)) return limit_;
-        if (blocks(skinned, travel_, b.proxy, {.skin = options_.skin, .allow_escape = true}, *cast)) {
+        if (!passes_one_way(a, b, *cast) &&
+            blocks(skinned, travel_, b.proxy, {.skin = options_.skin, .allow_escape = true}, *cast)) {
             Hit<N, T> hit = blocked_hit(b.proxy, *cast);
             set_parts(hit, a.label, b.label);
             offer(hit, b.proxy, cast->tolerance);
@@ -212,4 +220,4 @@ private:
     bool improved_ = false;
 };
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

@@ -13,7 +13,7 @@
 #include <graze/detail/composite/hanging_walls.hpp>
 #include <graze/detail/composite/touches.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 inline namespace GRAZE_ISA {
 
 template <std::floating_point T>
@@ -181,4 +181,4 @@ private:
 };
 
 }  // namespace GRAZE_ISA
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

@@ -6,7 +6,7 @@
 #include <graze/detail/composite/intruder.hpp>
 #include <graze/detail/composite/part_manifold.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 /// A face within 15 degrees of a flat side may touch the ground too: two slopes of 5 degrees, and one more for the
 /// shape of a corner.
@@ -177,4 +177,4 @@ private:
 };
 
 }  // namespace GRAZE_ISA
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

@@ -12,7 +12,7 @@
 #include <graze/detail/composite/face_contact.hpp>
 #include <graze/detail/composite/part_raycast.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 template <int N, Scalar T>
 void add_sunk_vertex(const ShapeProxy<N, T>& surface, const ConvexProxy<N, T>& body, const FaceCorner<N, T>& corner,
@@ -48,4 +48,4 @@ GRAZE_NOINLINE void add_sunk_vertices(const ShapeProxy<N, T>& surface, const Con
         add_sunk_vertex(surface, body, {core_support(body, -manifold.normal), UINT32_MAX}, key, all, manifold);
 }
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

@@ -6,7 +6,7 @@
 #include <graze/detail/composite/faces_at.hpp>
 #include <graze/detail/convex/separation.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 template <int N, Scalar T>
 class SupportPlanes {
@@ -39,4 +39,4 @@ private:
     InlineVector<Separation<N, T>, 16> contacts_;
 };
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

@@ -10,7 +10,7 @@
 #include <graze/detail/composite/part_raycast.hpp>
 #include <graze/detail/composite/resting_contacts.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 /// The inside of one shape of parts, with a part of another in it.
 template <int N, Scalar T>
@@ -40,7 +40,7 @@ public:
                 return T(0);
             }
             if (!current || !current->is_same_part(of_body.label)) {
-                intruder_.reset(of_body.proxy);
+                intruder_.reset(of_body.proxy, body_);
                 intruder_.lies_on_ground = intruder_.size < surface_size_;
             }
             current = of_body.label;
@@ -64,7 +64,7 @@ public:
 private:
     void run_in_batches(const ManifoldSet<N, T>& set, ManifoldVisitor visit) {
         const Part<N, T> of_body(body_.convex);
-        intruder_.reset(body_.convex);
+        intruder_.reset(body_.convex, body_);
         intruder_.lies_on_ground = intruder_.size < surface_size_;
         FacetBatch<T> batch;
         const auto flush = [&] {
@@ -92,6 +92,7 @@ private:
                                 ManifoldVisitor visit) {
         if (lets_pass(of_body, of_surface.proxy)) return;
         const std::uint32_t key = pair_key(of_surface.label, of_body.label);
+        if (is_one_way(of_body)) return collide_one_way_body(of_surface, of_body, key, visit);
         PartCollider<N, T> collider(surface_, of_surface, intruder_, margin_, key);
         collider.collide([&](const FacetSpan<N, T>& span) {
             return body_.is_convex() ? is_behind_surface(of_surface, span) : choose_back(of_surface, of_body, span);
@@ -99,7 +100,7 @@ private:
         if (collider.may_cross() &&
             !set.touches_plane(of_body.label, collider.face_point(), collider.face_normal(), collider.tolerance()))
             collider.add_crossing();
-        has_touched_ = has_touched_ || collider.has_touched() || collider.manifold();
+        has_touched_ = has_touched_ || (!is_one_way(of_surface) && (collider.has_touched() || collider.manifold()));
         if (std::optional<PartManifold<N, T>>& manifold = collider.manifold()) {
             if (!body_.is_convex() && !judge_on_body(of_surface, of_body, key, *manifold)) return;
             manifold->on_surface = of_surface.label;
@@ -110,6 +111,37 @@ private:
             burial_ = {closest_features(part, of_body.proxy, unbounded<T>).point_b,
                        part.rigid ? part.axes : Mat<N, T>(T(1))};
         }
+    }
+
+    /// The tile sets the normal, even where its grid is the smaller shape.
+    GRAZE_NOINLINE void collide_one_way_body(const Part<N, T>& of_surface, const Part<N, T>& tile, std::uint32_t key,
+                                             ManifoldVisitor visit) const {
+        if (is_one_way(of_surface) || lets_pass(of_surface, tile.proxy)) return;
+        Intruder<N, T> intruder;
+        intruder.reset(of_surface.proxy, surface_);
+        PartCollider<N, T> collider(body_, tile, intruder, margin_, key);
+        collider.collide([](const FacetSpan<N, T>& span) { return span.is_behind(); });
+        std::optional<PartManifold<N, T>>& manifold = collider.manifold();
+        if (!manifold || !keep_outer_points(surface_, of_surface, *manifold)) return;
+        manifold->flip();
+        manifold->on_surface = of_surface.label;
+        manifold->on_body = tile.label;
+        visit(*manifold);
+    }
+
+    /// A shape of parts that is halfway through a one-way tile does not hang by an inner face. Nor does a small one
+    /// stand on the top end of a side, which would oust a true support from the merged manifold. False if the first
+    /// point is inner.
+    [[nodiscard]] static bool keep_outer_points(const ShapeProxy<N, T>& rider, const Part<N, T>& part,
+                                                PartManifold<N, T>& manifold) {
+        const auto points = manifold.points;
+        manifold.points.clear();
+        for (const ClipPoint<N, T>& point : points) {
+            if (exposure_of(rider, part, point.position, -manifold.normal, manifold.tolerance) != Exposure::Buried)
+                manifold.points.push_back(point);
+            else if (manifold.points.empty()) return false;
+        }
+        return true;
     }
 
     /// The plane of a facet that is some way off and a little tilted may pass over the middle of a thin body. The side
@@ -197,6 +229,7 @@ private:
                                       PartManifold<N, T>& manifold) const {
         manifold.is_body_back =
             is_facet(of_body.proxy) && math::dot(front_normal(of_body.proxy), manifold.normal) > T(0);
+        if (is_one_way(of_surface)) return keep_outer_points(body_, of_body, manifold);
         if (of_surface.proxy.kind == CoreKind::HalfSpace ||
             (manifold.is_face && faces_clear_side(of_body, -manifold.normal)))
             return true;
@@ -208,7 +241,7 @@ private:
         if (exposure == Exposure::Grazing) return true;
 
         Intruder<N, T> intruder;
-        intruder.reset(of_surface.proxy);
+        intruder.reset(of_surface.proxy, surface_);
         PartCollider<N, T> collider(body_, of_body, intruder, margin_, key);
         collider.collide([](const FacetSpan<N, T>& span) { return span.is_behind(); });
         if (std::optional<PartManifold<N, T>>& other = collider.manifold()) {
@@ -230,6 +263,7 @@ private:
     GRAZE_NOINLINE void note_interior(const Part<N, T>& of_surface, const Part<N, T>& of_body, ManifoldVisitor visit) {
         const Part<N, T>& solid = of_body.interior ? of_body : of_surface;
         const Part<N, T>& held = of_body.interior ? of_surface : of_body;
+        if (is_one_way(held)) return;
         const Separation<N, T> raw = closest_features(solid.proxy, held.proxy, margin_);
         if (!raw.is_within(margin_)) return;
         const Vec<N, T>& normal = solid.proxy.plane_normal();
@@ -260,4 +294,4 @@ private:
     bool has_touched_ = false;
 };
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

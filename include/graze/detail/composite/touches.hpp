@@ -5,7 +5,7 @@
 #include <graze/detail/composite/manifold_set.hpp>
 #include <graze/detail/composite/stance.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 inline namespace GRAZE_ISA {
 
 template <std::floating_point T>
@@ -165,4 +165,4 @@ private:
 };
 
 }  // namespace GRAZE_ISA
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

@@ -2,7 +2,7 @@
 
 #include <graze/detail/composite/part_sweep.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 /// A point that comes down exactly on an internal edge only grazes the part on either side. So where something without
 /// width has grazed, its path is tried a hair aside in each direction, and is blocked unless one of those is clear.
@@ -37,4 +37,4 @@ template <int N, Scalar T, std::invocable<PartSweep<N, T>&> Run>
     return last ? last : hit;
 }
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

@@ -5,9 +5,9 @@
 #include <graze/detail/composite/edge_contact.hpp>
 #include <graze/detail/composite/part_pairs.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
-/// Follows a unit direction from a point through the parts that hold it, to where they end or until `limit`.
+/// Follows a unit direction from a point through the solid parts that hold it, to where they end or until `limit`.
 template <int N, Scalar T>
 [[nodiscard]] PartManifold<N, T> march_out(const ShapeProxy<N, T>& whole, const VecArg<N, T>& start,
                                            const VecArg<N, T>& direction, T limit) {
@@ -22,7 +22,7 @@ template <int N, Scalar T>
         rounding = tolerance::placement(reached + size, math::max_abs(here));
         const T slack = rounding * T(4);
         search_parts(whole, overlapping(Aabb<N, T>{here, here}.padded(slack)), [&](const Part<N, T>& part) {
-            if (Vec<N, T> axis{}; part.proxy.kind == CoreKind::HalfSpace ||
+            if (Vec<N, T> axis{}; part.proxy.kind == CoreKind::HalfSpace || is_one_way(part) ||
                                   !intersects(part.proxy, ConvexProxy<N, T>::point(here), slack, axis))
                 return T(0);
             // The line leaves the part where a ray from beyond it enters.
@@ -67,7 +67,7 @@ template <int N, Scalar T>
     result.on_surface = exit.on_surface;
     search_parts(held, overlapping(with_tolerance(bounds_of(plane), margin)), [&](const Part<N, T>& part) {
         const Separation<N, T> raw = closest_features(plane, part.proxy, margin);
-        if (!raw.is_within(margin)) return T(0);
+        if (!raw.is_within(margin) || is_one_way(part)) return T(0);
         if (result.points.empty() || -raw.distance > result.depth()) result.on_body = part.label;
         add_convex_manifold(plane, part.proxy, raw, margin, pair_key(exit.on_surface, part.label), result);
         return T(0);
@@ -82,7 +82,7 @@ template <int N, Scalar T>
                                                                                    T margin) {
     std::optional<PartManifold<N, T>> deepest;
     search_part_pairs(body, surface, {}, margin, [&](const Part<N, T>& of_body, const Part<N, T>& of_surface) {
-        if (lets_pass(of_body, of_surface)) return T(0);
+        if (lets_pass(of_body, of_surface) || is_one_way(of_body) || is_one_way(of_surface)) return T(0);
         const Separation<N, T> raw = closest_features(of_surface.proxy, of_body.proxy, margin);
         const bool is_pushed_down = of_surface.adjacency.sides == Sides::Solid &&
                                     math::dot(facet_normal(of_surface.proxy), raw.normal) < -min_lean<T>;
@@ -96,4 +96,4 @@ template <int N, Scalar T>
     return deepest;
 }
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

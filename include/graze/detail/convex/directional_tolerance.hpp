@@ -11,7 +11,7 @@
 #include <graze/detail/convex/separation.hpp>
 #include <graze/detail/proxy/supporting_face.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 /// A tolerance is coarse above this many times that of the smaller shape alone, which in `float` is 1/4000 of its size.
 /// Nothing shows below that, and ordinary pairs are spared the second look.
@@ -217,4 +217,4 @@ template <int N, Scalar T>
 }
 GRAZE_ENTRY_POINT(narrowed);
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

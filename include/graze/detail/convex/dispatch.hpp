@@ -8,7 +8,7 @@
 #include <graze/detail/proxy/validation.hpp>
 #include <graze/shapes/shape.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 template <int N, Scalar T>
 [[nodiscard]] GRAZE_INLINE const ConvexProxy<N, T>& as_proxy(const ConvexProxy<N, T>& proxy) {
@@ -112,4 +112,4 @@ template <int N, Scalar T>
 }
 GRAZE_ENTRY_POINT(intersects);
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <graze/detail/convex/separation.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 /// The answer of a fast path that may decline. After `Undecided`, the general algorithm runs.
 enum class FastPathResult : std::uint8_t { Miss, Hit, Undecided };
@@ -28,8 +28,9 @@ inline constexpr T sharp_corner_factor = T(16);
 ///     batch(block_a, block_b)                          `closest_features`, for eight pairs
 ///     clip(a, b, separation, margin, manifold)         clipping the supporting faces
 ///     manifold(a, b, margin, manifold, clearance)      `closest_features`, and then `clip`
+///     manifold_batch(block_a, block_b, margins, lanes) `manifold`, for eight pairs of one kind
 ///
-/// The first three get the shape of the greater `CoreKind` as `a`. The last two get the caller's order, since the ids
+/// The first three get the shape of the greater `CoreKind` as `a`. The others get the caller's order, since the ids
 /// of contact points depend on it.
 ///
 /// A fast path need not be right on every input, but it must know when it is not. It checks its own answer, and returns
@@ -63,4 +64,4 @@ template <int N, Scalar T>
     return true;
 }
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

@@ -5,7 +5,7 @@
 #include <graze/detail/convex/typed_dispatch.hpp>
 #include <graze/queries/options.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 template <int N, Scalar T>
 [[nodiscard]] GRAZE_INLINE Vec<N, T> hint_of(const QueryOptions<N, T>& options) {
@@ -38,4 +38,4 @@ GRAZE_INLINE auto cached_closest_features(const A& a, const B& b, const QueryOpt
                                   });
 }
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

@@ -6,10 +6,10 @@
 #include <graze/detail/convex/pairs/table.hpp>
 #include <tuple>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 /// The members that a row may have; fast_path.hpp describes them.
-enum class FastPath : std::uint8_t { ClosestFeatures, Intersects, Batch, Clip, Manifold };
+enum class FastPath : std::uint8_t { ClosestFeatures, Intersects, Batch, Clip, Manifold, ManifoldBatch };
 
 template <class Row, FastPath Path, int N, class T>
 concept Offers = (Path == FastPath::ClosestFeatures &&
@@ -24,9 +24,14 @@ concept Offers = (Path == FastPath::ClosestFeatures &&
                   requires(ConvexProxy<N, T>& proxy, Separation<N, T>& contact, T margin, Manifold<N, T>& result) {
                       Row::clip(proxy, proxy, contact, margin, result);
                   }) ||
-                 (Path == FastPath::Manifold && requires(ConvexProxy<N, T>& proxy, T margin, Manifold<N, T>& result) {
-                     Row::manifold(proxy, proxy, margin, result, margin);
-                 });
+                 (Path == FastPath::Manifold &&
+                  requires(ConvexProxy<N, T>& proxy, T margin, Manifold<N, T>& result) {
+                      Row::manifold(proxy, proxy, margin, result, margin);
+                  }) ||
+                 (Path == FastPath::ManifoldBatch &&
+                  requires(ProxyBlock<Row::kind_a, N, T>& block, Lanes<T>& margins, ManifoldLanes<N, T>& result) {
+                      Row::manifold_batch(block, block, margins, result);
+                  });
 
 template <class Row, int N>
 concept OffersAnyIn = Offers<Row, FastPath::ClosestFeatures, N, float> || Offers<Row, FastPath::Intersects, N, float> ||
@@ -98,4 +103,4 @@ public:
     }
 };
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

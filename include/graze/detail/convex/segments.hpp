@@ -7,7 +7,7 @@
 #include <graze/detail/math/branchless.hpp>
 #include <limits>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 /// The fraction of `edge` that is nearest to `point`, both from the edge's start.
 template <Vector V>
@@ -41,4 +41,4 @@ template <Vector V>
     return branchless::max(reach, typename V::value_type(0)) - reach * fraction;
 }
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

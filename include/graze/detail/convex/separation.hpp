@@ -3,7 +3,7 @@
 #include <graze/detail/math/branchless.hpp>
 #include <graze/detail/proxy/support.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 /// A copy, one component at a time. A plain copy reads whole words, which stalls if their parts were just written.
 template <Vector V>
@@ -93,4 +93,4 @@ struct Polar {
     }
 };
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

@@ -5,7 +5,7 @@
 
 #include <graze/detail/convex/dispatch.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 template <FastPath Path, class A, class B>
 concept HasTypedRow = static_kind<A> != CoreKind::Curved && static_kind<B> != CoreKind::Curved &&
@@ -97,4 +97,4 @@ GRAZE_INLINE auto typed_closest_features(const A& a, const B& b, T margin, const
         typed_fallback<A, B, N, T>(a, b, margin, hint == Vec<N, T>{} ? copy_of(result.normal) : hint, is_found));
 }
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

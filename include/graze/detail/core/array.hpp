@@ -3,13 +3,14 @@
 #include <cstddef>
 #include <cstring>
 #include <graze/core/config.hpp>
-#include <memory_resource>
+#include <graze/detail/core/memory.hpp>
+#include <graze/detail/core/stored.hpp>
 #include <new>
 #include <span>
 #include <type_traits>
 #include <utility>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 /// A growable array on a memory resource. Unlike `std::pmr::vector`, a copy keeps its source's resource, and it can
 /// grow without initialising. Assignment keeps the target's resource and reuses its capacity.
@@ -98,7 +99,7 @@ public:
     }
 
     /// `value` must not lie in this array.
-    void resize(std::size_t count, const T& value = T{}) {
+    GRAZE_OWN_COPY void resize(std::size_t count, const T& value = T{}) {
         if (count < size_) truncate(count);
         reserve_more(count - size_);
         const std::size_t old_size = size_;
@@ -124,6 +125,16 @@ public:
         append(items);
     }
 
+    /// Shows items that lie elsewhere. From then on it must only be read, moved or copied.
+    void borrow(std::span<const T> items)
+        requires std::is_trivially_copyable_v<T>
+    {
+        release();
+        items_ = const_cast<T*>(items.data());  // NOLINT(cppcoreguidelines-pro-type-const-cast): it is never written
+        size_ = items.size();
+        capacity_ = 0;
+    }
+
     void swap(Array& other) noexcept {
         T* const items = items_;
         items_ = other.items_;
@@ -137,7 +148,8 @@ private:
     GRAZE_OWN_COPY void append(const T* items, std::size_t count) {
         reserve_more(count);
         if constexpr (std::is_trivially_copyable_v<T>) {
-            if (count > 0) std::memcpy(static_cast<void*>(items_ + size_), items, count * sizeof(T));
+            if (count > 0)
+                std::memcpy(static_cast<void*>(items_ + size_), static_cast<const void*>(items), count * sizeof(T));
             size_ += count;
         } else {
             for (std::size_t i = 0; i < count; ++i, ++size_) ::new (static_cast<void*>(items_ + size_)) T(items[i]);
@@ -162,9 +174,11 @@ private:
     }
 
     GRAZE_OWN_COPY void reallocate(std::size_t count) {
-        T* items = count > 0 ? static_cast<T*>(memory_->allocate(count * sizeof(T), alignof(T))) : nullptr;
+        T* items =
+            count > 0 ? static_cast<T*>(detail::allocate(memory_, count * sizeof(T), best_alignment<T>)) : nullptr;
         if constexpr (std::is_trivially_copyable_v<T>) {
-            if (size_ > 0) std::memcpy(static_cast<void*>(items), items_, size_ * sizeof(T));
+            if (count > 0 && size_ > 0)
+                std::memcpy(static_cast<void*>(items), static_cast<const void*>(items_), size_ * sizeof(T));
         } else {
             for (std::size_t i = 0; i < size_; ++i) {
                 ::new (static_cast<void*>(items + i)) T(static_cast<T&&>(items_[i]));
@@ -177,13 +191,14 @@ private:
     }
 
     GRAZE_OWN_COPY void release() {
-        if (items_ != nullptr) memory_->deallocate(items_, capacity_ * sizeof(T), alignof(T));
+        if (capacity_ > 0)
+            detail::deallocate(memory_, static_cast<void*>(items_), capacity_ * sizeof(T), best_alignment<T>);
     }
 
     T* items_ = nullptr;
     std::size_t size_ = 0;
     std::size_t capacity_ = 0;
-    std::pmr::memory_resource* memory_ = std::pmr::get_default_resource();
+    std::pmr::memory_resource* memory_ = default_memory();
 };
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

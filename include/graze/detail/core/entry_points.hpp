@@ -16,7 +16,7 @@
 
 #include <graze/core/config.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 #ifdef GRAZE_COMPILED
 inline constexpr bool is_compiled = true;
@@ -24,7 +24,7 @@ inline constexpr bool is_compiled = true;
 inline constexpr bool is_compiled = false;
 #endif
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail
 
 // implementation.hpp defines these first, for the engine's own file.
 #ifndef GRAZE_IMPLEMENTATION

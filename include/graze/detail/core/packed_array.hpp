@@ -6,7 +6,7 @@
 #include <graze/detail/core/array.hpp>
 #include <span>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 /// Unsigned numbers of one width in bits, end to end. With a width of zero they are all 0, and take no memory.
 class GRAZE_OWN_COPY PackedArray {
@@ -68,6 +68,9 @@ public:
     [[nodiscard]] GRAZE_INLINE const void* address_of(std::size_t index) const { return &words_[word_of(index)]; }
 
 private:
+    template <class>
+    friend struct Stored;
+
     static constexpr unsigned word_bits = 32;
 
     [[nodiscard]] GRAZE_INLINE std::uint64_t mask() const { return (std::uint64_t{1} << width_) - 1; }
@@ -94,4 +97,4 @@ private:
     unsigned width_ = 0;
 };
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

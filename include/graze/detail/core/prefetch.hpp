@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <graze/core/config.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 /// In bytes, on most processors. Where lines are longer, some hints are merely redundant.
 inline constexpr std::size_t cache_line_size = 64;
@@ -31,4 +31,4 @@ GRAZE_INLINE void prefetch_item(const T* items, std::size_t index) {
     prefetch_bytes<sizeof(T)>(address_of(items) + index * sizeof(T));
 }
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

@@ -3,19 +3,19 @@
 #include <atomic>
 #include <cstddef>
 #include <graze/core/config.hpp>
-#include <memory_resource>
+#include <graze/detail/core/memory.hpp>
 #include <new>
 #include <utility>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 /// A reference-counted pointer to an immutable value. It is never null: moving copies, so a moved-from shape still
 /// works.
 template <class T>
 class Shared {
 public:
-    Shared(T value, std::pmr::memory_resource* memory)
-        : block_(::new(memory->allocate(sizeof(Block), alignof(Block))) Block{std::move(value), memory}) {}
+    GRAZE_OWN_COPY Shared(T value, std::pmr::memory_resource* memory)
+        : block_(::new(detail::allocate(memory, sizeof(Block), alignof(Block))) Block{std::move(value), memory}) {}
 
     Shared(const Shared& other) noexcept : block_(other.block_) {
         // Relaxed is enough, since `other` keeps the value alive meanwhile.
@@ -51,10 +51,10 @@ private:
     GRAZE_OWN_COPY GRAZE_NOINLINE static void destroy(Block* block) {
         std::pmr::memory_resource* memory = block->memory;
         block->~Block();
-        memory->deallocate(block, sizeof(Block), alignof(Block));
+        detail::deallocate(memory, block, sizeof(Block), alignof(Block));
     }
 
     Block* block_;
 };
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

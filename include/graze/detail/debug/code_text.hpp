@@ -14,7 +14,7 @@
 #include <string_view>
 #include <vector>
 
-namespace graze::detail::code {
+namespace GRAZE_NAMESPACE::detail::code {
 
 [[nodiscard]] inline std::string join(std::initializer_list<std::string_view> pieces) {
     std::string text;
@@ -149,4 +149,4 @@ template <class Range>
     return braced(items);
 }
 
-}  // namespace graze::detail::code
+}  // namespace GRAZE_NAMESPACE::detail::code

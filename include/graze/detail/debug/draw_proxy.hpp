@@ -3,13 +3,14 @@
 // Draws a shape proxy as lines and triangles. Every shape is a set of convex parts, which are tessellated one by one.
 
 #include <graze/detail/builders/triangulation.hpp>
+#include <graze/detail/core/memory.hpp>
 #include <graze/detail/debug/pen.hpp>
 #include <graze/detail/shapes/shape_view.hpp>
 #include <graze/detail/tessellation/convex_surface.hpp>
 #include <graze/shapes/compound.hpp>
 #include <graze/shapes/polygon.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 /// The point of the plane that is nearest to the center of the region, if that has one.
 template <int N, Scalar T>
@@ -65,7 +66,7 @@ void fill_polygons(const Pen<2, T>& pen, const ShapeView& view, Placement<2, T> 
         const PolygonData<T>& data = Internals::of(*polygon);
         if (!pen.sees(placement.to_world(data.bounds))) return;
         // The polygon's own memory may be an arena, which would grow with every frame.
-        const Triangulation<T> area = Triangulator<T>::run(data.boundary, std::pmr::get_default_resource());
+        const Triangulation<T> area = Triangulator<T>::run(data.boundary, default_memory());
         for (std::size_t first = 0; first < area.corners.size(); first += 3) {
             fill_corners(pen, 3, placement.mirrored,
                          [&](std::size_t i) { return placement.to_world(area.vertices[area.corners[first + i]]); });
@@ -92,7 +93,7 @@ void draw_proxy(const Pen<N, T>& pen, const ShapeProxy<N, T>& proxy, [[maybe_unu
 
 template <int N, Scalar T>
 std::optional<Error> check_and_draw(const Pen<N, T>& pen, const ShapeProxy<N, T>& proxy, const ShapeView& view) {
-    if (const std::optional<Error> error = pen.check()) return error;
+    if (const std::optional<Error> error = pen.find_error()) return error;
     const std::optional<ShapeError> error = find_shape_error(proxy);
     if (error == ShapeError::NotFinite) return Error(ErrorCode::NotFinite, "the shape has a NaN or an infinity");
     if (error == ShapeError::Negative) return Error(ErrorCode::BadArgument, "the shape has a negative size");
@@ -101,4 +102,4 @@ std::optional<Error> check_and_draw(const Pen<N, T>& pen, const ShapeProxy<N, T>
     return {};
 }
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

@@ -8,14 +8,14 @@
 #include <initializer_list>
 #include <span>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 template <int N, Scalar T>
 [[nodiscard]] std::optional<Error> check_result(const Pen<N, T>& pen, std::initializer_list<VecArg<N, T>> vectors) {
     for (const Vec<N, T>& vector : vectors) {
         if (!math::is_finite(vector)) return Error(ErrorCode::NotFinite, "the result has a NaN or an infinity");
     }
-    return pen.check();
+    return pen.find_error();
 }
 
 /// Of a `Contact` or a `ManifoldPoint`.
@@ -32,7 +32,7 @@ void draw_contact_point(const Pen<N, T>& pen, const ContactPoint& contact, const
 
 template <int N, Scalar T>
 std::optional<Error> draw_manifolds(const Pen<N, T>& pen, std::span<const Manifold<N, T>> manifolds) {
-    if (const std::optional<Error> error = pen.check()) return error;
+    if (const std::optional<Error> error = pen.find_error()) return error;
     for (const Manifold<N, T>& manifold : manifolds) {
         for (const ManifoldPoint<N, T>& p : manifold.points) {
             if (const auto error = check_result(pen, {manifold.normal, p.point, p.point_a, p.point_b})) return error;
@@ -51,7 +51,8 @@ std::optional<Error> draw_ray(const Pen<N, T>& pen, const Ray<N, T>& ray, const 
         !math::is_finite(math::min(unbounded<T>, ray.max_t)))
         return Error(ErrorCode::NotFinite, "the ray has a NaN or an infinity");
     if (ray.max_t < T(0)) return Error(ErrorCode::BadArgument, "the ray has a negative max_t");
-    if (const auto error = hit != nullptr ? check_result(pen, {hit->point, hit->normal}) : pen.check()) return error;
+    if (const auto error = hit != nullptr ? check_result(pen, {hit->point, hit->normal}) : pen.find_error())
+        return error;
 
     if (hit != nullptr) {
         pen.line(ray.origin, hit->point);
@@ -67,4 +68,4 @@ std::optional<Error> draw_ray(const Pen<N, T>& pen, const Ray<N, T>& ray, const 
     return {};
 }
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

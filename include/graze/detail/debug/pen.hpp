@@ -7,7 +7,7 @@
 #include <graze/math/tolerance.hpp>
 #include <memory>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 /// Each shows on white and on black.
 namespace palette {
@@ -60,7 +60,7 @@ public:
     }
 
     /// What is wrong with the options, if anything.
-    [[nodiscard]] std::optional<Error> check() const {
+    [[nodiscard]] std::optional<Error> find_error() const {
         const auto is_length = [](T value) { return math::is_within(value, max_coordinate<T>) && value >= T(0); };
         constexpr int limit = DrawOptions<N, T>::max_circle_segments;
         if (!options_.region.is_valid())
@@ -137,4 +137,4 @@ private:
     DebugColor color_;
 };
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

@@ -2,6 +2,8 @@
 
 // Shapes as C++.
 
+#include <algorithm>
+#include <graze/detail/core/memory.hpp>
 #include <graze/detail/debug/code_text.hpp>
 #include <graze/detail/shapes/shape_view.hpp>
 #include <graze/shapes/box.hpp>
@@ -21,7 +23,7 @@
 #include <graze/shapes/triangle.hpp>
 #include <map>
 
-namespace graze::detail::code {
+namespace GRAZE_NAMESPACE::detail::code {
 
 template <int N, Scalar T>
 class ShapePrinter {
@@ -132,6 +134,25 @@ private:
                                                         flag("one_sided", data.ends[0].sides == Sides::Front)})});
     }
 
+    /// A polygon does not keep its fill rule, so this finds one that gives the same boundary. Nothing, if none is
+    /// needed.
+    static std::string fill_rule_of(const PolygonData<T>& polygon) {
+        const auto is_built_by = [&](std::optional<FillRule> rule) {
+            // The copies keep the work out of the polygon's own memory resource.
+            std::pmr::memory_resource* const memory = default_memory();
+            Array<Vec<2, T>> points(memory);
+            Array<std::uint32_t> ends(memory);
+            points.append(polygon.input.points);
+            ends.append(polygon.input.ring_ends);
+            const auto rebuilt = build_polygon<2, T>({std::move(points), std::move(ends)}, rule, memory);
+            const Array<Vec<2, T>>& vertices = polygon.boundary.vertices;
+            return rebuilt && std::equal(vertices.begin(), vertices.end(), rebuilt->boundary.vertices.begin(),
+                                         rebuilt->boundary.vertices.end());
+        };
+        if (is_built_by(std::nullopt)) return {};
+        return field("fill_rule", is_built_by(FillRule::NonZero) ? "FillRule::NonZero" : "FillRule::EvenOdd");
+    }
+
     static std::string code_of(const Polygon<2, T>& polygon) {
         const auto& [points, ends] = Internals::of(polygon).input;
         const std::span<const Vec<2, T>> all = points;
@@ -139,9 +160,10 @@ private:
         std::vector<std::string> holes(ends.size() - 1);
         for (std::size_t i = 0; i < holes.size(); ++i)
             holes[i] = ring + list(all.subspan(ends[i], ends[i + 1] - ends[i]));
-        return built("Polygon", "from_outline",
-                     {list(all.first(ends[0])),
-                      holes.empty() ? std::string() : join({"std::vector<", ring, ">", braced(holes)})});
+        return built(
+            "Polygon", "from_outline",
+            {list(all.first(ends[0])), holes.empty() ? std::string() : join({"std::vector<", ring, ">", braced(holes)}),
+             options_of({fill_rule_of(Internals::of(polygon))})});
     }
 
     /// The triangles keep their order. Corners with the same bits become one vertex.
@@ -164,32 +186,48 @@ private:
             "Mesh", "from_triangles",
             {braced(vertices), list(indices),
              options_of({materials_of(data.materials, mesh.triangle_count()),
-                         flag("one_sided", data.sides == Sides::Front), flag("compact", data.leaves.is_compact())})});
+                         flag("one_sided", data.sides == Sides::Front), flag("compact", data.leaves.is_compact()),
+                         flag("deformable", data.deformation.has_value())})});
     }
 
     static std::string code_of(const HeightField<3, T>& terrain) {
         const HeightGrid<T>& grid = Internals::of(terrain).grid;
         std::vector<T> heights(grid.columns() * grid.rows());
-        for (std::size_t i = 0; i < heights.size(); ++i) heights[i] = grid.height(i);
+        for (std::size_t i = 0; i < heights.size(); ++i)
+            heights[i] = terrain.height(i % grid.columns(), i / grid.columns());
         std::vector<std::uint32_t> holes;
         for (std::uint32_t cell = 0; cell < grid.cell_count(); ++cell) {
-            if (grid.holes[cell] != 0) holes.push_back(cell);
+            if (terrain.is_hole(cell % (grid.columns() - 1), cell / (grid.columns() - 1))) holes.push_back(cell);
         }
         return built(
             "HeightField", "from_heights",
             {list(heights), of(grid.columns()), of(grid.rows()),
              braced({member("spacing", grid.spacing), numbers("holes", holes),
-                     materials_of(grid.materials, grid.cell_count()), member("height_step", grid.height_step, {})})});
+                     materials_of(*grid.materials, grid.cell_count()), member("height_step", grid.height_step, {})})});
+    }
+
+    static std::string code_of(const TilePalette<N, T>& palette) {
+        std::vector<std::string> shapes;
+        for (const PaletteEntry<N, T>& entry : palette.entries) {
+            const auto up = generate<Vec<N, T>>([&](int axis) {
+                return T(int{entry.one_way_axis == axis + 1} - int{entry.one_way_axis == -(axis + 1)});
+            });
+            shapes.push_back(braced(
+                {member("value", entry.value), field("corners", list(entry.corners)), member("one_way_up", up, {})}));
+        }
+        return join({"std::vector<", alias<N, T>("TileShape"), ">", braced(shapes)});
     }
 
     /// Only the solid cells, since a grid may be vast.
     static std::string code_of(const TileGrid<N, T>& grid) {
         const TileCells<N, T>& cells = Internals::of(grid);
-        const std::string options = braced({member("cell_size", cells.cell_size()), member("origin", cells.origin())});
+        const std::string options =
+            braced({member("cell_size", cells.cell_size()), member("origin", cells.origin()),
+                    cells.palette() != nullptr ? field("shapes", code_of(*cells.palette())) : ""});
         std::string text =
             join({"[] {\n    auto grid = ", built("TileGrid", "from_size", {of(grid.size()), options}), ";\n"});
-        cells.search({.box = Aabb<N, T>::everything()}, [&](const Vec<N, int>& cell) {
-            text += join({"    grid.set(", of(cell), ", ", of(grid.get(cell)), ");\n"});
+        cells.search({.box = Aabb<N, T>::everything()}, [&](const typename TileCells<N, T>::Tile& tile) {
+            text += join({"    grid.set(", of(tile.cell), ", ", of(*tile.value), ");\n"});
             return T(0);
         });
         return text += "    return grid;\n}()";
@@ -205,4 +243,4 @@ private:
     std::size_t own_shapes_ = 0;
 };
 
-}  // namespace graze::detail::code
+}  // namespace GRAZE_NAMESPACE::detail::code

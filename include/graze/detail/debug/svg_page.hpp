@@ -11,7 +11,7 @@
 #include <string>
 #include <utility>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 enum class MarkKind : std::uint8_t { Fill, Stroke, Dot, Label };
 
@@ -145,4 +145,4 @@ private:
     bool is_path_open_ = false;
 };
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

@@ -2,10 +2,11 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <graze/core/config.hpp>
 #include <string>
 #include <string_view>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 /// The length in bytes of the first character, or 0 unless it is valid UTF-8 and XML 1.0 allows it.
 [[nodiscard]] inline std::size_t xml_character_length(std::string_view text) {
@@ -44,4 +45,4 @@ namespace graze::detail {
     return result;
 }
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

@@ -12,7 +12,7 @@
 #include <cstdint>
 #include <graze/core/config.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 /// How a surface goes on across an edge of a facet, seen from the facet's front.
 enum class EdgeKind : std::uint8_t {
@@ -60,4 +60,4 @@ struct Adjacency {
     }
 };
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

@@ -15,7 +15,7 @@
 #include <graze/math/tolerance.hpp>
 #include <graze/math/vec.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 /// The kind of the same edge, seen from the back.
 [[nodiscard]] GRAZE_INLINE constexpr EdgeKind from_behind(EdgeKind kind) {
@@ -24,18 +24,24 @@ namespace graze::detail {
     return static_cast<EdgeKind>(bits ^ bits >> 1U);
 }
 
+/// About 8 degrees. Facets so small that rounding can tilt them further have no plane to share, and neither have two
+/// that are folded back onto each other.
+template <Scalar T>
+inline constexpr T min_flat_cosine = constant<T>(0.99);
+
+/// Each argument is 0 or 1: whether the angle is more than rounding, is concave, and is within `min_flat_cosine`.
+[[nodiscard]] GRAZE_INLINE EdgeKind fold_of(unsigned is_clear, unsigned is_concave, unsigned is_level) {
+    // Arithmetic, because the kinds of a mesh's edges follow no pattern that a branch could predict.
+    const unsigned if_clear = static_cast<unsigned>(EdgeKind::ConvexFold) + is_concave;
+    const unsigned if_rounding = static_cast<unsigned>(EdgeKind::Flat) * is_level;
+    return static_cast<EdgeKind>(is_clear * if_clear + (1 - is_clear) * if_rounding);
+}
+
 /// `sine` and `cosine` are of the angle between the normals, positive if convex. Rounding may have changed it by
 /// `tilt`.
 template <Scalar T>
 [[nodiscard]] GRAZE_INLINE EdgeKind fold_of(T sine, T cosine, T tilt) {
-    // About 8 degrees. Facets so small that rounding can tilt them further have no plane to share, and neither have two
-    // that are folded back onto each other.
-    constexpr T min_flat_cosine = constant<T>(0.99);
-    // Arithmetic, because the kinds of a mesh's edges follow no pattern that a branch could predict.
-    const unsigned is_clear{math::abs(sine) > tilt};
-    const unsigned if_clear = static_cast<unsigned>(EdgeKind::ConvexFold) + unsigned{sine < T(0)};
-    const unsigned if_rounding = static_cast<unsigned>(EdgeKind::Flat) * unsigned{cosine >= min_flat_cosine};
-    return static_cast<EdgeKind>(is_clear * if_clear + (1 - is_clear) * if_rounding);
+    return fold_of(unsigned{math::abs(sine) > tilt}, unsigned{sine < T(0)}, unsigned{cosine >= min_flat_cosine<T>});
 }
 
 /// `tolerance::length`, for a scalar or for lanes.
@@ -113,14 +119,14 @@ template <Scalar T>
     const V reversed_second = normal_towards(V(hinges.other_apex) - p);
 
     const auto has_area = spare_width > T(0);
-    std::array<std::array<T, lane_count>, 3> angles;
-    select(has_area, dot(cross(reversed_second, first), axis), T(0)).store(angles[0].data());
-    select(has_area, -dot(first, reversed_second), T(0)).store(angles[1].data());
-    tilt.store(angles[2].data());
+    const Lanes<T> sine = dot(cross(reversed_second, first), axis);
+    const unsigned clear = (has_area & (abs(sine) > tilt)).bits();
+    const unsigned concave = (sine < T(0)).bits();
+    const unsigned level = (has_area & (-dot(first, reversed_second) >= min_flat_cosine<T>)).bits();
     std::array<EdgeKind, lane_count> kinds;
-    for (std::size_t i = 0; i < lane_count; ++i) kinds[i] = fold_of(angles[0][i], angles[1][i], angles[2][i]);
+    for (unsigned i = 0; i < lane_count; ++i) kinds[i] = fold_of(clear >> i & 1U, concave >> i & 1U, level >> i & 1U);
     return kinds;
 }
 
 }  // namespace GRAZE_ISA
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

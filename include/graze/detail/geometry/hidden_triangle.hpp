@@ -10,7 +10,7 @@
 
 #include <graze/detail/geometry/ray_triangle.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 /// The least and greatest of -1, 0 and 1 for the corners that are behind, in and in front of a plane.
 template <Scalar T>
@@ -45,4 +45,4 @@ template <Scalar T>
     return is_edge_on || sides_of_plane(cover, point, hidden_normal, slack)[1] > 0;
 }
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

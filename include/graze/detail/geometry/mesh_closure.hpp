@@ -7,13 +7,18 @@
 #include <graze/detail/geometry/ray_triangle.hpp>
 #include <graze/detail/math/predicates.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 enum class Closure : std::uint8_t {
     Open,
     Wound,       ///< Each edge is used equally often in both directions.
     MixedWound,  ///< Each edge is used an even number of times, but some triangles are flipped.
+    Cracked,     ///< It is open, but would be wound if vertices that differ by rounding were welded.
 };
+
+[[nodiscard]] GRAZE_INLINE constexpr bool has_inside(Closure closure) {
+    return closure == Closure::Wound || closure == Closure::MixedWound;
+}
 
 /// 1 or -1, by the triangle's winding, if the ray from `point` along +z crosses it; otherwise 0. Exact. A ray through
 /// an edge or corner counts as moved aside by an infinitesimal, the same for every triangle (Edelsbrunner and Muecke,
@@ -34,4 +39,4 @@ template <Scalar T>
     return orientation(a, b, c, point) == -winding ? winding : 0;
 }
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

@@ -2,7 +2,7 @@
 
 #include <graze/math/mat.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 /// The volume of a solid, and its first and second moments. Unlike an inertia tensor, this follows any linear map by
 /// plain multiplication.
@@ -13,4 +13,4 @@ struct Moments {
     Mat<N, T> covariance{T(0)};  ///< The mean of (p - center)(p - center)^T over the solid.
 };
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

@@ -2,7 +2,7 @@
 
 #include <graze/math/vec.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 /// An edge from `a` to `b` with the solid on its left.
 template <Scalar T>
@@ -23,4 +23,4 @@ struct OutlineEdge {
     }
 };
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

@@ -7,7 +7,7 @@
 #include <graze/math/aabb.hpp>
 #include <span>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 /// An edge of a polyhedron. It runs counterclockwise around the face on its `left`, seen from outside.
 struct PolytopeEdge {
@@ -38,7 +38,8 @@ struct Polytope {
     Array<T> offsets;                     ///< The furthest that the hull reaches along each normal; padded likewise.
     Array<Vec<N, T>> vertices;            ///< Points of the input, unchanged.
     std::uint32_t face_count = 0;
-    int rank = 0;  ///< 0 for a point, 1 for a line segment, 2 for an area, 3 for a volume.
+    int rank = 0;                ///< 0 for a point, 1 for a line segment, 2 for an area, 3 for a volume.
+    std::uint64_t checksum = 0;  ///< Of the vertices, if it is a shape's.
     Aabb<N, T> bounds{};
     Moments<N, T> moments{};  ///< Below full rank the volume and covariance are zero, and the center lies on the hull.
 
@@ -58,4 +59,4 @@ struct Polytope {
     }
 };
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

@@ -20,7 +20,7 @@
 #include <graze/math/tolerance.hpp>
 #include <optional>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 template <Scalar T>
 using TriangleCorners = std::array<Vec<3, T>, 3>;
@@ -220,4 +220,4 @@ template <Scalar T>
     return triangle_hit<T>(ray, {a, b, c}, t);
 }
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

@@ -8,7 +8,7 @@
 #include <cstddef>
 #include <graze/detail/simd/vec_lanes.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 template <Scalar T>
 inline constexpr std::array<T, lane_count> lane_numbers{T(0), T(1), T(2), T(3), T(4), T(5), T(6), T(7)};
@@ -72,4 +72,4 @@ template <int N, Scalar T>
     return blocks[index / lane_count].get(index % lane_count);
 }
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

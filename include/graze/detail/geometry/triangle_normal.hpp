@@ -2,7 +2,7 @@
 
 #include <graze/math/vec.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 /// A normal of the triangle with the edges `u` and `v`, at no particular length; zero if they are parallel.
 /// Rounding may tilt it about a sliver's long axis, which is harmless, but never along that axis.
@@ -20,4 +20,4 @@ template <Vector3 V>
     return math::rescaled(math::cross(first, math::rescaled(math::reject(second, first))));
 }
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

@@ -5,7 +5,7 @@
 
 #include <graze/detail/simd/lanes.hpp>
 
-namespace graze::detail::branchless {
+namespace GRAZE_NAMESPACE::detail::branchless {
 
 template <Scalar T>
 using Narrowest = Register<T, register_width<T, 16 / sizeof(T)>()>;
@@ -43,4 +43,4 @@ template <Scalar T, class Ops = Narrowest<T>>
     return (static_cast<unsigned>(conditions) & ...) != 0;
 }
 
-}  // namespace graze::detail::branchless
+}  // namespace GRAZE_NAMESPACE::detail::branchless

@@ -9,7 +9,7 @@
 #include <cstdint>
 #include <graze/math/scalar.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 /// A scalar as `significand * 2^exponent`, up to a factor that all values of its type share.
 struct Dyadic {
@@ -90,4 +90,4 @@ private:
     std::size_t end_ = 0;
 };
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <graze/math/vec.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 using IntVec2 = Vec<2, std::int64_t>;
 using IntVec3 = Vec<3, std::int64_t>;
@@ -56,4 +56,4 @@ inline int orientation(const IntVec3& a, const IntVec3& b, const IntVec3& c, con
     return upper != Uint128(0) ? sign_of(upper) : int{low_half(lower) != 0};
 }
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

@@ -8,7 +8,7 @@
 #include <graze/detail/math/exact_sum.hpp>
 #include <graze/detail/math/int_vec.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 /// Exceeds what a few products lose by underflow, where a relative error bound does not hold.
 inline constexpr double underflow_error = 0x1p-1000;
@@ -98,4 +98,4 @@ template <Vector3 V>
     }
 }
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

@@ -1,9 +1,12 @@
 #pragma once
 
+#include <bit>
 #include <compare>
 #include <cstdint>
+#include <graze/core/config.hpp>
+#include <initializer_list>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 /// The part of `unsigned __int128` that `Fixed` needs, for compilers without it.
 class PortableUint128 {
@@ -23,26 +26,36 @@ public:
     }
 
     friend constexpr PortableUint128 operator*(PortableUint128 a, PortableUint128 b) {
-        // Long multiplication in 32-bit digits. Whatever lies above bit 127 is dropped.
+        // Whatever lies above bit 127 is dropped.
+#if defined(__SIZEOF_INT128__) && !defined(GRAZE_NO_INT128)
+        const auto low = __extension__ static_cast<unsigned __int128>(a.low_) * b.low_;
+        return {static_cast<std::uint64_t>(low >> 64U) + a.high_ * b.low_ + a.low_ * b.high_,
+                static_cast<std::uint64_t>(low)};
+#else
+        // Long multiplication in 32-bit digits.
         constexpr std::uint64_t half = UINT32_MAX;
         const PortableUint128 outer{(a.low_ >> 32U) * (b.low_ >> 32U) + a.high_ * b.low_ + a.low_ * b.high_,
                                     (a.low_ & half) * (b.low_ & half)};
         const PortableUint128 inner =
             PortableUint128((a.low_ >> 32U) * (b.low_ & half)) + (a.low_ & half) * (b.low_ >> 32U);
         return outer + (inner << 32U);
+#endif
     }
 
-    /// Long division, a bit at a time. `divisor` must not be 0.
+    /// Long division in 32-bit digits (Knuth, "The Art of Computer Programming", section 4.3.1). `divisor` must not be
+    /// 0.
     friend constexpr PortableUint128 operator/(PortableUint128 dividend, std::uint64_t divisor) {
         PortableUint128 quotient{dividend.high_ / divisor, 0};
-        std::uint64_t remainder = dividend.high_ % divisor;
-        for (unsigned bit = 64; bit-- > 0;) {
-            const bool carry = remainder >> 63U != 0;
-            remainder = remainder << 1U | (dividend.low_ >> bit & 1U);
-            if (carry || remainder >= divisor) {
-                remainder -= divisor;
-                quotient.low_ |= std::uint64_t{1} << bit;
-            }
+        // With the divisor's top bit set, its first digit gives each digit of the quotient to within 2.
+        const auto shift = static_cast<unsigned>(std::countl_zero(divisor));
+        PortableUint128 rest = PortableUint128{dividend.high_ % divisor, dividend.low_} << shift;
+        divisor <<= shift;
+        for (const unsigned place : {32U, 0U}) {
+            const std::uint64_t estimate = (rest >> (place + 32)).low_ / (divisor >> 32U);
+            std::uint64_t digit = estimate < UINT32_MAX ? estimate : UINT32_MAX;
+            while (((PortableUint128(divisor) * digit) << place) > rest) --digit;
+            rest = rest - ((PortableUint128(divisor) * digit) << place);
+            quotient.low_ |= digit << place;
         }
         return quotient;
     }
@@ -67,7 +80,8 @@ private:
     std::uint64_t low_ = 0;
 };
 
-#if defined(__SIZEOF_INT128__) && !defined(GRAZE_NO_INT128)
+// clang-cl has the type, but divides it by a function that Microsoft's runtime lacks.
+#if defined(__SIZEOF_INT128__) && !defined(GRAZE_NO_INT128) && !defined(_MSC_VER)
 
 __extension__ using Uint128 = unsigned __int128;
 
@@ -93,4 +107,4 @@ constexpr std::uint64_t low_half(Uint128 value) { return static_cast<std::uint64
 constexpr std::uint64_t high_half(Uint128 value) { return static_cast<std::uint64_t>(value >> 64U); }
 constexpr bool is_negative(Uint128 twos_complement) { return high_half(twos_complement) >> 63U != 0; }
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

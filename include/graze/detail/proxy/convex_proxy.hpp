@@ -10,7 +10,7 @@
 #include <graze/detail/proxy/placement.hpp>
 #include <optional>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 template <int N, Scalar T>
 struct FaceCorner {
@@ -143,7 +143,7 @@ template <int N, Scalar T>
 
 /// Mirroring leaves the front of a triangle, or of a segment in 2D, on the same side of the shape.
 template <int N, Scalar T>
-void restore_winding(ConvexProxy<N, T>& proxy) {
+GRAZE_OWN_COPY void restore_winding(ConvexProxy<N, T>& proxy) {
     if (proxy.kind == CoreKind::Triangle) {
         std::swap(proxy.axes[0], proxy.axes[1]);
     } else if (proxy.kind == CoreKind::Segment) {
@@ -174,4 +174,4 @@ template <int N, Scalar T>
     return proxy;
 }
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

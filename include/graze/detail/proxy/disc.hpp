@@ -2,7 +2,7 @@
 
 #include <graze/detail/proxy/convex_proxy.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 /// A flat disc in 3D: the end of a cylinder or cone.
 template <Scalar T>
@@ -45,4 +45,4 @@ struct Disc {
     }
 };
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

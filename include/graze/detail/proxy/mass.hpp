@@ -7,7 +7,7 @@
 #include <graze/detail/geometry/moments.hpp>
 #include <graze/detail/proxy/shape_proxy.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 /// Two solids as one. Where they overlap, the volume counts twice.
 template <int N, Scalar T>
@@ -158,4 +158,4 @@ template <int N, Scalar T>
 }
 GRAZE_ENTRY_POINT(proxy_moments);
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

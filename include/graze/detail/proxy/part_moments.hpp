@@ -3,7 +3,7 @@
 #include <graze/detail/proxy/mass.hpp>
 #include <utility>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 /// The moments of many small parts. They are summed in batches, or a large sum would round each further one away.
 template <int N, Scalar T>
@@ -24,4 +24,4 @@ private:
     std::size_t count_ = 0;
 };
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

@@ -5,7 +5,7 @@
 #include <graze/detail/core/entry_points.hpp>
 #include <graze/detail/proxy/shape_proxy.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 template <int N, Scalar T>
 inline constexpr SupportOps<N, T> whole_proxy_ops{.support = [](const void* proxy, const Vec<N, T>& direction) {
@@ -13,7 +13,7 @@ inline constexpr SupportOps<N, T> whole_proxy_ops{.support = [](const void* prox
 }};
 
 template <int N, Scalar T>
-[[nodiscard]] PartSearch<N, T> overlapping(const Aabb<N, T>& box) {
+[[nodiscard]] GRAZE_OWN_COPY PartSearch<N, T> overlapping(const Aabb<N, T>& box) {
     return {{.kind = SearchKind::Overlapping, .box = box}};
 }
 
@@ -38,6 +38,31 @@ template <int N>
         return {swap_low_bits(adjacency.bits), adjacency.sides, swap_low_bits(adjacency.clear_faces)};
     adjacency.swap_edges(0, N - 1);
     return adjacency;
+}
+
+/// Whether contacts and casts let shapes through a part, unless they come from its top.
+template <int N, Scalar T>
+[[nodiscard]] GRAZE_INLINE bool is_one_way(const Part<N, T>& part) {
+    return part.one_way && part.one_way_axis != 0;
+}
+
+/// The unit direction from which a one-way part holds shapes.
+template <int N, Scalar T>
+[[nodiscard]] GRAZE_OWN_COPY Vec<N, T> one_way_up(const Part<N, T>& part) {
+    const bool is_along = part.one_way_axis > 0;
+    const Vec<N, T> up = math::normalize(at(part.proxy.axes, (is_along ? part.one_way_axis : -part.one_way_axis) - 1));
+    return is_along ? up : -up;
+}
+
+/// The `one_way_axis` of `part`, which is `local` in another place. A mirror or a new core may have changed its axes.
+template <int N, Scalar T>
+[[nodiscard]] GRAZE_OWN_COPY std::int8_t placed_one_way_axis(const Part<N, T>& local, const ConvexProxy<N, T>& part,
+                                                             const Placement<N, T>& placement) {
+    const Vec<N, T> up = math::normalize(math::multiply(placement.linear, one_way_up(local)));
+    const auto leans =
+        generate<Vec<N, T>>([&](int axis) { return math::dot(math::normalize(at(part.axes, axis)), up); });
+    const int axis = math::largest_axis(math::abs(leans));
+    return static_cast<std::int8_t>(at(leans, axis) > T(0) ? axis + 1 : -(axis + 1));
 }
 
 /// A search in the frame of a composite that is placed so, and grown by `radius`. The limit is left as it is.
@@ -86,6 +111,8 @@ void search_placed_parts(const CompositeProxy<N, T>& composite, const PartSearch
             moved(follows ? local.proxy : ConvexProxy<N, T>::curved(&local.proxy, whole_proxy_ops<N, T>), placement),
             local.label, follows ? local.adjacency : Adjacency{}};
         part.interior = local.interior;
+        part.one_way = local.one_way;
+        if (is_one_way(local)) part.one_way_axis = placed_one_way_axis(local, part.proxy, placement);
         part.proxy.radius += composite.radius;
         if (placement.mirrored) part.adjacency = mirrored<N>(part.adjacency, part.proxy.kind);
         return local_limit(visit(part));
@@ -112,4 +139,19 @@ template <int N, Scalar T>
 }
 GRAZE_ENTRY_POINT(encloses);
 
-}  // namespace graze::detail
+/// See `CompositeOps::buries`.
+template <int N, Scalar T>
+[[nodiscard]] bool buries(const ShapeProxy<N, T>& proxy, const VecArg<N, T>& point) {
+    const CompositeProxy<N, T>& composite = proxy.composite;
+    if (proxy.is_convex() || composite.ops->buries == nullptr) return false;
+    return composite.ops->buries(composite.shape, composite.placement ? composite.placement->to_local(point) : point);
+}
+GRAZE_ENTRY_POINT(buries);
+
+/// Whether it is a tile grid with a palette. Its flags miss some hidden faces, and it `encloses` its solid tiles.
+template <int N, Scalar T>
+[[nodiscard]] GRAZE_INLINE bool has_shaped_tiles(const ShapeProxy<N, T>& proxy) {
+    return !proxy.is_convex() && proxy.composite.ops->is_tile_grid && !proxy.composite.ops->flags_every_face;
+}
+
+}  // namespace GRAZE_NAMESPACE::detail

@@ -4,7 +4,7 @@
 #include <graze/math/pose.hpp>
 #include <graze/math/tolerance.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 /// Sums of many coordinates stay below this, and what stands for "no limit" lies far above it.
 template <Scalar T>
@@ -93,4 +93,4 @@ struct Placement {
     }
 };
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

@@ -10,7 +10,7 @@
 #include <graze/math/ray.hpp>
 #include <optional>
 
-namespace graze {
+namespace GRAZE_NAMESPACE {
 
 /// The `part` of a result on a shape that has no parts.
 inline constexpr std::uint32_t no_part = UINT32_MAX;
@@ -44,7 +44,11 @@ struct Part {
 
     /// The same part in another place.
     GRAZE_INLINE Part(const Part& other, const Vec<N, T>& origin, const Mat<N, T>& axes)
-        : proxy(other.proxy.kind, origin, axes), label(other.label), adjacency(other.adjacency) {
+        : proxy(other.proxy.kind, origin, axes),
+          label(other.label),
+          adjacency(other.adjacency),
+          one_way(other.one_way),
+          one_way_axis(other.one_way_axis) {
         proxy.rigid = other.proxy.rigid;
         proxy.radius = other.proxy.radius;
         proxy.half_extents = other.proxy.half_extents;
@@ -64,6 +68,13 @@ struct Part {
 
     /// Stands for the inside of a solid, where the search's probe lies: a half-space that ends at the nearest surface.
     bool interior = false;
+
+    /// It only holds up what comes down on it. A character judges that by its own `up`.
+    bool one_way = false;
+
+    /// Which way is up for a one-way tile: 1 more than the number of one of the proxy's axes, negated if it is against
+    /// that. With 0, contacts and casts take the part as solid.
+    std::int8_t one_way_axis = 0;
 };
 
 /// Returns the search's new limit.
@@ -95,15 +106,35 @@ struct CompositeOps {
 
     /// Whether the shape closes round the point. Absent if it holds only the points of its parts.
     bool (*encloses)(const void* shape, const Vec<N, T>& point) = nullptr;
+
+    /// Whether the point is inside a closed mesh that is no room, which is a mesh whose triangles all face inwards.
+    bool (*buries)(const void* shape, const Vec<N, T>& point) = nullptr;
+
     bool encloses_exactly = false;  ///< `encloses` is the whole answer to `contains`.
     bool flags_every_face = false;  ///< Its parts are boxes in a grid, whose flags name all the faces that are covered.
+    bool is_tile_grid = false;      ///< Its parts are the tiles of one solid, with or without shapes.
     bool has_children = false;      ///< Its parts are shapes in their own right, and not pieces of one surface.
+    bool can_rise = false;          ///< It is ground that an edit may raise over what stands on it.
 
     /// Faster than asking each part. Optional.
     std::optional<PartHit<N, T>> (*raycast)(const void* shape, const Ray<N, T>& ray) = nullptr;
 
     /// For a shape that no builder has checked.
     std::optional<ShapeError> (*find_shape_error)(const void* shape) = nullptr;
+
+    /// A hash of its content, in constant time. Without it, the parts are hashed one by one.
+    std::uint64_t (*checksum)(const void* shape) = nullptr;
+
+    /// For a shape whose bounds change with its edits: bounds with room to spare, which seldom do. A broadphase holds
+    /// these, since new bounds there have every pair of the collider tested again.
+    Aabb<N, T> (*envelope)(const void* shape) = nullptr;
+
+    /// For a shape whose parts can be moved. Null if there is no such part.
+    const Pose<N, T>* (*part_pose)(const void* shape, std::uint32_t part) = nullptr;
+
+    /// For code that reads the data of these two. The address of their table differs between shared libraries.
+    bool is_polygon = false;
+    bool is_compound = false;
 };
 
 /// A shape of parts under a placement, each part then grown by `radius`.
@@ -117,6 +148,18 @@ struct CompositeProxy {
     bool solid = false;  ///< It may hand out an interior part.
 };
 
+/// The plane of a surface that has just held a body.
+template <int N, Scalar T>
+struct Foothold {
+    Vec<N, T> point{};
+    Vec<N, T> normal{};  ///< Out of the surface.
+    T drift{};           ///< The surface may have moved this far since.
+};
+
+/// The deepest manifolds come first, and a body seldom has more.
+template <int N, Scalar T>
+using Footholds = InlineVector<Foothold<N, T>, 8>;
+
 /// Any shape, as the queries see it. It borrows from the shape that it was made from.
 template <int N, Scalar T>
 struct ShapeProxy {
@@ -128,6 +171,9 @@ struct ShapeProxy {
 
     ConvexProxy<N, T> convex{};
     CompositeProxy<N, T> composite{};
+
+    /// Of a solver's body, for one-way tiles. Moving the proxy drops them.
+    const Footholds<N, T>* footholds = nullptr;
 };
 
 template <int N, Scalar T>
@@ -172,5 +218,14 @@ template <int N, Scalar T>
     return (composite.placement ? composite.placement->to_world(local) : local).padded(composite.radius);
 }
 
+/// Holds its bounds, and most of those that edits will give it.
+template <int N, Scalar T>
+[[nodiscard]] GRAZE_OWN_COPY Aabb<N, T> envelope_of(const ShapeProxy<N, T>& proxy) {
+    const CompositeProxy<N, T>& composite = proxy.composite;
+    if (proxy.is_convex() || composite.ops->envelope == nullptr) return bounds_of(proxy);
+    const Aabb<N, T> local = composite.ops->envelope(composite.shape);
+    return (composite.placement ? composite.placement->to_world(local) : local).padded(composite.radius);
+}
+
 }  // namespace detail
-}  // namespace graze
+}  // namespace GRAZE_NAMESPACE

@@ -7,7 +7,7 @@
 #include <graze/detail/geometry/support_scan.hpp>
 #include <graze/detail/proxy/convex_proxy.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 /// The support point of a cylinder in its own frame, for a direction of any length.
 template <Vector V>
@@ -161,4 +161,4 @@ template <int N, Scalar T>
     return box.padded(margin + T(3) * tolerance::placement(size, math::max_abs(box.max)));
 }
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

@@ -7,7 +7,7 @@
 #include <graze/detail/geometry/triangle_normal.hpp>
 #include <graze/detail/proxy/disc.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 /// Takes a core's outward normals to the world's, up to a positive factor.
 template <int N, Scalar T>
@@ -172,4 +172,4 @@ void find_face(const ConvexProxy<N, T>& proxy, const VecArg<N, T>& direction, Fa
 }
 GRAZE_ENTRY_POINT(find_face);
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

@@ -5,7 +5,7 @@
 #include <graze/detail/proxy/shape_proxy.hpp>
 #include <optional>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 template <Matrix M>
 [[nodiscard]] GRAZE_INLINE bool is_finite(const M& matrix) {
@@ -78,4 +78,4 @@ template <int N, Scalar T>
 }
 GRAZE_ENTRY_POINT(find_shape_error);
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

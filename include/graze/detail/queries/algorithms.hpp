@@ -2,7 +2,7 @@
 
 #include <graze/detail/convex/pair_cache.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 /// A half-space has no support points, so it keeps its analytic test.
 template <int N, Scalar T>
@@ -26,4 +26,4 @@ template <int N, Scalar T>
     return result;
 }
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

@@ -4,7 +4,7 @@
 #include <graze/detail/queries/pair_query.hpp>
 #include <optional>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 template <int N, Scalar T>
 [[nodiscard]] GRAZE_INLINE std::optional<Contact<N, T>> contact_within(const Separation<N, T>& separation, T margin) {
@@ -28,4 +28,4 @@ template <int N, Scalar T>
 }
 GRAZE_ENTRY_POINT(proxy_contact);
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

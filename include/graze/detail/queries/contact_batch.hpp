@@ -6,7 +6,7 @@
 #include <graze/shapes/shape_range.hpp>
 #include <iterator>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 template <ShapeRange R>
 using ShapeOfRange = std::remove_cvref_t<decltype(*std::ranges::begin(std::declval<const R&>()))>;
@@ -69,4 +69,4 @@ template <Shape A, Shape B>
     return graze::contact(a, b, {.margin = margin});
 }
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

@@ -3,7 +3,7 @@
 #include <graze/detail/core/entry_points.hpp>
 #include <graze/detail/queries/pair_query.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 template <int N, Scalar T>
 [[nodiscard]] GRAZE_INLINE Distance<N, T> distance_of(const Separation<N, T>& separation, bool is_signed) {
@@ -42,4 +42,4 @@ template <Shape A, Shape B, int N = dimension_of<A>, Scalar T = ScalarOf<A>>
     else return proxy_distance(ProxyOf<A>(proxy_of(a)), ProxyOf<A>(proxy_of(b)), cache, is_signed);
 }
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

@@ -3,7 +3,7 @@
 #include <graze/detail/core/entry_points.hpp>
 #include <graze/detail/queries/pair_query.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 template <int N, Scalar T>
 void for_each_proxy_manifold(const ShapeProxy<N, T>& a, const ShapeProxy<N, T>& b, const QueryOptions<N, T>& options,
@@ -19,4 +19,4 @@ void for_each_proxy_manifold(const ShapeProxy<N, T>& a, const ShapeProxy<N, T>& 
 }
 GRAZE_ENTRY_POINT(for_each_proxy_manifold);
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

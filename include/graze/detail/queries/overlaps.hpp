@@ -3,7 +3,7 @@
 #include <graze/detail/core/entry_points.hpp>
 #include <graze/detail/queries/pair_query.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 template <int N, Scalar T>
 [[nodiscard]] GRAZE_INLINE bool convex_proxies_overlap(const ConvexProxy<N, T>& a, const ConvexProxy<N, T>& b,
@@ -31,4 +31,4 @@ template <ConvexShape A, ConvexShape B, int N, Scalar T>
     return convex_proxies_overlap(proxy_of(a), proxy_of(b), options);
 }
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

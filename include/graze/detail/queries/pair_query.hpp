@@ -7,7 +7,7 @@
 #include <graze/detail/core/entry_points.hpp>
 #include <graze/detail/proxy/validation.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 template <Shape S>
 using ProxyOf = ShapeProxy<dimension_of<S>, ScalarOf<S>>;
@@ -35,4 +35,4 @@ template <int N, Scalar T>
 }
 GRAZE_ENTRY_POINT(deepest_parts);
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

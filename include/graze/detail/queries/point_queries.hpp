@@ -5,7 +5,7 @@
 #include <graze/detail/queries/overlaps.hpp>
 #include <graze/shapes/sphere.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 template <int N, Scalar T>
 [[nodiscard]] bool proxy_contains(const ShapeProxy<N, T>& proxy, const VecArg<N, T>& point) {
@@ -15,4 +15,4 @@ template <int N, Scalar T>
 }
 GRAZE_ENTRY_POINT(proxy_contains);
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

@@ -3,7 +3,7 @@
 #include <graze/detail/convex/batch/batch_culler.hpp>
 #include <span>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 /// One vector of each of up to eight items; spare lanes repeat the last.
 template <int N, Scalar T, class Item>
@@ -37,4 +37,4 @@ GRAZE_INLINE void cull_and_visit(std::span<const Item> items, const auto& cull, 
     }
 }
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

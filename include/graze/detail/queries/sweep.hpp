@@ -4,7 +4,7 @@
 #include <graze/detail/core/entry_points.hpp>
 #include <graze/detail/queries/pair_query.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 template <int N, Scalar T>
 [[nodiscard]] std::optional<Hit<N, T>> sweep_convex(const ConvexProxy<N, T>& a, const VecArg<N, T>& translation,
@@ -29,4 +29,4 @@ template <int N, Scalar T>
 }
 GRAZE_ENTRY_POINT(sweep_proxies);
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

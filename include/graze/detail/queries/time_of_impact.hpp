@@ -7,12 +7,12 @@
 #include <graze/detail/proxy/validation.hpp>
 #include <graze/detail/queries/sweep.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 /// Finds, in the frame of `other`, whatever a box may touch as `own` moves it.
 template <int N, Scalar T>
-[[nodiscard]] PartSearch<N, T> path_search(const Aabb<N, T>& box, const Trajectory<N, T>& own,
-                                           const Trajectory<N, T>& other, T skin, T limit) {
+[[nodiscard]] GRAZE_OWN_COPY PartSearch<N, T> path_search(const Aabb<N, T>& box, const Trajectory<N, T>& own,
+                                                          const Trajectory<N, T>& other, T skin, T limit) {
     if (!is_bounded(box)) return along(box, Vec<N, T>{}, limit);
     const auto center_at = [&](T t) { return other.at(t).to_local(own.at(t).to_world(box.center())); };
     // A path with this acceleration strays from its chord by an eighth of it at most.
@@ -68,6 +68,19 @@ template <int N, Scalar T>
                            Part<N, T>{moved(b.proxy, pose_b), {}, b.adjacency});
 }
 
+/// Whether two parts, of which one is one-way, go through each other where they first touch at these poses.
+template <int N, Scalar T>
+[[nodiscard]] GRAZE_NOINLINE bool passes_one_way(const PartOf<N, T>& a, const Pose<N, T>& pose_a, const PartOf<N, T>& b,
+                                                 const Pose<N, T>& pose_b) {
+    Part<N, T> of_a = a.part;
+    Part<N, T> of_b = b.part;
+    of_a.proxy = moved(of_a.proxy, pose_a);
+    of_b.proxy = moved(of_b.proxy, pose_b);
+    const Separation<N, T> at = closest_features(of_b.proxy, of_a.proxy, unbounded<T>);
+    return !is_one_way_hit<N, T>({moved(a.whole, pose_a), of_a}, {}, {moved(b.whole, pose_b), of_b},
+                                 {T(0), at.point_a, at.normal, -at.distance, at.tolerance});
+}
+
 /// The proxies are given in the frames that their trajectories move. A start in contact counts as touching.
 /// `find_support_planes` is shown each part of `a`.
 template <int N, Scalar T>
@@ -85,6 +98,9 @@ template <int N, Scalar T>
             if (supports.planes().hide(of_b.proxy) || starts_behind(of_a, path_a.start, of_b, path_b.start))
                 return limit;
             const auto touch = RotationalToi<N, T>(skinned, path_a, of_b.proxy, path_b).run(limit);
+            if (touch && (is_one_way(of_a) || is_one_way(of_b)) &&
+                passes_one_way<N, T>({a, of_a}, path_a.at(touch->t), {b, of_b}, path_b.at(touch->t)))
+                return limit;
             if (touch && (!best || touch->t < best->t || of_b.label.index < best->part_b)) {
                 best = hit_on(moved(of_b.proxy, path_b.at(touch->t)),
                               {touch->t, touch->contact.point_b, -touch->contact.normal});
@@ -123,4 +139,4 @@ template <int N, Scalar T>
 }
 GRAZE_ENTRY_POINT(proxy_time_of_impact);
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

@@ -6,7 +6,7 @@
 #include <graze/detail/tessellation/convex_surface.hpp>
 #include <graze/shapes/triangle.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 /// Takes a triangle, its part and its material, and returns false to stop.
 template <int N, Scalar T>
@@ -22,17 +22,33 @@ struct TrianglePen {
     const PartLabel& label;
     SurfaceVisitor<3, T> visit;
     bool& goes_on;
+    const ShapeProxy<3, T>& whole;
 
     [[nodiscard]] bool fills() const { return goes_on; }
     void line(const V& /*a*/, const V& /*b*/) const {}
     void point(const V& /*position*/) const {}
 
     void triangle(const V& a, const V& b, const V& c) const {
-        if (goes_on && a != b && b != c && c != a && touches_region(a, b, c))
+        if (goes_on && a != b && b != c && c != a && touches_region(a, b, c) && !is_between_tiles(a, b, c))
             goes_on = visit({a, b, c}, label.index, label.material);
     }
 
 private:
+    /// A tile is convex, so it hides all of a triangle of its neighbor's if it hides the corners.
+    [[nodiscard]] bool is_between_tiles(const V& a, const V& b, const V& c) const {
+        if (!has_shaped_tiles(whole)) return false;
+        const T size = math::max(math::max_abs(b - a), math::max_abs(c - a));
+        const T step = tolerance::placement(size, math::max_abs(a)) * clear_tolerances<T>;
+        const V center = a + ((b - a) + (c - a)) / T(3);
+        const V outward = math::normalize(triangle_normal(b - a, c - a)) * step;
+        const auto is_hidden = [&](const V& corner) {
+            // The corner itself may be on the side of the next cell, and the neighbor may slope away from it.
+            constexpr T inset = constant<T>(1.0 / 64);
+            return encloses(whole, math::lerp(corner, center, inset) + outward);
+        };
+        return is_hidden(a) && is_hidden(b) && is_hidden(c);
+    }
+
     [[nodiscard]] bool touches_region(const V& a, const V& b, const V& c) const {
         const Aabb<3, T> bounds = Aabb<3, T>{a, a}.merged(b).merged(c);
         if (region.encloses(bounds)) return true;
@@ -64,7 +80,7 @@ bool proxy_triangles(const ShapeProxy<N, T>& proxy, const Aabb<N, T>& region, Su
     constexpr int circle_segments = 32;
     bool goes_on = true;
     search_parts(proxy, overlapping(region), [&](const Part<N, T>& part) {
-        const TrianglePen<T> pen{region, part.label, visit, goes_on};
+        const TrianglePen<T> pen{region, part.label, visit, goes_on, proxy};
         if (part.proxy.kind == CoreKind::HalfSpace) draw_plane(pen, part.proxy);
         else if (with_tolerance(bounds_of(part.proxy)).intersects(region))
             draw_bounded(pen, part.proxy, circle_segments, part.adjacency);
@@ -74,4 +90,4 @@ bool proxy_triangles(const ShapeProxy<N, T>& proxy, const Aabb<N, T>& region, Su
 }
 GRAZE_ENTRY_POINT_IN(3, proxy_triangles);
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

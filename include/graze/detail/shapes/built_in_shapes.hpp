@@ -22,7 +22,7 @@
 #include <graze/shapes/tile_grid.hpp>
 #include <graze/shapes/triangle.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 /// In the order of `Wrapper`. Null for a shape that the dimension lacks.
 template <int N, Scalar T, Shape S>
@@ -40,4 +40,4 @@ const ShapeOps<N, T>* built_in_shape_ops(BuiltInShape shape) {
 }
 GRAZE_ENTRY_POINT(built_in_shape_ops);
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

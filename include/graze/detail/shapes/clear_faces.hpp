@@ -5,12 +5,12 @@
 #include <graze/detail/bvh/bvh.hpp>
 #include <graze/detail/proxy/shape_proxy.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 /// The bits of `Adjacency::clear_faces` for one of the shapes in a tree. Leaving a bit out is always safe.
 template <int N, Scalar T>
-[[nodiscard]] std::uint8_t find_clear_faces(const ConvexProxy<N, T>& box, const Bvh<N, T>& tree,
-                                            FunctionRef<ShapeProxy<N, T>(std::uint32_t)> proxy_of_item) {
+[[nodiscard]] GRAZE_OWN_COPY std::uint8_t find_clear_faces(const ConvexProxy<N, T>& box, const Bvh<N, T>& tree,
+                                                           FunctionRef<ShapeProxy<N, T>(std::uint32_t)> proxy_of_item) {
     if (box.kind != CoreKind::Box || !box.rigid) return 0;
     const Aabb<N, T> own = bounds_of(box);
     const T rounding = tolerance::placement(math::max_abs(own.max - own.min), math::max_abs(own.max));
@@ -31,4 +31,4 @@ template <int N, Scalar T>
     return static_cast<std::uint8_t>(clear);
 }
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

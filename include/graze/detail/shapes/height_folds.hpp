@@ -10,7 +10,7 @@
 #include <graze/detail/geometry/adjacency.hpp>
 #include <graze/math/tolerance.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 /// The fold between four heights. `steps` is the column plus the row of `p`. Both triangles must pass the same
 /// arguments in the same order, so that they agree.
@@ -24,4 +24,4 @@ template <Scalar T>
     return math::abs(ridge) > error ? if_clear : EdgeKind::Flat;
 }
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

@@ -8,7 +8,7 @@
 #include <graze/detail/shapes/mesh_culling.hpp>
 #include <optional>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 template <Scalar T>
 class HeightRaycast {
@@ -26,7 +26,7 @@ public:
         hit->normal = face.normal;
         hit->back_face = face.back_face;
         hit->part = search.triangle_ / 2;
-        hit->material = field.grid.materials.narrow(hit->part);
+        hit->material = field.grid.materials->narrow(hit->part);
         return hit;
     }
 
@@ -46,9 +46,12 @@ private:
         const Search<3, T> search = search_along(ray);
         const HeightWindow window = window_around(*field_, search);
         if (window.size.x == 0) return;
-        const GridPoint cells = field_->grid.cells;
-        if (std::max(window.size.x, window.size.z) <= 2 && window.level == 0 && std::min(cells.x, cells.z) >= 2)
-            return test_square(ray, {std::min(window.first.x, cells.x - 2), std::min(window.first.z, cells.z - 2)});
+        if (std::max(window.size.x, window.size.z) <= 2 && window.level == 0) {
+            const HeightPatch<T> patch = field_->grid.patch_at(window.first);
+            const GridPoint square{std::min(window.first.x, patch.end.x - 2),
+                                   std::min(window.first.z, patch.end.z - 2)};
+            if (square.x >= patch.first.x && square.z >= patch.first.z) return test_square(ray, patch, square);
+        }
 
         // The test of the cells must not reject a ray that the triangle test, with its own rounding, would accept.
         const auto probe = thick_ray_probe(ray, tolerance::length(field_->reach + math::max_abs(ray.origin)));
@@ -62,19 +65,15 @@ private:
 
     /// A field is seldom in the cache. The rows around the start of a ray load while its search is set up.
     GRAZE_INLINE void prefetch_under(const Vec<3, T>& point) const {
-        const HeightGrid<T>& grid = field_->grid;
-        const std::size_t first = grid.sample_index(field_->cell_at(point)) - grid.columns();
-        GRAZE_UNROLL
-        for (std::size_t row = 0; row < 4; ++row) grid.prefetch(first + row * grid.columns());
+        const GridPoint cell = field_->cell_at(point);
+        field_->grid.patch_at(cell).prefetch(cell);
     }
 
     /// Two cells by two fill one batch, so for a short or steep ray there is nothing to gain by culling them.
-    GRAZE_INLINE void test_square(const Ray<3, T>& ray, GridPoint first) {
-        CellBatch<T> batch;
-        GRAZE_UNROLL
-        for (std::int32_t i = 0; i < 4; ++i) batch.add(field_->grid, {first.x + i % 2, first.z + i / 2});
+    GRAZE_INLINE void test_square(const Ray<3, T>& ray, const HeightPatch<T>& patch, GridPoint first) {
+        const CellBatch<T> batch(patch, first);
         ray_cast_triangles(batch.rows(), RayShear<T>(ray), [&](unsigned lane, T t) {
-            if (!field_->grid.is_hole(batch.cells[lane / 2])) offer(batch, lane, t);
+            if (!patch.is_hole(batch.cells[lane / 2])) offer(batch, lane, t);
         });
     }
 
@@ -106,11 +105,11 @@ void search_height_field(const HeightTree<T>& field, const PartSearch<3, T>& sea
                 const std::uint32_t part = field.grid.part_of(cell);
                 const auto [a, b, c] = batch.rows().corners(lane);
                 return visit({ConvexProxy<3, T>::triangle(a, b, c),
-                              {part, field.grid.materials.narrow(part), 1 + lane % 2},
-                              field.grid.adjacency(cell, lane % 2 != 0)});
+                              {part, field.grid.materials->narrow(part), 1 + lane % 2},
+                              field.grid.adjacency(*batch.patch, cell, lane % 2 != 0)});
             });
         });
     });
 }
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

@@ -19,7 +19,7 @@
 #include <graze/detail/shapes/height_pyramid.hpp>
 #include <graze/detail/shapes/mesh_probes.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 /// All of it is in the field's own frame.
 template <Scalar T>
@@ -28,8 +28,10 @@ struct HeightTree {
     HeightPyramid<T> pyramid;
     Aabb<3, T> bounds{};
     T reach{};  ///< The largest coordinate in size.
+    Aabb<3, T> envelope{};
+    std::uint64_t checksum = 0;  ///< A sum over the samples, holes and materials.
 
-    explicit HeightTree(std::pmr::memory_resource* memory) : grid(memory), pyramid(memory) {}
+    explicit HeightTree(std::pmr::memory_resource* memory) : grid(memory) {}
 
     /// The cell under `point`, or the nearest one.
     [[nodiscard]] GRAZE_INLINE GridPoint cell_at(const Vec<3, T>& point) const {
@@ -49,16 +51,24 @@ struct CellBatch {
     std::array<T, 9 * lane_count> coordinates;
     std::array<GridPoint, capacity> cells;
     std::size_t count = 0;
+    const HeightPatch<T>* patch;  ///< It holds all the cells.
 
-    GRAZE_INLINE CellBatch() {
-        // The unused lanes are computed with too. A loop, because GCC would clear with a slow string instruction.
+    GRAZE_INLINE explicit CellBatch(const HeightPatch<T>& source) : patch(&source) {
+        // The unused lanes are computed with too. They get ones, since GCC would write zeros with a slow string
+        // instruction.
         GRAZE_UNROLL
-        for (std::size_t row = 0; row < 9; ++row) Lanes<T>(T(0)).store(&coordinates[row * lane_count]);
+        for (std::size_t row = 0; row < 9; ++row) Lanes<T>(T(1)).store(&coordinates[row * lane_count]);
+    }
+
+    /// Two cells by two, which leave no lane unused.
+    GRAZE_INLINE CellBatch(const HeightPatch<T>& source, GridPoint first) : patch(&source) {
+        GRAZE_UNROLL
+        for (std::int32_t i = 0; i < 4; ++i) add({first.x + i % 2, first.z + i / 2});
     }
 
     [[nodiscard]] GRAZE_INLINE TriangleRows<T> rows() const { return {coordinates.data(), 2 * count, lane_count}; }
 
-    GRAZE_INLINE void add(const HeightGrid<T>& grid, GridPoint cell) {
+    GRAZE_INLINE void add(GridPoint cell) {
         const auto set = [&](std::size_t corner, const Vec<3, T>& first, const Vec<3, T>& second) GRAZE_INLINE_LAMBDA {
             GRAZE_UNROLL
             for (std::size_t axis = 0; axis < 3; ++axis) {
@@ -66,7 +76,7 @@ struct CellBatch {
                 coordinates[(3 * corner + axis) * lane_count + 2 * count + 1] = at(second, axis);
             }
         };
-        const auto [a, b, c, d] = grid.corners(cell);
+        const auto [a, b, c, d] = patch->corners(cell);
         set(0, a, a);
         set(1, b, c);
         set(2, c, d);
@@ -98,7 +108,7 @@ template <Scalar T>
     return search.box.merged(at_exit).padded(rounding);
 }
 
-/// A rectangle of blocks at one level of the pyramid.
+/// A rectangle of blocks at one level of the pyramid, and within one of its pages.
 struct HeightWindow {
     int level;
     GridPoint first;
@@ -118,8 +128,13 @@ template <Scalar T>
         const GridPoint start{first.x >> shift, first.z >> shift};
         return HeightWindow{level, start, {(last.x >> shift) - start.x + 1, (last.z >> shift) - start.z + 1}};
     };
+    const auto fits = [](const HeightWindow& window) GRAZE_INLINE_LAMBDA {
+        const GridPoint end{window.first.x + window.size.x - 1, window.first.z + window.size.z - 1};
+        return std::max(window.size.x, window.size.z) <= HeightPyramid<T>::side &&
+               HeightPyramid<T>::share_page(window.level, window.first, end);
+    };
     HeightWindow window = window_at(0);
-    while (std::max(window.size.x, window.size.z) > HeightPyramid<T>::side) window = window_at(window.level + 1);
+    while (!fits(window)) window = window_at(window.level + 1);
     return window;
 }
 
@@ -180,13 +195,15 @@ private:
         else return (*probe_)(boxes);
     }
 
-    GRAZE_INLINE void find(const HeightWindow& window, int level, T limit, Candidates& found) const {
+    /// `page` is the one that holds the window.
+    GRAZE_INLINE void find(const HeightWindow& window, int level, const HeightRanges<T> auto& page, T limit,
+                           Candidates& found) const {
         const Vec<2, T> spacing = tree_->grid.spacing;
         const Lanes<T> left = block_starts(window.first.x, level, spacing.x);
         const Lanes<T> right = block_starts(window.first.x + 1, level, spacing.x);
         Lanes<T> keys = T(0);
 
-        BoxBlock<3, T> rows;
+        alignas(32) BoxBlock<3, T> rows;
         Lanes<T>(left.first()).store(rows.planes[0].data());
         Lanes<T>(tree_->bounds.min.y).store(rows.planes[1].data());
         block_starts(window.first.z, level, spacing.y).store(rows.planes[2].data());
@@ -194,14 +211,13 @@ private:
         Lanes<T>(tree_->bounds.max.y).store(rows.planes[4].data());
         block_starts(window.first.z + 1, level, spacing.y).store(rows.planes[5].data());
 
-        BoxBlock<3, T> blocks;
+        alignas(32) BoxBlock<3, T> blocks;
         left.store(blocks.planes[0].data());
         right.store(blocks.planes[3].data());
         const unsigned columns = (1U << window.size.x) - 1;
         for (unsigned crossed = test(rows, limit, keys) & ((1U << window.size.z) - 1); crossed != 0;) {
             const unsigned row = pop_lane(crossed);
-            const auto [low, high] = tree_->pyramid.row(
-                tree_->grid, level, {window.first.x, window.first.z + static_cast<std::int32_t>(row)});
+            const auto [low, high] = page.row({window.first.x, window.first.z + static_cast<std::int32_t>(row)});
             low.store(blocks.planes[1].data());
             high.store(blocks.planes[4].data());
             Lanes<T>(rows.planes[2][row]).store(blocks.planes[2].data());
@@ -214,7 +230,7 @@ private:
     // NOLINTNEXTLINE(misc-no-recursion): each call goes down one of at most ten levels
     GRAZE_KERNEL T search_blocks(const HeightWindow& window, T limit) const {
         Candidates blocks;
-        find(window, window.level, limit, blocks);
+        find(window, window.level, tree_->pyramid.patch_at(window.level, window.first), limit, blocks);
         const GridPoint end = tree_->pyramid.size(window.level - 1);
         for (GridPoint block{}; blocks.pop(window, limit, block);) {
             const GridPoint first{block.x * side, block.z * side};
@@ -227,11 +243,12 @@ private:
 
     GRAZE_KERNEL T search_cells(const HeightWindow& window, T limit) const {
         Candidates cells;
-        find(window, 0, limit, cells);
+        const HeightPatch<T> patch = tree_->grid.patch_at(window.first);
+        find(window, 0, patch, limit, cells);
         while (cells.bits != 0) {
-            CellBatch<T> batch;
+            CellBatch<T> batch(patch);
             for (GridPoint cell{}; batch.count < batch.capacity && cells.pop(window, limit, cell);) {
-                if (!tree_->grid.is_hole(cell)) batch.add(tree_->grid, cell);
+                if (!patch.is_hole(cell)) batch.add(cell);
             }
             if (batch.count == 0) break;
             limit = (*visit_)(batch, limit);
@@ -251,4 +268,4 @@ GRAZE_INLINE void walk_cells(const HeightTree<T>& tree, const Search<3, T>& sear
 }
 
 }  // namespace GRAZE_ISA
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

@@ -2,39 +2,69 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <graze/core/function_ref.hpp>
-#include <graze/detail/builders/moment_sum.hpp>
 #include <graze/detail/bvh/bvh_collapse.hpp>
 #include <graze/detail/core/entry_points.hpp>
-#include <graze/detail/shapes/mesh_data.hpp>
+#include <graze/detail/math/checksum.hpp>
+#include <graze/detail/shapes/mesh_moments.hpp>
 #include <graze/detail/shapes/mesh_packing.hpp>
 #include <span>
 #include <utility>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
+
+/// How a mesh stores its triangles.
+enum class MeshLayout : std::uint8_t { Plain, Compact, Deformable };
+
+template <Scalar T>
+[[nodiscard]] std::uint64_t mesh_checksum(const IndexedTriangles<T>& triangles, const PackedArray& materials) {
+    std::uint64_t sum = 0;
+    for (std::size_t part = 0; part < triangles.size(); ++part) {
+        const auto [a, b, c] = triangles.corners(part);
+        sum += Checksum::of(part, a, b, c, materials.narrow(part));
+    }
+    return sum;
+}
 
 /// Turns checked vertices and indices into a `MeshData`.
 template <Scalar T>
 class MeshBuilder {
 public:
-    static MeshData<T> build(std::span<const Vec<3, T>> vertices, std::span<const std::uint32_t> indices,
-                             std::span<const std::uint32_t> materials, bool compact,
-                             std::pmr::memory_resource* memory) {
-        MeshBuilder builder(vertices, indices, memory);
-        const MeshEdges edges = EdgeMatcher<T>::match(vertices, indices, materials, memory);
-        builder.mesh_.closure = edges.closure;
-        builder.build_tree(edges.flags, compact);
-        builder.compute_moments();
-        return std::move(builder.mesh_);
+    static MeshData<T> build(const IndexedTriangles<T>& triangles, std::span<const std::uint32_t> materials,
+                             MeshLayout layout, std::pmr::memory_resource* memory) {
+        MeshBuilder builder(triangles, memory);
+        MeshData<T>& mesh = builder.mesh_;
+        MeshEdges edges = EdgeMatcher<T>::match(triangles.vertices, triangles.indices, materials, memory);
+        // The tree's builder needs the memory.
+        if (layout != MeshLayout::Deformable) edges.hinges = Array<MeshEdge>(memory);
+        mesh.closure = edges.closure;
+        builder.build_tree(edges.flags, layout == MeshLayout::Compact);
+        const std::optional<Moments<3, T>> moments = MeshMoments<T>{mesh, triangles}.find();
+        mesh.moments = moments.value_or(Moments<3, T>{.center = mesh.bounds.center()});
+        if (!moments && has_inside(mesh.closure)) mesh.closure = Closure::Open;
+        mesh.materials = PackedArray::of(materials, memory);
+        mesh.checksum = mesh_checksum(triangles, mesh.materials);
+        if (layout == MeshLayout::Deformable) builder.add_deformation(std::move(edges), memory);
+        return std::move(mesh);
     }
 
 private:
-    MeshBuilder(std::span<const Vec<3, T>> vertices, std::span<const std::uint32_t> indices,
-                std::pmr::memory_resource* memory)
-        : vertices_(vertices), indices_(indices), count_(indices.size() / 3), mesh_(memory) {}
+    MeshBuilder(const IndexedTriangles<T>& triangles, std::pmr::memory_resource* memory)
+        : triangles_(triangles), count_(triangles.size()), mesh_(memory) {}
 
-    [[nodiscard]] GRAZE_INLINE TriangleCorners<T> corners(std::size_t part) const {
-        return {vertices_[indices_[3 * part]], vertices_[indices_[3 * part + 1]], vertices_[indices_[3 * part + 2]]};
+    void add_deformation(MeshEdges edges, std::pmr::memory_resource* memory) {
+        Array<std::uint32_t> indices(memory);
+        indices.append(triangles_.indices);
+        Array<Vec<3, T>> vertices(memory);
+        vertices.append(triangles_.vertices);
+        edges.hinges.shrink_to_fit();
+        MeshDeformation<T> deformation{{{std::move(indices), std::move(edges.hinges), mesh_.closure}, memory},
+                                       vertices,
+                                       vertices,
+                                       std::move(edges.flags),
+                                       Array<Pose<3, T>>(count_, {}, memory),
+                                       MeshDeformation<T>::envelope_around(mesh_.bounds)};
+        deformation.follow_triangles();
+        mesh_.deformation = std::move(deformation);
     }
 
     void build_tree(std::span<const std::uint8_t> edge_flags, bool compact) {
@@ -42,14 +72,13 @@ private:
         Array<BoxEntry<3, T>> entries(memory);
         entries.reserve(count_);
         for (std::uint32_t part = 0; part < count_; ++part) {
-            const auto [a, b, c] = corners(part);
+            const auto [a, b, c] = triangles_.corners(part);
             entries.push_back({planes_of(Aabb<3, T>{a, a}.merged(b).merged(c)), part, 0});
         }
         const Subtree<3, T> top = CollapsingBuilder<3, T>::build(entries, mesh_.nodes);
         mesh_.nodes.shrink_to_fit();
         mesh_.root = top.link;
-        mesh_.bounds = box_from<3, T>([&](std::size_t plane) { return top.bounds[plane]; });
-        mesh_.reach = math::max(math::max_abs(mesh_.bounds.min), math::max_abs(mesh_.bounds.max));
+        mesh_.set_bounds(top.bounds);
 
         Array<std::uint32_t> parts(memory);
         parts.reserve(count_);
@@ -57,7 +86,7 @@ private:
         Array<BvhLeaf> leaves(memory);
         list_leaves(top.link, leaves);
         mesh_.labels = MeshLabels(parts, edge_flags, leaves, memory);
-        const LeafPacker<T> packer{vertices_, indices_, parts, leaves, memory};
+        const LeafPacker<T> packer{triangles_.vertices, triangles_.indices, parts, leaves, memory};
         mesh_.leaves = compact ? packer.compact() : packer.plain();
     }
 
@@ -70,57 +99,17 @@ private:
         }
     }
 
-    void compute_moments() {
-        mesh_.moments = {.center = mesh_.bounds.center()};
-        if (mesh_.closure == Closure::MixedWound) compute_mixed_moments();
-        if (mesh_.closure != Closure::Wound) return;
-
-        // The volume is zero if the triangles face inwards.
-        mesh_.moments = moments([](const TriangleCorners<T>& /*corners*/) { return false; });
-        if (mesh_.moments.volume == T(0))
-            mesh_.moments = moments([](const TriangleCorners<T>& /*corners*/) { return true; });
-    }
-
-    /// For a mesh with flipped triangles: finds which side of each is inside, by testing a point just off its centroid.
-    /// In a pile of overlapping triangles that would take quadratic time, so a mesh that exceeds a generous budget
-    /// counts as open.
-    void compute_mixed_moments() {
-        // A point test on an ordinary mesh meets a handful of triangles. The fixed part lets any small mesh pass.
-        constexpr std::size_t tests_per_triangle = 128;
-        constexpr std::size_t min_budget = std::size_t{1} << 20U;
-        const std::size_t budget = tests_per_triangle * count_ + min_budget;
-        std::size_t tests = 0;
-        const Moments<3, T> result = moments([&](const TriangleCorners<T>& triangle) {
-            const auto& [a, b, c] = triangle;
-            const Vec<3, T> step = math::normalize(triangle_normal(b - a, c - a)) * tolerance::length(mesh_.reach);
-            return tests <= budget && mesh_.encloses(a + ((b - a) + (c - a)) / T(3) + step, tests);
-        });
-        if (tests <= budget) mesh_.moments = result;
-        else mesh_.closure = Closure::Open;
-    }
-
-    [[nodiscard]] Moments<3, T> moments(FunctionRef<bool(const TriangleCorners<T>&)> faces_inwards) const {
-        MomentSum<3, T> sum(mesh_.bounds, corners(0)[0]);
-        for (std::size_t part = 0; part < count_; ++part) {
-            TriangleCorners<T> triangle = corners(part);
-            if (faces_inwards(triangle)) std::swap(triangle[1], triangle[2]);
-            sum.add(triangle[0], triangle[1], triangle[2]);
-        }
-        return sum.moments();
-    }
-
-    std::span<const Vec<3, T>> vertices_;
-    std::span<const std::uint32_t> indices_;
+    IndexedTriangles<T> triangles_;
     std::size_t count_;
     MeshData<T> mesh_;
 };
 
 template <int N, Scalar T>
 [[nodiscard]] MeshData<T> build_mesh(std::span<const Vec<N, T>> vertices, std::span<const std::uint32_t> indices,
-                                     std::span<const std::uint32_t> materials, bool compact,
+                                     std::span<const std::uint32_t> materials, MeshLayout layout,
                                      std::pmr::memory_resource* memory) {
-    return MeshBuilder<T>::build(vertices, indices, materials, compact, memory);
+    return MeshBuilder<T>::build({vertices, indices}, materials, layout, memory);
 }
 GRAZE_ENTRY_POINT_IN(3, build_mesh);
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

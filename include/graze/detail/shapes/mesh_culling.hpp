@@ -8,10 +8,12 @@
 // loses a triangle. See Ericson, "Real-Time Collision Detection", section 5.2.1, for the separating axis test.
 
 #include <graze/detail/bvh/bvh_walk.hpp>
+#include <graze/detail/proxy/placement.hpp>
 #include <graze/detail/shapes/mesh_probes.hpp>
+#include <graze/detail/simd/lane_tools.hpp>
 #include <limits>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 inline namespace GRAZE_ISA {
 
@@ -28,6 +30,8 @@ public:
         const T size = math::max(math::max_abs(search.box.min), math::max_abs(search.box.max));
         is_bounded_ = size <= max_coordinate<T>;
         slack_ = T(2) * tolerance::length(size + reach);
+        if constexpr (std::floating_point<T>)
+            longest_ = max_separation<T> / math::max(math::max_abs(travel_), least_speed);
     }
 
     /// Whether the search's box is within `max_coordinate`. If so, `slack` covers the rounding of a test on it.
@@ -42,6 +46,7 @@ public:
         // `Fixed` has no vector units to make this cheaper than the visits that it saves.
         if constexpr (std::floating_point<T>) {
             if (hits == 0 || !is_bounded_) return hits;
+            if (kind_ == SearchKind::Along) limit = math::min(limit, longest_);
             hits &= by_normal(triangles, limit, keys);
             if (tight_.kind == Kind::Box && kind_ == SearchKind::Overlapping && hits != 0)
                 hits &= by_box_faces(triangles);
@@ -59,6 +64,9 @@ private:
 
     /// Added to divisors, so that a degenerate triangle or capsule gives no NaN.
     static constexpr T tiny = std::numeric_limits<T>::min();
+
+    /// No length over this overflows.
+    static constexpr T least_speed = tiny * max_bounded<T>;
 
     [[nodiscard]] GRAZE_INLINE unsigned by_normal(const TriangleLanes<T>& triangles, T limit, Lanes<T>& keys) const {
         const Vectors ab = triangles.b - triangles.a;
@@ -86,7 +94,7 @@ private:
         }
         const Lanes<T> speed = dot(axis, travel_);
         const Lanes<T> ahead = select(speed < T(0), -offset, offset);
-        const Lanes<T> inverse_speed = T(1) / max(abs(speed), tiny);
+        const Lanes<T> inverse_speed = T(1) / max(abs(speed), least_speed);
         keys = max(keys, (ahead - radius) * inverse_speed);
         return (keys <= min((ahead + radius) * inverse_speed, limit)).bits();
     }
@@ -122,7 +130,7 @@ private:
         const Lanes<T> start = dot(edge, p);
         // The closest points of two segments (Ericson, section 5.1.9), with clamps in place of its branches.
         const Lanes<T> between_lines =
-            clamped((edge_dot_axis * height - start) / max(edge_square - edge_dot_axis * slope, tiny), T(0));
+            clamped_ratio(edge_dot_axis * height - start, max(edge_square - edge_dot_axis * slope, T(0)));
         const Lanes<T> on_axis = clamped(height + between_lines * slope, T(-1));
         const Lanes<T> on_edge = clamped((on_axis * edge_dot_axis - start) * (T(1) / edge_square), T(0));
         return p + edge * on_edge - half_axis * on_axis;
@@ -132,7 +140,7 @@ private:
     [[nodiscard]] GRAZE_NOINLINE unsigned by_nearest_edge(const TriangleLanes<T>& triangles, T limit,
                                                           Lanes<T>& keys) const {
         const bool is_cast = kind_ == SearchKind::Along;
-        const Vectors center = is_cast ? Vectors(center_) + Vectors(travel_) * keys : Vectors(center_);
+        const Vectors center = is_cast ? Vectors(center_) + Vectors(travel_) * min(keys, limit) : Vectors(center_);
         const Vectors a = triangles.a - center;
         const Vectors b = triangles.b - center;
         const Vectors c = triangles.c - center;
@@ -145,7 +153,8 @@ private:
         const Lanes<T> gap = min(min(dot(axis, a), dot(axis, b)), dot(axis, c)) - abs(dot(axis, tight_.half_axes[0])) -
                              length * (tight_.radius + slack_);
         if (kind_ == SearchKind::Overlapping) return (gap <= T(0)).bits();
-        if (is_cast) keys = keys + max(gap, T(0)) / max(dot(axis, travel_), tiny);
+        const Lanes<T> closing = max(dot(axis, travel_), tiny);
+        if (is_cast) keys = min(keys, longest_ * T(2)) + min(max(gap, T(0)), closing * (longest_ * T(2))) / closing;
         else keys = max(keys, gap / length);
         return (keys <= limit).bits();
     }
@@ -155,6 +164,7 @@ private:
     Vec<3, T> travel_;
     const TightBounds<3, T>& tight_;
     T slack_{};
+    T longest_{};  // By this time a cast has left any mesh behind.
     SearchKind kind_;
     bool is_bounded_ = false;
 };
@@ -177,7 +187,7 @@ template <Scalar T, class Probe>
 GRAZE_INLINE T visit_triangles(const TriangleRows<T>& rows, const Probe& probe, const TriangleCuller<T>& cull, T limit,
                                const std::invocable<unsigned> auto& visit) {
     const TriangleLanes<T> triangles(rows);
-    BoxBlock<3, T> boxes;
+    alignas(32) BoxBlock<3, T> boxes;
     triangles.store_bounds(boxes);
     Lanes<T> keys = T(0);
     if constexpr (RankingProbe<Probe, 3, T>) {
@@ -192,4 +202,4 @@ GRAZE_INLINE T visit_triangles(const TriangleRows<T>& rows, const Probe& probe, 
 }
 
 }  // namespace GRAZE_ISA
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

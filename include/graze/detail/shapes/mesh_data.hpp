@@ -7,10 +7,11 @@
 #include <graze/detail/geometry/mesh_closure.hpp>
 #include <graze/detail/geometry/moments.hpp>
 #include <graze/detail/shapes/mesh_culling.hpp>
+#include <graze/detail/shapes/mesh_deformation.hpp>
 #include <graze/detail/shapes/mesh_raycast.hpp>
 #include <optional>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 /// Returns the limit to go on with.
 template <class F, class T>
@@ -20,7 +21,9 @@ concept TriangleVisitor = std::is_invocable_r_v<T, F&, const MeshTriangle<T>&>;
 template <Scalar T>
 struct MeshData : MeshTree<T> {
     Closure closure = Closure::Open;
-    Moments<3, T> moments{};
+    Moments<3, T> moments{};     ///< As it was built.
+    std::uint64_t checksum = 0;  ///< Of the triangles and their materials.
+    std::optional<MeshDeformation<T>> deformation{};
 
     using MeshTree<T>::MeshTree;
 
@@ -56,16 +59,33 @@ struct MeshData : MeshTree<T> {
 
     /// Adds the number of triangles that it looks at to `tests`.
     [[nodiscard]] bool encloses(const Vec<3, T>& point, std::size_t& tests) const {
-        if (closure == Closure::Open || !this->bounds.encloses({point, point})) return false;
+        if (!has_inside(closure) || !this->bounds.encloses({point, point})) return false;
+        const int winding = crossings_above(point, tests);
+        // With flipped triangles the signs mean nothing, but the parity still holds.
+        return closure == Closure::Wound ? winding != 0 : winding % 2 != 0;
+    }
+
+    /// As `encloses`, but false in a room, which is a shell whose triangles all face inwards. Cracks do not matter.
+    [[nodiscard]] bool buries(const Vec<3, T>& point) const {
+        if (closure == Closure::MixedWound) return encloses(point);
+        std::size_t tests = 0;
+        if (closure == Closure::Open || !this->bounds.encloses({point, point}) || crossings_above(point, tests) <= 0)
+            return false;
+        // A line that passes through a crack leaves the mesh more often than it enters.
+        const T bottom = with_tolerance(this->bounds).min.z;
+        return closure == Closure::Wound || crossings_above({point.x, point.y, bottom}, tests) == 0;
+    }
+
+private:
+    /// The sum of the windings of the triangles that a ray along +z crosses. Its AABB is the ray itself.
+    [[nodiscard]] int crossings_above(const Vec<3, T>& point, std::size_t& tests) const {
         int winding = 0;
-        // Count the crossings of a ray along +z, whose AABB is the ray itself.
         this->for_each_touching({point, {point.x, point.y, this->bounds.max.z}}, [&](BvhLeaf leaf, unsigned lane) {
             winding += upward_crossing<T>(point, this->leaves.corners(leaf, lane));
             ++tests;
         });
-        // With flipped triangles the signs mean nothing, but the parity still holds.
-        return closure == Closure::Wound ? winding != 0 : winding % 2 != 0;
+        return winding;
     }
 };
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <graze/detail/builders/point_input.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 inline constexpr std::size_t max_mesh_triangles = std::size_t{1} << 27U;
 
@@ -21,8 +21,8 @@ struct MeshInput {
         constexpr std::size_t max_corners = 3 * max_mesh_triangles;
         constexpr Error too_many{ErrorCode::TooLarge, "triangle {} is past the limit of a mesh, max_triangles",
                                  max_mesh_triangles};
-        if (!append_points<3, T>(points, vertices, max_corners))
-            return Error(ErrorCode::TooLarge, "vertex {} is past the limit of a mesh, max_vertices", max_corners);
+        const Error past_limit(ErrorCode::TooLarge, "vertex {} is past the limit of a mesh, max_vertices", max_corners);
+        if (const auto error = append_points<3, T>(points, vertices, max_corners, past_limit)) return error;
         if constexpr (requires { std::size(indices); }) {
             if (static_cast<std::size_t>(std::size(indices)) > max_corners) return too_many;
             corners.reserve(static_cast<std::size_t>(std::size(indices)));
@@ -45,4 +45,4 @@ struct MeshInput {
     }
 };
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

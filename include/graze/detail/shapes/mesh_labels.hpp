@@ -17,7 +17,7 @@
 #include <graze/detail/core/packed_array.hpp>
 #include <span>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 struct TriangleLabel {
     std::uint32_t part = 0;
@@ -54,15 +54,22 @@ public:
         return {static_cast<std::uint32_t>(label >> flag_bits), static_cast<std::uint8_t>(label % (1U << flag_bits))};
     }
 
+    /// The part must be the one that is there.
+    GRAZE_INLINE void set(std::uint32_t slot, TriangleLabel label) {
+        labels_.set(slot, std::uint64_t{label.part} << flag_bits | label.edge_flags);
+    }
+
     [[nodiscard]] std::uint32_t slot_of(std::uint32_t part) const {
         bool has_jumped = false;
-        for (std::uint32_t slot = part;;) {
+        std::uint32_t slot = part;
+        for (std::uint32_t step = 0; step < count_; ++step) {
             const std::uint32_t next = (*this)[slot].part;
-            if (next == part) return slot;
+            if (next == part) break;
             const bool jumps = !has_jumped && has_shortcut(slot);
             slot = jumps ? shortcuts_.narrow(slot / group_size) : next;
             has_jumped = has_jumped || jumps;
         }
+        return slot;
     }
 
     [[nodiscard]] BvhLeaf leaf_of(std::uint32_t slot) const {
@@ -74,6 +81,9 @@ public:
     }
 
 private:
+    template <class>
+    friend struct Stored;
+
     static constexpr unsigned flag_bits = 6;
     static constexpr unsigned group_bits = 3;
     static constexpr std::uint32_t group_size = 1U << group_bits;
@@ -93,4 +103,4 @@ private:
     std::uint32_t count_ = 0;
 };
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

@@ -16,7 +16,7 @@
 #include <graze/detail/core/array.hpp>
 #include <graze/detail/shapes/mesh_probes.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 /// Holds the rows of a compact leaf while they are in use.
 template <Scalar T>
@@ -60,6 +60,17 @@ struct MeshLeaves {
         return {corner(0), corner(1), corner(2)};
     }
 
+    /// For the plain layout.
+    GRAZE_INLINE void set_plain(BvhLeaf leaf, std::size_t lane, const TriangleCorners<T>& triangle) {
+        T* target = &coordinates[std::size_t{leaf.first} * 9 + lane];
+        GRAZE_UNROLL
+        for (std::size_t corner = 0; corner < 3; ++corner) {
+            target[(3 * corner) * leaf.count] = triangle[corner].x;
+            target[(3 * corner + 1) * leaf.count] = triangle[corner].y;
+            target[(3 * corner + 2) * leaf.count] = triangle[corner].z;
+        }
+    }
+
 private:
     [[nodiscard]] GRAZE_INLINE TriangleRows<T> plain_rows(BvhLeaf leaf) const {
         return {coordinates.data() + std::size_t{leaf.first} * 9, leaf.count, leaf.count};
@@ -89,4 +100,4 @@ private:
     }
 };
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

@@ -9,7 +9,7 @@
 #include <graze/detail/shapes/mesh_welding.hpp>
 #include <span>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 template <Scalar T>
 struct LeafPacker {
@@ -27,16 +27,8 @@ struct LeafPacker {
         result.coordinates.resize_for_overwrite(parts.size() * 9 + lane_count);
         std::fill_n(&result.coordinates[parts.size() * 9], lane_count, T(0));
         for (const BvhLeaf leaf : leaves) {
-            for (std::size_t lane = 0; lane < leaf.count; ++lane) {
-                T* target = &result.coordinates[std::size_t{leaf.first} * 9 + lane];
-                GRAZE_UNROLL
-                for (std::size_t corner = 0; corner < 3; ++corner) {
-                    const Vec<3, T> vertex = vertices[index_at(leaf.first + lane, corner)];
-                    target[(3 * corner) * leaf.count] = vertex.x;
-                    target[(3 * corner + 1) * leaf.count] = vertex.y;
-                    target[(3 * corner + 2) * leaf.count] = vertex.z;
-                }
-            }
+            for (std::size_t lane = 0; lane < leaf.count; ++lane)
+                result.set_plain(leaf, lane, IndexedTriangles<T>{vertices, indices}.corners(parts[leaf.first + lane]));
         }
         return result;
     }
@@ -94,4 +86,4 @@ private:
     }
 };
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

@@ -11,7 +11,7 @@
 #include <graze/detail/geometry/ray_triangle.hpp>
 #include <graze/detail/simd/vec_lanes.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 /// Up to eight triangles, as nine rows of `count` coordinates, `stride` apart. Lanes past `count` read whatever
 /// follows.
@@ -40,15 +40,12 @@ inline namespace GRAZE_ISA {
 template <std::floating_point T>
 class ThickRayProbe {
 public:
-    GRAZE_INLINE ThickRayProbe(const Ray<3, T>& ray, const Vec<3, T>& padding) {
-        // A floor on each component keeps the reciprocals finite. It bends the ray by far less than the padding over
-        // its whole length.
-        constexpr int floor_divisor = 64;
-        const T slowest = math::max_abs(ray.direction) * (tolerance::epsilon<T> / floor_divisor);
+    GRAZE_INLINE ThickRayProbe(const Ray<3, T>& ray, const Vec<3, T>& padding) : unit_(slowest_of(ray)) {
+        const T slowest = slowest_of(ray);
         GRAZE_UNROLL
         for (std::size_t axis = 0; axis < 3; ++axis) {
             const T speed = at(ray.direction, axis);
-            const T inverse_speed = T(1) / math::copysign(math::max(math::abs(speed), slowest), speed);
+            const T inverse_speed = unit_.inverse / math::copysign(math::max(math::abs(speed), slowest), speed);
             const T lead = math::copysign(at(padding, axis), speed);
             const std::size_t flip = std::signbit(speed) ? 3 : 0;
             slabs_[axis] = {inverse_speed, (at(ray.origin, axis) + lead) * inverse_speed,
@@ -65,17 +62,28 @@ public:
         const auto exit = [&](std::size_t i) {
             return block.row(exit_planes_[i]) * slabs_[i].inverse_speed - slabs_[i].back;
         };
-        keys = max(max(entry(0), entry(1)), max(entry(2), T(0)));
-        return (keys <= min(min(exit(0), exit(1)), min(exit(2), limit))).bits();
+        const Lanes<T> last = limit * unit_.inverse;
+        const Lanes<T> first = max(max(entry(0), entry(1)), max(entry(2), T(0)));
+        keys = min(first, last) * unit_.length;
+        return (first <= min(min(exit(0), exit(1)), min(exit(2), last))).bits();
     }
 
 private:
+    /// A floor on each component keeps the reciprocals finite. It bends the ray by far less than the padding over its
+    /// whole length.
+    [[nodiscard]] GRAZE_INLINE static T slowest_of(const Ray<3, T>& ray) {
+        constexpr int floor_divisor = 64;
+        return math::max(math::max_abs(ray.direction) * (tolerance::epsilon<T> / floor_divisor),
+                         TimeUnit<T>::least_speed);
+    }
+
     struct Slab {
         Lanes<T> inverse_speed;
         Lanes<T> front;
         Lanes<T> back;
     };
 
+    TimeUnit<T> unit_;
     std::array<Slab, 3> slabs_;
     std::array<std::size_t, 3> entry_planes_;
     std::array<std::size_t, 3> exit_planes_;
@@ -102,13 +110,13 @@ GRAZE_INLINE unsigned fast_hit_times(const VecLanes<3, T>& a, const VecLanes<3, 
     const Lanes<T> weight_b = c.x * a.y - c.y * a.x;
     const Lanes<T> weight_c = a.x * b.y - a.y * b.x;
     const Lanes<T> sum = (b.x * c.y - b.y * c.x) + (weight_b + weight_c);
-    const Lanes<T> t = a.z / speed + (weight_b * (b.z - a.z) + weight_c * (c.z - a.z)) / (sum * speed);
-    t.store(times.data());
-
     const Lanes<T> largest = max(max(abs(a.x * b.y), abs(b.x * c.y)), max(abs(c.x * a.y), tolerance::resolution<T>));
     const Lanes<T> depth = max(max(abs(a.z), abs(b.z)), abs(c.z));
     const Lanes<T> slant = max(max(abs(b.z - a.z), abs(c.z - a.z)), depth * min_slant);
     const auto is_accurate = largest * slant < abs(sum) * depth * max_amplification;
+    const Lanes<T> divisor = select(is_accurate, sum * speed, T(1));
+    const Lanes<T> t = a.z / speed + (weight_b * (b.z - a.z) + weight_c * (c.z - a.z)) / divisor;
+    t.store(times.data());
     return (is_accurate & (abs(t * speed) > depth * min_clearance)).bits();
 }
 
@@ -174,4 +182,4 @@ private:
 };
 
 }  // namespace GRAZE_ISA
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

@@ -10,7 +10,7 @@
 #include <graze/detail/shapes/mesh_tree.hpp>
 #include <optional>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 template <Scalar T>
 class MeshRaycast {
@@ -123,4 +123,4 @@ private:
     T tie_window_{};
 };
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

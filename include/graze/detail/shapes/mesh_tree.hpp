@@ -10,7 +10,7 @@
 #include <graze/detail/shapes/mesh_labels.hpp>
 #include <graze/detail/shapes/mesh_leaves.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 template <Scalar T>
 struct MeshTriangle {
@@ -34,6 +34,11 @@ struct MeshTree {
 
     explicit MeshTree(std::pmr::memory_resource* memory)
         : nodes(memory), leaves(memory), labels(memory), materials(memory) {}
+
+    GRAZE_INLINE void set_bounds(const BoxPlanes<3, T>& planes) {
+        bounds = box_from<3, T>([&](std::size_t plane) { return planes[plane]; });
+        reach = math::max(math::max_abs(bounds.min), math::max_abs(bounds.max));
+    }
 
     [[nodiscard]] GRAZE_INLINE BvhView<3, T> view() const {
         return {nodes.data(), root, leaves.start(), leaves.item_size()};
@@ -64,4 +69,4 @@ struct MeshTree {
     }
 };
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

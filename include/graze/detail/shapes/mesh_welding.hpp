@@ -12,11 +12,12 @@
 #include <cstddef>
 #include <cstdint>
 #include <graze/detail/core/array.hpp>
-#include <graze/detail/geometry/fold.hpp>
 #include <graze/detail/geometry/mesh_closure.hpp>
+#include <graze/detail/shapes/mesh_cracks.hpp>
+#include <graze/detail/shapes/mesh_hinges.hpp>
 #include <span>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 /// A hash of a position that is the same for both zeros. Its high bits are the good ones.
 template <Scalar T>
@@ -54,6 +55,7 @@ template <Scalar T>
 struct MeshEdges {
     Array<std::uint8_t> flags;  ///< The `Adjacency::bits` of each triangle.
     Closure closure = Closure::Open;
+    Array<MeshEdge> hinges;
 };
 
 template <Scalar T>
@@ -65,37 +67,34 @@ public:
         matcher.sort_half_edges();
         matcher.group_half_edges();
         const Closure closure = matcher.keep_hinges();
-        return {matcher.edge_flags(materials), closure};
+        Array<std::uint8_t> flags(indices.size() / 3, 0, memory);
+        const auto is_border = [&](const MeshEdge& hinge, EdgeKind kind) {
+            return !materials.empty() && kind == EdgeKind::Flat &&
+                   materials[hinge.first / 4] != materials[hinge.last / 4];
+        };
+        set_edge_flags<T>({vertices, indices}, matcher.edges_, is_border, flags);
+        return {std::move(flags), closure, std::move(matcher.edges_)};
     }
 
 private:
-    /// A half-edge is named by four times its triangle, plus the corner that it starts from.
     struct HalfEdge {
         std::uint32_t lower;
         std::uint32_t upper;
         std::uint32_t name_and_rising;  ///< Twice the name, plus 1 if it runs from the lower vertex to the upper.
     };
 
-    /// The uses of one edge.
-    struct Edge {
-        std::uint32_t first;
-        std::uint32_t last;
-        std::uint32_t uses;
-        std::uint32_t rising_uses;
-    };
-
     EdgeMatcher(std::span<const Vec<3, T>> vertices, std::span<const std::uint32_t> indices,
                 std::pmr::memory_resource* memory)
-        : vertices_(vertices), indices_(indices), half_edges_(memory), edges_(memory) {}
+        : vertices_(vertices), indices_(indices), welded_(memory), half_edges_(memory), edges_(memory) {}
 
     void sort_half_edges() {
         const auto same = [](const Vec<3, T>& a, const Vec<3, T>& b) { return a == b; };
-        const Array<std::uint32_t> welded = first_duplicates<T>(vertices_, same, edges_.memory());
+        welded_ = first_duplicates<T>(vertices_, same, edges_.memory());
         const auto for_each_half_edge = [&](const auto& visit) {
             for (std::uint32_t triangle = 0; triangle < indices_.size() / 3; ++triangle) {
-                const std::uint32_t a = welded[indices_[3 * std::size_t{triangle}]];
-                const std::uint32_t b = welded[indices_[3 * std::size_t{triangle} + 1]];
-                const std::uint32_t c = welded[indices_[3 * std::size_t{triangle} + 2]];
+                const std::uint32_t a = welded_[indices_[3 * std::size_t{triangle}]];
+                const std::uint32_t b = welded_[indices_[3 * std::size_t{triangle} + 1]];
+                const std::uint32_t c = welded_[indices_[3 * std::size_t{triangle} + 2]];
                 has_area_ = has_area_ || (a != b && b != c && c != a);
                 const auto offer = [&](std::uint32_t from, std::uint32_t to, std::uint32_t corner) {
                     const bool rises = from < to;
@@ -130,7 +129,7 @@ private:
             const std::uint32_t is_new{latest.lower != half_edge.lower};
             latest = {half_edge.lower, latest.edge + ((count - latest.edge) & (0 - is_new))};
             count += is_new;
-            Edge& edge = edges_[latest.edge];
+            MeshEdge& edge = edges_[latest.edge];
             edge.last = half_edge.name_and_rising / 2;
             edge.uses += 1;
             edge.rising_uses += half_edge.name_and_rising % 2;
@@ -138,10 +137,11 @@ private:
         edges_.truncate(count);
     }
 
-    /// The corner `steps` after the one that a half-edge starts from.
-    [[nodiscard]] GRAZE_INLINE const Vec<3, T>& corner(std::uint32_t name, std::uint32_t steps) const {
-        static constexpr std::array<std::uint8_t, 5> wrapped{0, 1, 2, 0, 1};
-        return vertices_[indices_[std::size_t{name / 4} * 3 + wrapped[name % 4 + steps]]];
+    [[nodiscard]] OpenEdge open_edge(const MeshEdge& edge) const {
+        const std::size_t triangle = 3 * std::size_t{edge.first / 4};
+        const std::uint32_t from = welded_[indices_[triangle + edge.first % 4]];
+        const std::uint32_t to = welded_[indices_[triangle + (edge.first % 4 + 1) % 3]];
+        return {std::min(from, to), std::max(from, to), std::int64_t{edge.rising_uses} * 2 - edge.uses};
     }
 
     /// Keeps only the edges with two uses, and tells whether all pair up.
@@ -149,7 +149,12 @@ private:
         std::uint32_t odd = 0;
         std::uint32_t unbalanced = 0;
         std::size_t count = 0;
-        for (const Edge edge : edges_) {
+        Array<OpenEdge> open_edges(edges_.memory());
+        // Cracks are few. The test would slow the build of a soup of loose triangles.
+        const std::size_t max_open_edges = 256 + indices_.size() / 16;
+        for (const MeshEdge edge : edges_) {
+            if (edge.uses != 2 * edge.rising_uses && open_edges.size() < max_open_edges)
+                open_edges.push_back(open_edge(edge));
             odd |= edge.uses % 2;
             unbalanced |= edge.uses - 2 * edge.rising_uses;
             edges_[count] = edge;
@@ -157,42 +162,20 @@ private:
         }
         edges_.truncate(count);
         // A triangle folded flat onto one edge uses it twice by itself, and encloses nothing.
-        if (odd != 0 || !has_area_) return Closure::Open;
-        return unbalanced == 0 ? Closure::Wound : Closure::MixedWound;
-    }
-
-    [[nodiscard]] Array<std::uint8_t> edge_flags(std::span<const std::uint32_t> materials) const {
-        Array<std::uint8_t> flags(indices_.size() / 3, 0, edges_.memory());
-        const auto mark = [&](std::uint32_t name, EdgeKind kind) {
-            flags[name / 4] |= static_cast<std::uint8_t>(static_cast<unsigned>(kind) << 2 * (name % 4));
-        };
-        HingeBlock<T> hinges{};
-        for (std::size_t first = 0; first < edges_.size(); first += lane_count) {
-            const std::span<const Edge> edges(&edges_[first], std::min(lane_count, edges_.size() - first));
-            for (std::size_t lane = 0; lane < edges.size(); ++lane) {
-                hinges.p.set(lane, corner(edges[lane].first, 0));
-                hinges.q.set(lane, corner(edges[lane].first, 1));
-                hinges.apex.set(lane, corner(edges[lane].first, 2));
-                hinges.other_apex.set(lane, corner(edges[lane].last, 2));
-            }
-            // One test serves both triangles, so they cannot disagree.
-            const std::array<EdgeKind, lane_count> kinds = folds_at_edges(hinges);
-            for (std::size_t lane = 0; lane < edges.size(); ++lane) {
-                const bool is_border =
-                    !materials.empty() && materials[edges[lane].first / 4] != materials[edges[lane].last / 4];
-                if (is_border && kinds[lane] == EdgeKind::Flat) continue;
-                mark(edges[lane].first, kinds[lane]);
-                mark(edges[lane].last, edges[lane].rising_uses == 1 ? kinds[lane] : from_behind(kinds[lane]));
-            }
+        if (!has_area_) return Closure::Open;
+        if (odd != 0) {
+            const bool is_cracked = open_edges.size() < max_open_edges && has_only_cracks<T>(vertices_, open_edges);
+            return is_cracked ? Closure::Cracked : Closure::Open;
         }
-        return flags;
+        return unbalanced == 0 ? Closure::Wound : Closure::MixedWound;
     }
 
     std::span<const Vec<3, T>> vertices_;
     std::span<const std::uint32_t> indices_;
+    Array<std::uint32_t> welded_;  ///< For each vertex, the first at its position.
     Array<HalfEdge> half_edges_;
-    Array<Edge> edges_;
+    Array<MeshEdge> edges_;
     bool has_area_ = false;
 };
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

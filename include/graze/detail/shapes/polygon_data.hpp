@@ -6,12 +6,15 @@
 #include <graze/detail/builders/moment_sum.hpp>
 #include <graze/detail/builders/point_input.hpp>
 #include <graze/detail/builders/polygon_boundary.hpp>
+#include <graze/detail/builders/polygon_repair.hpp>
 #include <graze/detail/bvh/bvh.hpp>
 #include <graze/detail/core/entry_points.hpp>
+#include <graze/detail/math/checksum.hpp>
 #include <graze/detail/shapes/polygon_raster.hpp>
+#include <optional>
 #include <utility>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 /// Takes the edge from `a` to `b` as `(before, a, b, after, part)`, and returns the limit to go on with.
 template <class F, class T>
@@ -35,12 +38,18 @@ public:
           bounds(bounds_of_points<2, T>(boundary.vertices)),
           moments(sum_moments()),
           tree_(edge_bounds(), boundary.vertices.memory()),
-          raster_(boundary, bounds) {}
+          raster_(boundary, bounds) {
+        Checksum sum;
+        for (const Vec<2, T>& point : input.points) sum.add(point);
+        for (const std::uint32_t end : input.ring_ends) sum.add(end);
+        checksum = sum.value();
+    }
 
     PolygonInput<T> input;
     PolygonBoundary<T> boundary;
     Aabb<2, T> bounds;
     Moments<2, T> moments;
+    std::uint64_t checksum = 0;  ///< Of the input.
 
     /// Exact. The boundary is inside, and NaN is not.
     [[nodiscard]] bool contains(const Vec<2, T>& point) const {
@@ -62,6 +71,16 @@ public:
     }
 
 private:
+    template <class>
+    friend struct Stored;
+
+    /// For loading.
+    explicit PolygonData(std::pmr::memory_resource* memory)
+        : input{Array<Vec<2, T>>(memory), Array<std::uint32_t>(memory)},
+          boundary(memory),
+          tree_(memory),
+          raster_(memory) {}
+
     [[nodiscard]] Moments<2, T> sum_moments() const {
         MomentSum<2, T> sum(bounds, boundary.vertices[0]);
         for (std::size_t i = 0; i < boundary.edges.size(); ++i) sum.add(boundary.vertices[i], boundary.end_of(i));
@@ -103,14 +122,16 @@ private:
 };
 
 template <int N, Scalar T>
-[[nodiscard]] Result<PolygonData<T>> build_polygon(PolygonInput<T> input, std::pmr::memory_resource* memory) {
+[[nodiscard]] Result<PolygonData<T>> build_polygon(PolygonInput<T> input, std::optional<FillRule> fill_rule,
+                                                   std::pmr::memory_resource* memory) {
     const auto& [points, ring_ends] = input;
     if (const std::optional<Error> error = find_bad_point<N, T>(points)) return *error;
     if (ring_ends[0] < 3) return Error(ErrorCode::EmptyInput, "an outline needs at least three points");
     Result<PolygonBoundary<T>> boundary = find_boundary<T>(points, ring_ends, memory);
+    if (!boundary) boundary = repair_boundary<T>(points, ring_ends, fill_rule, boundary.error(), memory);
     if (!boundary) return boundary.error();
     return PolygonData<T>(std::move(input), std::move(*boundary));
 }
 GRAZE_ENTRY_POINT_IN(2, build_polygon);
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

@@ -18,12 +18,14 @@
 #include <graze/math/tolerance.hpp>
 #include <utility>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 /// Cuts an interval into about equal cells. Each includes its lower line and not its upper one.
 template <Scalar T>
 class RasterAxis {
 public:
+    explicit RasterAxis(std::pmr::memory_resource* memory) : lines_(memory) {}
+
     RasterAxis(T low, T high, std::size_t wanted_cells, std::pmr::memory_resource* memory) : lines_(memory) {
         // Lines that are closer than rounding would not ascend.
         const T min_step = tolerance::placement(high - low, math::max(math::abs(low), math::abs(high)));
@@ -47,6 +49,9 @@ public:
     }
 
 private:
+    template <class>
+    friend struct Stored;
+
     Array<T> lines_;
     T cells_per_length_{};
 };
@@ -61,6 +66,8 @@ public:
         bool inside = false;
     };
 
+    explicit PolygonRaster(std::pmr::memory_resource* memory) : columns_(memory), rows_(memory), cells_(memory) {}
+
     PolygonRaster(const PolygonBoundary<T>& boundary, const Aabb<2, T>& bounds)
         : PolygonRaster(boundary, bounds, resolution(boundary, bounds), boundary.vertices.memory()) {}
 
@@ -74,6 +81,9 @@ public:
     }
 
 private:
+    template <class>
+    friend struct Stored;
+
     static constexpr std::uint8_t odd = 1;      ///< The cell's lower line is crossed an odd number of times.
     static constexpr std::uint8_t touched = 2;  ///< The boundary may pass through the cell.
 
@@ -138,4 +148,4 @@ private:
     Array<std::uint8_t> cells_;
 };
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

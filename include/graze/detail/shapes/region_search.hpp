@@ -8,7 +8,7 @@
 #include <graze/detail/core/entry_points.hpp>
 #include <graze/detail/proxy/shape_proxy.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 /// Returns false to stop.
 template <int N, Scalar T>
@@ -108,4 +108,4 @@ void search_by_regions(const Aabb<N, T>& bounds, const Search<N, T>& question,
 }
 GRAZE_ENTRY_POINT(search_by_regions);
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

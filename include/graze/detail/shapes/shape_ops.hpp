@@ -8,7 +8,7 @@
 #include <graze/shapes/box.hpp>
 #include <new>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 /// The storage of an `AnyShape` fits the largest built-in shape.
 template <int N, Scalar T>
@@ -25,6 +25,7 @@ struct ShapeOps {
     /// Null unless the type says that the shape is convex.
     void (*convex_proxy_at)(const void* storage, const Pose<N, T>& pose, ConvexProxy<N, T>& proxy);
     ShapeView (*view)(const void* storage);
+    TypeKey type;
 };
 
 /// How a shape of type `S` is stored, and its functions.
@@ -48,10 +49,16 @@ struct Holder {
                               .destroy = [](void* storage) { stored(storage).~Stored(); },
                               .proxy = [](const void* storage) { return ShapeProxy<N, T>(proxy_of(get(storage))); },
                               .convex_proxy_at = nullptr,
-                              .view = [](const void* storage) { return view_of(get(storage)); }};
+                              .view = [](const void* storage) { return view_of(get(storage)); },
+                              .type = type_key<S>};
         if constexpr (ConvexShape<S>) {
+            // Both are built in place: copying a proxy that was just written stalls the processor.
+            result.proxy = [](const void* storage) {
+                ShapeProxy<N, T> proxy(CompositeProxy<N, T>{});
+                ::new (static_cast<void*>(&proxy.convex)) ConvexProxy<N, T>(proxy_of(get(storage)));
+                return proxy;
+            };
             result.convex_proxy_at = [](const void* storage, const Pose<N, T>& pose, ConvexProxy<N, T>& proxy) {
-                // Built in place: copying a proxy that was just written stalls the processor.
                 ::new (static_cast<void*>(&proxy)) ConvexProxy<N, T>(proxy_at(get(storage), pose));
             };
         }
@@ -87,4 +94,4 @@ template <Shape S, int N = dimension_of<S>, Scalar T = ScalarOf<S>>
     else return &Holder<S>::ops;
 }
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

@@ -4,10 +4,11 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <graze/detail/core/type_key.hpp>
 #include <graze/fwd.hpp>
 #include <graze/shapes/shape.hpp>
 
-namespace graze {
+namespace GRAZE_NAMESPACE {
 
 template <int N, Scalar T>
     requires(N == 3)
@@ -41,6 +42,7 @@ struct TypeList {
     }
 };
 
+/// Stored bytes name a type by its place here, so a new one goes at the end.
 template <int N, Scalar T>
 using BareShapes = TypeList<Aabb<N, T>, Obb<N, T>, Sphere<N, T>, Capsule<N, T>, Segment<N, T>, Triangle<N, T>,
                             HalfSpace<N, T>, ConvexHull<N, T>, TileGrid<N, T>, Compound<N, T>, Polygon<2, T>,
@@ -51,6 +53,22 @@ inline constexpr std::size_t bare_index = BareShapes<dimension_of<S>, ScalarOf<S
 
 enum class Wrapper : std::uint8_t { Bare, Placing, Scaling, Rounding, Erasing };
 
+template <class S>
+inline constexpr Wrapper built_in_wrapper = Wrapper::Bare;
+template <Shape S>
+inline constexpr Wrapper built_in_wrapper<Placed<S>> = Wrapper::Placing;
+template <Shape S>
+inline constexpr Wrapper built_in_wrapper<Scaled<S>> = Wrapper::Scaling;
+template <Shape S>
+inline constexpr Wrapper built_in_wrapper<Rounded<S>> = Wrapper::Rounding;
+
+/// What stands for a user's type of shape at run time. Empty for a built-in one.
+template <Shape S>
+[[nodiscard]] GRAZE_INLINE constexpr TypeKey own_type_of() {
+    if constexpr (bare_index<S> < BareShapes<dimension_of<S>, ScalarOf<S>>::size) return {};
+    else return type_key<S>;
+}
+
 /// The outermost layer of a shape. It borrows from the shape.
 struct ShapeView {
     Wrapper wrapper = Wrapper::Bare;
@@ -58,6 +76,7 @@ struct ShapeView {
     std::size_t type = 0;         ///< Of a bare shape, as its index in `BareShapes`.
     const void* wrapped = nullptr;
     ShapeView (*view_wrapped)(const void*) = nullptr;
+    TypeKey own_type{};  ///< As `own_type_of`.
 
     [[nodiscard]] ShapeView inner() const { return view_wrapped(wrapped); }
 
@@ -75,7 +94,9 @@ struct ShapeView {
 
 template <class S>
 struct Viewer {
-    static ShapeView view(const S& shape) { return {.value = &shape, .type = bare_index<S>}; }
+    static ShapeView view(const S& shape) {
+        return {.value = &shape, .type = bare_index<S>, .own_type = own_type_of<S>()};
+    }
 };
 
 template <Shape S>
@@ -111,7 +132,7 @@ struct Viewer<Rounded<S>> {
 
 template <int N, Scalar T>
 struct Viewer<AnyShape<N, T>> {
-    static ShapeView view(const AnyShape<N, T>& outer) {
+    GRAZE_OWN_COPY static ShapeView view(const AnyShape<N, T>& outer) {
         return {Wrapper::Erasing, nullptr, 0, &outer, [](const void* shape) {
                     return ShapeTraits<AnyShape<N, T>>::held(*static_cast<const AnyShape<N, T>*>(shape));
                 }};
@@ -119,4 +140,4 @@ struct Viewer<AnyShape<N, T>> {
 };
 
 }  // namespace detail
-}  // namespace graze
+}  // namespace GRAZE_NAMESPACE

@@ -6,7 +6,7 @@
 
 #include <immintrin.h>
 
-namespace graze::detail::inline GRAZE_ISA {
+namespace GRAZE_NAMESPACE::detail::inline GRAZE_ISA {
 
 template <>
 struct Register<float, 8> {
@@ -118,6 +118,6 @@ struct Register<double, 4> {
     GRAZE_INLINE static unsigned bits(Mask mask) { return static_cast<unsigned>(_mm256_movemask_pd(mask)); }
 };
 
-}  // namespace graze::detail::inline GRAZE_ISA
+}  // namespace GRAZE_NAMESPACE::detail::inline GRAZE_ISA
 
 #endif

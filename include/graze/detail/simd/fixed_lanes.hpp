@@ -8,7 +8,7 @@
 #include <immintrin.h>
 #endif
 
-namespace graze::detail::inline GRAZE_ISA {
+namespace GRAZE_NAMESPACE::detail::inline GRAZE_ISA {
 
 /// No instruction set multiplies or saturates 64-bit lanes, so these are loops. The arithmetic stays out of line, since
 /// eight copies of it at each use would only bloat the code.
@@ -96,4 +96,4 @@ private:
 #endif
 };
 
-}  // namespace graze::detail::inline GRAZE_ISA
+}  // namespace GRAZE_NAMESPACE::detail::inline GRAZE_ISA

@@ -5,7 +5,7 @@
 #include <graze/detail/math/branchless.hpp>
 #include <graze/detail/simd/vec_lanes.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 /// Lanes of integer constants.
 template <Scalar T, int... Values>
@@ -92,4 +92,4 @@ template <int N, Scalar T>
     return {select(mask, a.x, b.x), select(mask, a.y, b.y), select(mask, a.z, b.z)};
 }
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

@@ -14,7 +14,7 @@
 #include <graze/detail/simd/sse2.hpp>
 #include <graze/detail/simd/wasm.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 /// Data is laid out in blocks of this many lanes on every instruction set, so that all give the same answers.
 inline constexpr std::size_t lane_count = 8;
@@ -162,4 +162,4 @@ private:
 
 #undef GRAZE_EACH_PART
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

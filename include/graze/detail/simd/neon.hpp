@@ -9,7 +9,7 @@
 #include <array>
 #include <cstdint>
 
-namespace graze::detail::inline GRAZE_ISA {
+namespace GRAZE_NAMESPACE::detail::inline GRAZE_ISA {
 
 // NEON's own minimum and maximum treat NaNs and signed zeros otherwise than `math::min` does, so these compare.
 
@@ -97,6 +97,6 @@ struct Register<double, 2> {
     }
 };
 
-}  // namespace graze::detail::inline GRAZE_ISA
+}  // namespace GRAZE_NAMESPACE::detail::inline GRAZE_ISA
 
 #endif

@@ -3,7 +3,7 @@
 #include <graze/math/instruction_set.hpp>
 #include <graze/math/scalar.hpp>
 
-namespace graze::detail::inline GRAZE_ISA {
+namespace GRAZE_NAMESPACE::detail::inline GRAZE_ISA {
 
 /// The operations on one machine register of `Width` scalars. Each instruction set specialises it for what it has.
 template <Scalar T, int Width>
@@ -45,4 +45,4 @@ struct Register<T, 1> {
     static unsigned bits(bool mask) { return mask ? 1U : 0U; }
 };
 
-}  // namespace graze::detail::inline GRAZE_ISA
+}  // namespace GRAZE_NAMESPACE::detail::inline GRAZE_ISA

@@ -6,7 +6,7 @@
 
 #include <emmintrin.h>
 
-namespace graze::detail::inline GRAZE_ISA {
+namespace GRAZE_NAMESPACE::detail::inline GRAZE_ISA {
 
 template <>
 struct Register<float, 4> {
@@ -97,6 +97,6 @@ struct Register<double, 2> {
     GRAZE_INLINE static unsigned bits(Mask mask) { return static_cast<unsigned>(_mm_movemask_pd(mask)); }
 };
 
-}  // namespace graze::detail::inline GRAZE_ISA
+}  // namespace GRAZE_NAMESPACE::detail::inline GRAZE_ISA
 
 #endif

@@ -5,7 +5,7 @@
 #include <array>
 #include <graze/detail/simd/lanes.hpp>
 
-namespace graze::detail::inline GRAZE_ISA {
+namespace GRAZE_NAMESPACE::detail::inline GRAZE_ISA {
 
 /// Lane i of result k is scalar k of row i.
 template <std::size_t Size, Scalar T, std::size_t W>
@@ -54,4 +54,4 @@ GRAZE_INLINE void store_rows(const std::array<T*, W>& rows, const std::array<Lan
     }
 }
 
-}  // namespace graze::detail::inline GRAZE_ISA
+}  // namespace GRAZE_NAMESPACE::detail::inline GRAZE_ISA

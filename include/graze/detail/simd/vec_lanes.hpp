@@ -5,7 +5,7 @@
 #include <graze/detail/simd/lanes.hpp>
 #include <graze/math/mat.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 /// Eight vectors in memory as a structure of arrays: one axis after the other.
 template <int N, Scalar T>
@@ -103,4 +103,4 @@ private:
 };
 
 }  // namespace GRAZE_ISA
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

@@ -6,7 +6,7 @@
 
 #include <wasm_simd128.h>
 
-namespace graze::detail::inline GRAZE_ISA {
+namespace GRAZE_NAMESPACE::detail::inline GRAZE_ISA {
 
 // `pmin` and `pmax` keep their first operand on a tie or a NaN, where `math::min` keeps its second.
 
@@ -84,6 +84,6 @@ struct Register<double, 2> {
     GRAZE_INLINE static unsigned bits(Mask mask) { return wasm_i64x2_bitmask(mask); }
 };
 
-}  // namespace graze::detail::inline GRAZE_ISA
+}  // namespace GRAZE_NAMESPACE::detail::inline GRAZE_ISA
 
 #endif

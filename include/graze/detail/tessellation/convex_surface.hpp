@@ -5,7 +5,7 @@
 #include <graze/detail/geometry/adjacency.hpp>
 #include <graze/detail/tessellation/round_surface.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 /// A convex polygon, as a fan.
 template <SurfacePen P>
@@ -89,4 +89,4 @@ void draw_bounded(const P& pen, const ConvexProxy<N, T>& proxy, int circle_segme
     }
 }
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

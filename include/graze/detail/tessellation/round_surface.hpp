@@ -12,7 +12,7 @@
 #include <graze/detail/tessellation/surface_pen.hpp>
 #include <graze/math/trigonometry.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 template <int N, Scalar T>
 [[nodiscard]] GRAZE_OWN_COPY bool is_mirrored(const ConvexProxy<N, T>& proxy) {
@@ -186,4 +186,4 @@ private:
     std::array<T, max_steps + 1> sines_{};
 };
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

@@ -3,7 +3,7 @@
 #include <concepts>
 #include <graze/math/aabb.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 /// Takes the pieces of a tessellated surface: for debug drawing, or for a caller who reads geometry back. Triangles run
 /// counterclockwise seen from outside, and are wanted only if it `fills`. Corners may repeat.
@@ -21,8 +21,8 @@ inline constexpr int max_circle_segments = 128;
 
 /// `bits` has one for each axis on whose upper side the corner lies.
 template <int N, Scalar T>
-[[nodiscard]] Vec<N, T> corner_of(const Aabb<N, T>& box, unsigned bits) {
+[[nodiscard]] GRAZE_OWN_COPY Vec<N, T> corner_of(const Aabb<N, T>& box, unsigned bits) {
     return generate<Vec<N, T>>([&](int axis) { return at((bits >> axis & 1U) != 0 ? box.max : box.min, axis); });
 }
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

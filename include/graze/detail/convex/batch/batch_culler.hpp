@@ -8,7 +8,7 @@
 #include <graze/detail/convex/fast_path.hpp>
 #include <graze/detail/proxy/validation.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 /// A bit for each lane. A point that is in neither needs the single call.
 struct Verdicts {
@@ -114,4 +114,4 @@ private:
     bool has_planes_ = false;
 };
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

@@ -5,7 +5,7 @@
 #include <graze/detail/convex/pair_lookup.hpp>
 #include <graze/queries/results.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 /// The contacts of eight pairs.
 template <int N, std::floating_point T>
@@ -63,4 +63,4 @@ struct ContactBlock {
     }
 };
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

@@ -5,7 +5,7 @@
 #include <graze/detail/convex/separation.hpp>
 #include <graze/detail/simd/lane_tools.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 /// Eight proxies of one kind, in memory. Only what that kind needs is set.
 template <CoreKind Kind, int N, Scalar T>
@@ -74,4 +74,4 @@ template <int N, std::floating_point T>
             has_direction & (error <= (size + gap) * tolerance::length(T(1)))};
 }
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

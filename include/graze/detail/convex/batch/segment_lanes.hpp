@@ -5,7 +5,7 @@
 
 #include <graze/detail/convex/batch/proxy_block.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 /// As `overhang`.
 template <int N, std::floating_point T>
@@ -91,4 +91,4 @@ template <CoreKind Kind, int N, std::floating_point T>
     return cores;
 }
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

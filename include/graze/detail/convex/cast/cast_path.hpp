@@ -6,7 +6,7 @@
 #include <graze/detail/convex/gjk/simplex.hpp>
 #include <optional>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 template <int N, Scalar T>
 struct CastHit {
@@ -28,7 +28,7 @@ struct CastPath {
           speed(travel.length),
           max_t(limit),
           // The limit keeps the product finite for a `max_t` that stands for "no end".
-          end(speed * math::min(max_t, unbounded<T> / math::max(speed, T(2)))),
+          end(speed * math::min(max_t, unbounded<T> / T(2) / math::max(speed, T(1)))),
           tolerance(touch_tolerance) {}
 
     Vec<N, T> direction;
@@ -84,4 +84,4 @@ template <int N, Scalar T>
     }
 }
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

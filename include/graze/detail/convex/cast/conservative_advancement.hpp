@@ -11,7 +11,7 @@
 #include <graze/detail/convex/cast/cast_path.hpp>
 #include <graze/detail/convex/epa/gjk_epa.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 /// The state of one cast between bounded proxies.
 template <int N, Scalar T>
@@ -80,4 +80,4 @@ private:
     Vec<N, T> blocking_axis_{};
 };
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

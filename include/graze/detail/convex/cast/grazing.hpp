@@ -7,7 +7,7 @@
 #include <graze/detail/convex/epa/gjk_epa.hpp>
 #include <graze/detail/core/entry_points.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 /// The volume that a core covers as it moves by `stretch` either way.
 template <int N, Scalar T>
@@ -51,4 +51,4 @@ template <int N, Scalar T>
 }
 GRAZE_ENTRY_POINT(goes_deeper);
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

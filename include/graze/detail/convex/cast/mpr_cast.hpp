@@ -11,7 +11,7 @@
 #include <graze/detail/convex/cast/cast_path.hpp>
 #include <utility>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 template <std::floating_point T>
 class MprCast {
@@ -126,4 +126,4 @@ template <std::floating_point T>
     return MprCast<T>(a, travel, b, max_t).run(hit);
 }
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

@@ -6,7 +6,7 @@
 #include <graze/detail/convex/cast/cast_path.hpp>
 #include <graze/detail/convex/dispatch.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 /// Whether a shape is so thin that, within `tolerance` across its path, a hit on a rim cannot be told from a graze.
 template <int N, Scalar T>
@@ -77,4 +77,4 @@ template <int N, Scalar T>
     return hit;
 }
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

@@ -7,7 +7,7 @@
 #include <graze/detail/convex/cast/cast_path.hpp>
 #include <graze/detail/convex/sat/polygon_sat.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 /// Sets the hit if the sides of `axis` do meet, once `a` has been moved there.
 template <std::floating_point T>
@@ -70,4 +70,4 @@ template <std::floating_point T>
     return land_on_side(pair, {lane / lane_count, lane % lane_count, pair.radius()}, path, hit);
 }
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

@@ -10,7 +10,7 @@
 #include <graze/detail/simd/lane_tools.hpp>
 #include <graze/math/ray.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 /// Where a ray enters a shape, as a length along it.
 template <int N, Scalar T>
@@ -193,7 +193,7 @@ template <int N, Scalar T>
 
 /// A length that the core does not reach beyond, from the proxy's origin, cheaply.
 template <int N, Scalar T>
-[[nodiscard]] T rough_size(const ConvexProxy<N, T>& proxy) {
+[[nodiscard]] GRAZE_OWN_COPY T rough_size(const ConvexProxy<N, T>& proxy) {
     switch (proxy.kind) {
         case CoreKind::Segment: return math::max_abs(proxy.axes[0]);
         case CoreKind::Triangle: return math::max(math::max_abs(proxy.axes[0]), math::max_abs(proxy.axes[1]));
@@ -224,4 +224,4 @@ template <int N, Scalar T>
     return shape_cast(ConvexProxy<N, T>::point(ray.origin), travel, proxy, ray.max_t);
 }
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

@@ -10,7 +10,7 @@
 
 #include <graze/detail/convex/cast/shape_cast.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 /// From one pose to another: the origin moves in a line, and it rotates at a constant rate along the shorter arc.
 template <int N, Scalar T>
@@ -25,7 +25,7 @@ struct Trajectory {
     Vec<N, T> velocity;
     Angular<N, T> angular_velocity;
 
-    [[nodiscard]] Pose<N, T> at(T t) const {
+    [[nodiscard]] GRAZE_OWN_COPY Pose<N, T> at(T t) const {
         const Mat<N, T> axes =
             math::multiply(Rotation<N, T>::from_angular(angular_velocity * t).matrix(), start.rotation.matrix());
         return {.position = start.position + velocity * t, .rotation = Rotation<N, T>::from_matrix(axes)};
@@ -95,7 +95,8 @@ template <Scalar T>
 
 /// The most that a point of `a`, `bounding_radius` from its origin, accelerates in the frame of `b`.
 template <int N, Scalar T>
-[[nodiscard]] T relative_curvature(const Trajectory<N, T>& a, const Trajectory<N, T>& b, T bounding_radius) {
+[[nodiscard]] GRAZE_OWN_COPY T relative_curvature(const Trajectory<N, T>& a, const Trajectory<N, T>& b,
+                                                  T bounding_radius) {
     const T rate = a.rate() + b.rate();
     const T speed = math::length(a.velocity - b.velocity);
     return rate * rate * bounding_radius +
@@ -263,4 +264,4 @@ private:
     T axial_curvature_b_ = unbounded<T>;
 };
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

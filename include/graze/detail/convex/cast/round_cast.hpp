@@ -7,7 +7,7 @@
 #include <graze/detail/convex/cast/cast_path.hpp>
 #include <graze/detail/convex/dispatch.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 template <int N, std::floating_point T>
 [[nodiscard]] FastPathResult cast_round(const ConvexProxy<N, T>& a, const Polar<N, T>& travel,
@@ -55,4 +55,4 @@ template <int N, std::floating_point T>
     return FastPathResult::Hit;
 }
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

@@ -18,7 +18,7 @@
 #include <graze/detail/core/entry_points.hpp>
 #include <optional>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 /// The distance to a plane is linear along the path, so one division gives the time. If `a` is the half-space, the
 /// point of `b` that it meets is the same as if `b` had moved in reverse.
@@ -77,4 +77,4 @@ template <int N, Scalar T>
 }
 GRAZE_ENTRY_POINT(shape_cast);
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

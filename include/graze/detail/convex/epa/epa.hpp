@@ -17,7 +17,7 @@
 #include <graze/detail/convex/epa/polytope_3d.hpp>
 #include <graze/detail/convex/gjk/gjk.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 /// The signed distance of two cores along its axis, and the point of their Minkowski difference that gives it.
 template <int N, Scalar T>
@@ -149,4 +149,4 @@ template <int N, Scalar T>
     return result;
 }
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

@@ -9,7 +9,7 @@
 #include <graze/detail/core/entry_points.hpp>
 #include <utility>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 /// Each point is taken from its own shape. `b` stays put if a sweep has changed the offset.
 template <int N, Scalar T>
@@ -103,4 +103,4 @@ template <int N, Scalar T>
 }
 GRAZE_ENTRY_POINT(gjk_intersects);
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

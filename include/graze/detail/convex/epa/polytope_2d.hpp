@@ -4,7 +4,7 @@
 
 #include <graze/detail/convex/gjk/simplex.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 template <int N, Scalar T>
 class EpaPolytope;
@@ -67,4 +67,4 @@ private:
     InlineVector<Side, 256> sides_;
 };
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

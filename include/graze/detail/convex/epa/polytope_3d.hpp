@@ -8,7 +8,7 @@
 #include <graze/detail/convex/gjk/simplex.hpp>
 #include <graze/detail/geometry/support_scan.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 template <int N, Scalar T>
 class EpaPolytope;
@@ -148,4 +148,4 @@ private:
     T coplanar_;
 };
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

@@ -21,7 +21,7 @@
 #include <graze/detail/convex/gjk/simplex_solver.hpp>
 #include <graze/detail/simd/lane_tools.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 /// An axis from `a` to `b`, and the gap between the cores' projections on it: a lower bound on their signed distance.
 template <int N, Scalar T>
@@ -96,4 +96,4 @@ template <int N, Scalar T>
     return GjkEnd::Unresolved;
 }
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

@@ -9,7 +9,7 @@
 #include <array>
 #include <graze/detail/convex/separation.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 /// A core's support points, along the world's axes and relative to the core's center. The vertices of a polytope are
 /// rotated once, eight at a time, which costs less than rotating each direction and each answer.
@@ -170,4 +170,4 @@ struct MinkowskiDifference {
     }
 };
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

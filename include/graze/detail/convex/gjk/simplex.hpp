@@ -7,7 +7,7 @@
 #include <graze/detail/convex/gjk/minkowski_difference.hpp>
 #include <graze/detail/geometry/triangle_normal.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 /// Up to N + 1 points of a Minkowski difference. A triangle in 3D is wound counterclockwise as seen from the origin.
 template <int N, Scalar T>
@@ -93,4 +93,4 @@ template <int N, Scalar T>
     return nearest;
 }
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

@@ -10,7 +10,7 @@
 
 #include <graze/detail/convex/gjk/simplex.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 /// The new vertex and up to two old ones.
 template <int N, Scalar T>
@@ -138,4 +138,4 @@ template <int N, Scalar T>
     return true;
 }
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

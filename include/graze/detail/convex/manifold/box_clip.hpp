@@ -15,7 +15,7 @@
 #include <graze/detail/convex/manifold/reduction.hpp>
 #include <graze/detail/simd/lane_tools.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 /// A face that is spanned by two edges from a corner. Features are named by a bit for each corner that they hold.
 template <Scalar T>
@@ -289,4 +289,4 @@ template <std::floating_point T>
                           contact.distance + (a.radius + b.radius), {contact.tolerance, lateral}, margin, manifold);
 }
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

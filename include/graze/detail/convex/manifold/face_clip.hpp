@@ -6,7 +6,7 @@
 
 #include <graze/detail/convex/manifold/reduction.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 /// One side of the prism over the reference face.
 template <int N, Scalar T>
@@ -155,4 +155,4 @@ GRAZE_INLINE void clip_face(const Face<N, T>& face, std::uint32_t side, const Ve
     clip_line(face, side, shift, planes, clipped);
 }
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

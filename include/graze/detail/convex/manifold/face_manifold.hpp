@@ -8,7 +8,7 @@
 
 #include <graze/detail/convex/manifold/face_clip.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 template <int N, Scalar T>
 GRAZE_INLINE void add_single_point(const Separation<N, T>& contact, T margin, Manifold<N, T>& manifold) {
@@ -200,4 +200,4 @@ GRAZE_NOINLINE void add_face_points(const ConvexProxy<N, T>& a, const ConvexProx
     add_single_point(contact, margin, manifold);
 }
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

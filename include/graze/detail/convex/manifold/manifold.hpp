@@ -7,7 +7,7 @@
 #include <graze/detail/convex/pair_cache.hpp>
 #include <graze/detail/core/entry_points.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 /// False if the pair has no clipper of its own, or that has declined.
 template <int N, Scalar T>
@@ -58,4 +58,4 @@ T convex_proxy_manifold(const ConvexProxy<N, T>& a, const ConvexProxy<N, T>& b, 
 }
 GRAZE_ENTRY_POINT(convex_proxy_manifold);
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

@@ -6,7 +6,7 @@
 #include <graze/detail/convex/manifold/reduction.hpp>
 #include <graze/detail/convex/sat/polygon_sat.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 /// False, with nothing added, if the sides do not come as near as the axis says. `tolerance` is that along it.
 template <std::floating_point T>
@@ -36,4 +36,4 @@ template <std::floating_point T>
     return true;
 }
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

@@ -6,7 +6,7 @@
 #include <graze/detail/convex/directional_tolerance.hpp>
 #include <graze/queries/results.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 /// A point of the incident face, and how far the reference face is above it along the normal.
 template <int N, Scalar T>
@@ -82,4 +82,4 @@ void reduce(ClippedFace<N, T>& clipped, const VecArg<N, T>& normal, T tolerance)
     for (const Point& point : kept) clipped.push_back(point);
 }
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

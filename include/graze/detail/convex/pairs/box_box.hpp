@@ -4,10 +4,11 @@
 
 #include <graze/detail/convex/fast_path.hpp>
 #include <graze/detail/convex/manifold/box_clip.hpp>
+#include <graze/detail/convex/manifold/rectangle_batch.hpp>
 #include <graze/detail/convex/sat/box_contact.hpp>
 #include <graze/detail/convex/sat/box_sat_batch.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 struct BoxBox : RigidFrameTest {
     template <std::floating_point T>
@@ -50,9 +51,8 @@ struct BoxBox : RigidFrameTest {
         result.normal = math::multiply(a.axes, axis.normal);
         clearance = Separation<3, T>{axis.gap - a.radius - b.radius, tolerance}.clearance(margin);
         if (apart) return true;
-        // Only for cores that overlap is the widest gap sure to be the distance.
-        return axis.gap <= tolerance &&
-               !is_coarse(tolerance, math::min(math::max_component(a.half_extents), other.size())) &&
+        // Between cores that are apart, the widest gap is the distance only if the clip comes that near.
+        return !is_coarse(tolerance, math::min(math::max_component(a.half_extents), other.size())) &&
                add_box_points(a, b, false, result.normal, axis.gap, {tolerance, tolerance}, margin, result);
     }
 
@@ -64,6 +64,13 @@ struct BoxBox : RigidFrameTest {
         cores.on_a = a.to_world(cores.on_a);
         return cores;
     }
+
+    template <std::floating_point T>
+    GRAZE_INLINE static void manifold_batch(const ProxyBlock<CoreKind::Box, 2, T>& a,
+                                            const ProxyBlock<CoreKind::Box, 2, T>& b, const Lanes<T>& margin,
+                                            ManifoldLanes<2, T>& result) {
+        RectangleBatch<T>::collide(a, b, margin, result);
+    }
 };
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

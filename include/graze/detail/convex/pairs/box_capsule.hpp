@@ -9,7 +9,7 @@
 #include <graze/detail/convex/sat/box_contact.hpp>
 #include <graze/detail/convex/segments.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 /// The squared distance to the box is convex along the segment, and its slope is linear between the places where the
 /// segment crosses the box's six planes. Those and the two ends fill the lanes, and two of them bracket the least.
@@ -71,4 +71,4 @@ struct BoxCapsule : RigidFrameTest {
     }
 };
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

@@ -6,7 +6,7 @@
 #include <graze/detail/convex/batch/segment_lanes.hpp>
 #include <graze/detail/convex/fast_path.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 struct BoxSphere : RigidFrameTest {
     static constexpr bool is_inlined = true;
@@ -37,4 +37,4 @@ struct BoxSphere : RigidFrameTest {
     }
 };
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

@@ -6,7 +6,7 @@
 #include <graze/detail/convex/manifold/box_clip.hpp>
 #include <graze/detail/convex/sat/box_contact.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 struct BoxTriangle : RigidFrameTest {
     template <std::floating_point T>
@@ -22,4 +22,4 @@ struct BoxTriangle : RigidFrameTest {
     }
 };
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

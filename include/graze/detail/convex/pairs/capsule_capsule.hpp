@@ -7,7 +7,7 @@
 #include <graze/detail/convex/fast_path.hpp>
 #include <graze/detail/convex/segments.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 struct CapsuleCapsule : AnalyticTest {
     static constexpr bool is_inlined = true;
@@ -43,4 +43,4 @@ struct CapsuleCapsule : AnalyticTest {
     }
 };
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

@@ -7,7 +7,7 @@
 #include <graze/detail/convex/fast_path.hpp>
 #include <graze/detail/convex/segments.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 struct CapsuleSphere : AnalyticTest {
     static constexpr bool is_inlined = true;
@@ -36,4 +36,4 @@ struct CapsuleSphere : AnalyticTest {
     }
 };
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

@@ -6,7 +6,7 @@
 
 #include <graze/detail/convex/sat/cylinder_sat.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 /// A cylinder in the frame of another.
 template <std::floating_point T>
@@ -137,4 +137,4 @@ private:
     }
 };
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

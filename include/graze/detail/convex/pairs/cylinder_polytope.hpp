@@ -11,7 +11,7 @@
 #include <graze/detail/convex/sat/cylinder_sat.hpp>
 #include <tuple>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 /// A capsule's core in the frame of a cylinder.
 template <std::floating_point T>
@@ -189,4 +189,4 @@ using CylinderCapsule = CylinderPolytope<LocalSegment>;
 using CylinderTriangle = CylinderPolytope<LocalTriangle>;
 using CylinderBox = CylinderPolytope<LocalBox>;
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

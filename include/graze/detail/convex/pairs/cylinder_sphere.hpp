@@ -5,7 +5,7 @@
 
 #include <graze/detail/convex/fast_path.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 struct CylinderSphere : RigidFrameTest {
     template <Scalar T>
@@ -27,4 +27,4 @@ struct CylinderSphere : RigidFrameTest {
     }
 };
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

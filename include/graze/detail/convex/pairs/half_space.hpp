@@ -5,7 +5,7 @@
 
 #include <graze/detail/convex/fast_path.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 /// Unless they face each other they overlap without end; that is given as touching, at a point of both planes.
 template <int N, Scalar T>
@@ -48,4 +48,4 @@ struct HalfSpaceConvex : AnalyticTest {
     }
 };
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

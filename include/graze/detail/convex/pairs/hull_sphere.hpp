@@ -6,7 +6,7 @@
 #include <graze/detail/convex/fast_path.hpp>
 #include <graze/detail/simd/lane_tools.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 struct HullSphere : AnalyticTest {
     /// The planes are stored in the hull's own frame, and those of a flat hull do not close round it.
@@ -35,4 +35,4 @@ struct HullSphere : AnalyticTest {
     }
 };
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

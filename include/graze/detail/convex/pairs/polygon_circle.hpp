@@ -6,7 +6,7 @@
 #include <graze/detail/convex/fast_path.hpp>
 #include <graze/detail/convex/sat/simd_polygon.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 struct PolygonCircle : AnalyticTest {
     static constexpr bool is_inlined = true;
@@ -51,4 +51,4 @@ struct PolygonCircle : AnalyticTest {
     }
 };
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

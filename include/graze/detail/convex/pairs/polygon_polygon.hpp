@@ -5,7 +5,7 @@
 #include <graze/detail/convex/fast_path.hpp>
 #include <graze/detail/convex/manifold/polygon_clip.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 struct PolygonPolygon : AnalyticTest {
     template <std::floating_point T>
@@ -69,4 +69,4 @@ struct PolygonPolygon : AnalyticTest {
     }
 };
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

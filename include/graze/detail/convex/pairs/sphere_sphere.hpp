@@ -5,7 +5,7 @@
 #include <graze/detail/convex/batch/proxy_block.hpp>
 #include <graze/detail/convex/fast_path.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 struct SphereSphere : AnalyticTest {
     static constexpr bool is_inlined = true;
@@ -30,4 +30,4 @@ struct SphereSphere : AnalyticTest {
     }
 };
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

@@ -27,7 +27,7 @@
 #include <graze/detail/convex/pairs/triangle_capsule.hpp>
 #include <graze/detail/convex/pairs/triangle_sphere.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 /// Sets of `CoreKind`s, a bit for each. A sphere's core is a point, and a capsule's a segment.
 namespace kinds {
@@ -87,4 +87,4 @@ using PairTable = PairRows<
 >;
 // clang-format on
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

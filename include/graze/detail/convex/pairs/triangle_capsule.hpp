@@ -9,7 +9,7 @@
 #include <graze/detail/geometry/triangle_normal.hpp>
 #include <graze/detail/simd/lane_tools.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 /// A triangle's edges in the first three lanes; the others repeat the first. Relative to the proxy's origin.
 template <std::floating_point T>
@@ -115,4 +115,4 @@ struct TriangleCapsule : AnalyticTest {
     }
 };
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

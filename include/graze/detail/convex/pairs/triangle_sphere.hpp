@@ -4,7 +4,7 @@
 
 #include <graze/detail/convex/pairs/triangle_capsule.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 struct TriangleSphere : AnalyticTest {
     template <std::floating_point T>
@@ -14,4 +14,4 @@ struct TriangleSphere : AnalyticTest {
     }
 };
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

@@ -8,7 +8,7 @@
 
 #include <graze/detail/convex/sat/box_sat.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 /// A contact point takes several more operations than a gap, so it may be off by this many times a gap's slack.
 template <Scalar T>
@@ -149,4 +149,4 @@ template <LocalShape Other, std::floating_point T>
     return found;
 }
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

@@ -14,7 +14,7 @@
 #include <graze/detail/geometry/triangle_normal.hpp>
 #include <graze/detail/simd/lane_tools.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 /// Where a shape lies along each of eight axes.
 template <Scalar T>
@@ -210,4 +210,4 @@ template <std::floating_point T, LocalShape Other>
     return tolerance::length((math::max_component(box.half_extents) + other.size()) * one_rounding);
 }
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

@@ -6,7 +6,7 @@
 
 #include <graze/detail/convex/batch/proxy_block.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 template <int N, std::floating_point T>
 class BoxLanes {
@@ -94,4 +94,4 @@ private:
     V normal_ = Vec<N, T>{};
 };
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

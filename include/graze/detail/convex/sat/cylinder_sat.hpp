@@ -15,7 +15,7 @@
 #include <graze/detail/convex/sat/rim_axes.hpp>
 #include <optional>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 /// Eight line segments.
 template <std::floating_point T>
@@ -106,4 +106,4 @@ GRAZE_INLINE void set_cylinder_contact(const ConvexProxy<3, T>& cylinder, const 
                                  cylinder.origin + math::multiply(cylinder.axes, point), tolerance);
 }
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

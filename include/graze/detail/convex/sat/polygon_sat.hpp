@@ -15,7 +15,7 @@
 #include <graze/detail/convex/sat/simd_polygon.hpp>
 #include <graze/detail/convex/segments.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 /// The part of an incident side that lies over a reference side. Positions are from the center of the reference.
 template <Scalar T>
@@ -167,4 +167,4 @@ private:
     T precision_;
 };
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

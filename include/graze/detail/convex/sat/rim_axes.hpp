@@ -7,7 +7,7 @@
 #include <graze/detail/simd/lane_tools.hpp>
 #include <graze/math/tolerance.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 /// Vectors whose square is less than this have no direction.
 template <std::floating_point T>
@@ -180,4 +180,4 @@ private:
     T radius_b_;
 };
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

@@ -6,7 +6,7 @@
 #include <graze/detail/simd/lane_tools.hpp>
 #include <utility>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 /// A side of a polygon, which runs counterclockwise.
 template <Scalar T>
@@ -133,4 +133,4 @@ private:
     std::uint32_t ids_;  // Four bits for each corner: its id as a `FaceCorner`.
 };
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail
