@@ -4,10 +4,10 @@
 
 #include <cstdint>
 #include <graze/core/ids.hpp>
+#include <graze/detail/core/memory.hpp>
 #include <graze/shapes/any_shape.hpp>
-#include <memory_resource>
 
-namespace graze {
+namespace GRAZE_NAMESPACE {
 
 enum class Motion : std::uint8_t {
     Moving,
@@ -43,7 +43,7 @@ GRAZE_ALIASES(ColliderDefinition);
 
 template <Scalar T>
 struct WorldOptions {
-    std::pmr::memory_resource* memory = std::pmr::get_default_resource();
+    std::pmr::memory_resource* memory = detail::default_memory();
     std::uint32_t updates_to_sleep = 30;  ///< Without an edit, or the touch of something edited.
 
     /// A collider that has strayed no further than this keeps its contacts as they are, and may fall asleep.
@@ -56,6 +56,8 @@ struct QueryFilter {
     bool sensors = false;
     ColliderId ignore{};
     std::uint32_t ignore_body = 0;
+    bool back_faces = true;   ///< If not, each triangle, and each segment in 2D, counts as one-sided.
+    bool every_part = false;  ///< `raycast_all` gives every surface that the ray crosses.
 };
 
 /// A `QueryFilter`, or a predicate that chooses among the colliders that are no sensors. It may be asked about one
@@ -64,8 +66,13 @@ template <class F>
 concept ColliderFilter =
     std::same_as<std::remove_cvref_t<F>, QueryFilter> || std::is_invocable_r_v<bool, F&, ColliderId>;
 
+/// A `ColliderFilter`, or a predicate on `(id, part, material)` that chooses among the parts of those colliders. The
+/// part of a convex collider is `no_part`.
+template <class F>
+concept PartFilter = ColliderFilter<F> || std::is_invocable_r_v<bool, F&, ColliderId, std::uint32_t, std::uint32_t>;
+
 /// Whether two colliders that touch are to be reported.
 template <class F>
 concept PairPredicate = std::is_invocable_r_v<bool, F&, ColliderId, ColliderId>;
 
-}  // namespace graze
+}  // namespace GRAZE_NAMESPACE

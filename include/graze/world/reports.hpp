@@ -7,7 +7,7 @@
 #include <graze/queries/results.hpp>
 #include <span>
 
-namespace graze {
+namespace GRAZE_NAMESPACE {
 
 /// Two colliders that touch. `a` is the one with the lower index.
 template <int N, Scalar T>
@@ -57,4 +57,4 @@ GRAZE_ALIASES(WorldContact);
 GRAZE_ALIASES(WorldHit);
 GRAZE_ALIASES(Neighbor);
 
-}  // namespace graze
+}  // namespace GRAZE_NAMESPACE

@@ -2,12 +2,15 @@
 
 #include <graze/broadphase/dynamic_bvh.hpp>
 #include <graze/detail/world/broadphase_pass.hpp>
+#include <graze/detail/world/broadphase_view.hpp>
 #include <graze/detail/world/checksum.hpp>
 #include <graze/detail/world/collider_edits.hpp>
 #include <graze/detail/world/contact_tracker.hpp>
-#include <graze/detail/world/scene_queries.hpp>
+#include <graze/detail/world/option_edits.hpp>
+#include <graze/detail/world/shape_edits.hpp>
+#include <graze/world/world_queries.hpp>
 
-namespace graze {
+namespace GRAZE_NAMESPACE {
 namespace detail {
 struct WorldAccess;
 }  // namespace detail
@@ -16,8 +19,9 @@ struct WorldAccess;
 ///
 /// A copy is a snapshot that shares its geometry, and assigning it back is rollback. Const calls may run on many
 /// threads at once, and allocate nothing. An edit returns false, and changes nothing, on a stale id or bad input.
+/// If the memory resource throws, the world stays whole, and the call may be made again.
 template <int N, Scalar T, class Phase = DynamicBvh<N, T>>
-class World {
+class World : public detail::WorldQueries<N, T, World<N, T, Phase>> {
     // As a constraint, this would make the aliases below compile six broadphases in every file.
     static_assert(Broadphase<Phase, N, T>, "graze: the third argument of World must be a Broadphase of its space");
 
@@ -66,10 +70,8 @@ public:
     /// and past `max_size`.
     template <Shape S>
     Result<ColliderId> add(const S& shape, const ColliderOptions<N, T>& options = {}) {
-        const ColliderDefinition<N, T> collider{erased(shape), options};
-        ColliderId id;
-        const Result<std::size_t> added = add_all({&collider, 1}, {&id, 1});
-        return added ? Result<ColliderId>(id) : added.error();
+        if constexpr (std::same_as<S, AnyShape<N, T>>) return detail::add_collider(colliders_, shape, options);
+        else return detail::add_collider(colliders_, erased(shape), options);
     }
 
     /// Adds all or none, and returns how many. Their ids go to `ids`, unless that is empty.
@@ -89,7 +91,7 @@ public:
         else return colliders_.try_move(id, pose);
     }
 
-    /// Sets all or none.
+    /// Sets all, or none on bad input.
     bool set_poses(std::span<const ColliderId> ids, std::span<const Pose<N, T>> poses) {
         return detail::set_collider_poses(colliders_, ids, poses);
     }
@@ -102,10 +104,52 @@ public:
         return detail::set_collider_shape(colliders_, id, erased(shape));
     }
 
+    // The next five edit a collider's shape in place, as the members of that shape do, and are false for any other type
+    // of shape. They wake only what is near the change, and ground that rises lifts the bodies and characters on it.
+
+    /// Of a `TileGrid`.
+    bool set_tile(ColliderId id, const Vec<N, int>& cell, std::uint16_t value) {
+        return detail::set_collider_tile<N, T>(shape_edit(id), cell, value);
+    }
+
+    /// Of a `HeightField`: a rectangle of samples from `{column, row}`, row by row, with `columns` in each.
+    template <HeightRange<T> Heights = std::initializer_list<T>>
+        requires(N == 3)
+    bool set_heights(ColliderId id, const Vec<2, int>& first, std::size_t columns, const Heights& heights) {
+        const detail::HeightList<T> list(heights, colliders_.memory());
+        return detail::set_collider_heights<N, T>(shape_edit(id), {first.x, first.y}, columns, list.span());
+    }
+
+    /// Of a `HeightField`: opens or closes the cell at `{column, row}`.
+    bool set_hole(ColliderId id, const Vec<2, int>& cell, bool is_open)
+        requires(N == 3)
+    {
+        return detail::set_collider_hole<N, T>(shape_edit(id), {cell.x, cell.y}, is_open);
+    }
+
+    /// Of a `Mesh` that was built as `deformable`: all its vertices, in the mesh's own frame.
+    template <PointRange<N> Vertices = std::initializer_list<Vec<N, T>>>
+        requires(N == 3)
+    bool set_vertices(ColliderId id, Vertices&& vertices) {
+        return detail::set_collider_vertices<N, T>(shape_edit(id), detail::vertex_reader<N, T>(vertices));
+    }
+
+    /// Of a `Compound`, in the compound's own frame.
+    bool set_child_pose(ColliderId id, std::size_t child, const Pose<N, T>& pose) {
+        return detail::set_collider_child_pose<N, T>(shape_edit(id), child, pose);
+    }
+
+    /// Replaces all of its options, so start from `options(id)`. The pose is set as by `set_pose`. If it becomes a
+    /// sensor or ceases to be one, the next update ends its pairs and begins them anew. A new `user` value alone wakes
+    /// nothing.
+    bool set_options(ColliderId id, const ColliderOptions<N, T>& options) {
+        return detail::set_collider_options(colliders_, tracker_, id, options);
+    }
+
     bool set_enabled(ColliderId id, bool enabled) {
         if (!contains(id)) return false;
         if (colliders_[id.index].enabled == enabled) return true;
-        colliders_[id.index].enabled = enabled;
+        colliders_.edit(id.index).enabled = enabled;
         colliders_.restart(id.index);
         return true;
     }
@@ -130,8 +174,9 @@ public:
             if (colliders_[i].alive && !math::is_within(colliders_[i].pose.position - new_origin, max_coordinate<T>))
                 return false;
         }
-        colliders_.translate(-new_origin);
-        tracker_.translate(-new_origin);
+        const Vec<N, T> offset = -new_origin;  // The argument may be the position of a collider.
+        colliders_.translate(offset);
+        tracker_.translate(offset);
         return true;
     }
 
@@ -159,14 +204,32 @@ public:
     /// As of the last update, and valid until the next. Sensors make none.
     [[nodiscard]] std::span<const WorldContact<N, T>> contacts() const { return tracker_.contacts(); }
 
+    using detail::WorldQueries<N, T, World>::for_each_contact;
+
+    /// Calls `visit(contact)` for those of `contacts()` that one collider has; it may return false to stop.
+    void for_each_contact(ColliderId id, std::invocable<const WorldContact<N, T>&> auto&& visit) const {
+        const detail::ContactGraph<N, T>& graph = tracker_.graph();
+        for (std::uint32_t slot = graph.first_of(id.index); slot != detail::no_index;) {
+            const detail::ContactPair<T>& pair = graph[slot];
+            slot = pair.next[pair.side_of(id.index)];
+            if (pair.contact == detail::no_index) continue;
+            const WorldContact<N, T>& contact = contacts()[pair.contact];
+            if ((contact.a == id || contact.b == id) && !detail::visit_and_continue(visit, contact)) return;
+        }
+    }
+
     /// What began and ended in the last update. Every `Begin` gets exactly one `End`.
     [[nodiscard]] std::span<const ContactEvent> events() const { return tracker_.events(); }
 
     [[nodiscard]] std::size_t size() const { return colliders_.size(); }
     [[nodiscard]] GRAZE_INLINE bool contains(ColliderId id) const { return colliders_.has(id); }
-    [[nodiscard]] const Phase& broadphase() const { return broadphase_.broadphase(); }
 
-    /// These need an id that the world contains. References last until a collider is added.
+    /// The boxes of the last update, for drawing and counting. Their user values are the indices of the colliders.
+    [[nodiscard]] decltype(auto) broadphase() const {
+        return detail::show_broadphase(broadphase_.broadphase(), colliders_.index().scenery());
+    }
+
+    /// These need an id that the world contains. References last until the next edit, update or step.
     [[nodiscard]] const Pose<N, T>& pose(ColliderId id) const { return get(id).pose; }
     [[nodiscard]] const AnyShape<N, T>& shape(ColliderId id) const { return get(id).shape; }
     [[nodiscard]] std::uint64_t user(ColliderId id) const { return get(id).user; }
@@ -194,77 +257,21 @@ public:
         }
     }
 
-    /// A hash of the colliders, contacts and events, for finding where two runs part. Shapes count by their bounds.
+    /// A hash of the colliders, their shapes, the contacts and the events, for finding where two runs part.
     [[nodiscard]] std::uint64_t checksum() const { return detail::world_checksum(colliders_, contacts(), events()); }
 
-    // Queries see every edit at once; `update` only makes them fast again. Visitors may return false to stop.
-
-    template <ColliderFilter Filter = QueryFilter>
-    [[nodiscard]] std::optional<WorldHit<N, T>> raycast(const Ray<N, T>& ray, Filter&& filter = {}) const {
-        return detail::scene_raycast(scene(std::ref(filter)), ray, false);
-    }
-
-    /// Whether the ray hits anything; it stops at the first that it finds.
-    template <ColliderFilter Filter = QueryFilter>
-    [[nodiscard]] bool raycast_any(const Ray<N, T>& ray, Filter&& filter = {}) const {
-        return detail::scene_raycast(scene(std::ref(filter)), ray, true).has_value();
-    }
-
-    /// The first hit on each collider, the nearest first.
-    template <ColliderFilter Filter = QueryFilter>
-    void raycast_all(const Ray<N, T>& ray, std::invocable<const WorldHit<N, T>&> auto&& visit,
-                     Filter&& filter = {}) const {
-        detail::scene_raycast_all(scene(std::ref(filter)), ray,
-                                  [&](const WorldHit<N, T>& hit) { return detail::visit_and_continue(visit, hit); });
-    }
-
-    /// Whether nothing touches the line between two points.
-    template <ColliderFilter Filter = QueryFilter>
-    [[nodiscard]] bool line_of_sight(const Vec<N, T>& from, const Vec<N, T>& to, Filter&& filter = {}) const {
-        return !raycast_any({.origin = from, .direction = to - from, .max_t = T(1)}, filter);
-    }
-
-    /// As the free function, against all colliders as if they were the parts of one shape.
-    template <Shape S, ColliderFilter Filter = QueryFilter>
-    [[nodiscard]] std::optional<WorldHit<N, T>> sweep(const S& shape, const Vec<N, T>& translation,
-                                                      const SweepOptions<T>& options = {}, Filter&& filter = {}) const {
-        return detail::scene_sweep(scene(std::ref(filter)), detail::proxy_in<N, T>(shape), translation, options);
-    }
-
-    /// Calls `visit(id)` for each collider that overlaps the shape, in the order of their indices.
-    template <Shape S, ColliderFilter Filter = QueryFilter>
-    void for_each_overlap(const S& shape, std::invocable<ColliderId> auto&& visit, Filter&& filter = {}) const {
-        detail::scene_overlap(scene(std::ref(filter)), detail::proxy_in<N, T>(shape),
-                              [&](ColliderId id) { return detail::visit_and_continue(visit, id); });
-    }
-
-    /// Likewise for each collider that contains the point.
-    template <ColliderFilter Filter = QueryFilter>
-    void for_each_containing(const Vec<N, T>& point, std::invocable<ColliderId> auto&& visit,
-                             Filter&& filter = {}) const {
-        detail::scene_containing(scene(std::ref(filter)), point,
-                                 [&](ColliderId id) { return detail::visit_and_continue(visit, id); });
-    }
-
-    /// As the free function, for each collider in the order of the indices: `visit(id, triangle, part, material)`.
-    template <ColliderFilter Filter = QueryFilter>
-        requires(N == 3)
-    void for_each_triangle(const Aabb<N, T>& region,
-                           std::invocable<ColliderId, const Triangle<N, T>&, std::uint32_t, std::uint32_t> auto&& visit,
-                           Filter&& filter = {}) const {
-        detail::scene_triangles(scene(std::ref(filter)), region,
-                                [&](const auto&... found) { return detail::visit_and_continue(visit, found...); });
-    }
-
-    /// Fills `found` with the nearest colliders, the nearest first, and returns the part of it that was filled.
-    template <ColliderFilter Filter = QueryFilter>
-    std::span<Neighbor<N, T>> nearest(const Vec<N, T>& point, std::span<Neighbor<N, T>> found,
-                                      T max_distance = unbounded<T>, Filter&& filter = {}) const {
-        return found.first(detail::scene_nearest(scene(std::ref(filter)), point, found, max_distance));
+    /// Gives back the memory that a crowd of contacts or edits has left spare. It takes about as long as adding every
+    /// collider again, and the spans of `contacts()` and `events()` must be fetched again.
+    void shrink_to_fit() {
+        detail::shrink_broadphase_pass(broadphase_, colliders_, tracker_.candidates());
+        detail::shrink_tracker(tracker_);
     }
 
 private:
+    template <class>
+    friend struct detail::Stored;
     friend struct detail::WorldAccess;
+    friend class detail::WorldQueries<N, T, World>;
 
     using Collider = detail::Collider<N, T>;
 
@@ -295,18 +302,29 @@ private:
         return true;
     }
 
-    template <ColliderFilter Filter>
+    template <PartFilter Filter>
     [[nodiscard]] detail::SceneQueries<N, T> scene(const std::reference_wrapper<Filter>& filter) const {
-        detail::SceneQueries<N, T> result{colliders_, &broadphase(), detail::search_broadphase<N, T, Phase>};
+        detail::SceneQueries<N, T> result{colliders_, &broadphase_.broadphase(),
+                                          detail::search_broadphase<N, T, Phase>};
         if constexpr (std::same_as<const Filter, const QueryFilter>) result.filter = filter.get();
-        else result.predicate = filter;
+        else if constexpr (ColliderFilter<Filter>) result.predicate = filter;
+        else result.part_predicate = filter;
         return result;
     }
 
-    void run_update(detail::ExecutorRef executor, detail::PairFilter filter) {
+    [[nodiscard]] detail::ShapeEdit<N, T> shape_edit(ColliderId id) {
+        const QueryFilter all{.sensors = true};
+        return {colliders_, tracker_.graph(), scene(std::ref(all)), id};
+    }
+
+    void find_candidates(detail::ExecutorRef executor) {
         tracker_.expire_touches(colliders_);
         detail::update_broadphase_pass(broadphase_, colliders_, tracker_.candidates(), executor);
-        detail::update_contacts(tracker_, colliders_, executor, filter);
+    }
+
+    void run_update(detail::ExecutorRef executor, detail::PairFilter filter) {
+        find_candidates(executor);
+        detail::update_contacts<N, T>(tracker_, colliders_, executor, filter, {});
     }
 
     detail::ColliderTable<N, T> colliders_;
@@ -317,4 +335,4 @@ private:
 
 GRAZE_ALIASES(World);
 
-}  // namespace graze
+}  // namespace GRAZE_NAMESPACE

@@ -10,9 +10,10 @@
 #include <graze/detail/core/prefetch.hpp>
 #include <graze/detail/world/collider_table.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
-/// Two colliders whose bounds overlap, of which at least one was edited, and what their last test has left.
+/// Two colliders that may pair and whose bounds overlap, of which at least one was edited, and what their last test has
+/// left.
 template <int N, Scalar T>
 struct Candidate {
     std::uint32_t a = 0;  ///< The lower index.
@@ -32,9 +33,10 @@ public:
     explicit Candidates(std::pmr::memory_resource* memory)
         : found_(memory), cursors_(memory), now_(memory), before_(memory), index_now_(memory), index_before_(memory) {}
 
-    /// `find(add)` calls `add(a, b)` for each pair.
+    /// `find(add)` calls `add(a, b, 0)` for each pair. They replace any that were collected since the last update.
     void collect(const auto& find) {
-        find([&](std::uint32_t a, std::uint32_t b) { found_.push_back({a, b}); });
+        found_.clear();
+        find([&](std::uint32_t a, std::uint32_t b, std::size_t /*worker*/) { found_.push_back({a, b}); });
         reserve_arrays();
     }
 
@@ -43,6 +45,7 @@ public:
         for (bool complete = false; !complete;) {
             std::atomic<std::size_t> claimed = 0;
             found_.resize_for_overwrite(found_.capacity());
+            cursors_.clear();
             cursors_.resize(worker_count);
             find([&](std::uint32_t a, std::uint32_t b, std::size_t worker) {
                 std::size_t& next = cursors_[worker].next;
@@ -105,7 +108,33 @@ public:
         reserve_arrays();
     }
 
+    /// No pair keeps its cache.
+    void forget() {
+        before_.clear();
+        index_before_.heads.clear();
+        index_before_.next.clear();
+    }
+
+    /// Between updates.
+    void shrink_to_fit() {
+        forget();
+        found_.clear();
+        now_.clear();
+        index_now_.heads.clear();
+        index_now_.next.clear();
+        found_.shrink_to_fit();
+        now_.shrink_to_fit();
+        before_.shrink_to_fit();
+        for (Index* index : {&index_now_, &index_before_}) {
+            index->heads.shrink_to_fit();
+            index->next.shrink_to_fit();
+        }
+    }
+
 private:
+    template <class>
+    friend struct Stored;
+
     struct Found {
         std::uint32_t a;
         std::uint32_t b;
@@ -163,4 +192,4 @@ private:
     Index index_before_;
 };
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

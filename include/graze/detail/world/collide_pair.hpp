@@ -1,13 +1,15 @@
 #pragma once
 
-// The narrowphase of one pair of colliders, and the bounds that find the pair.
+// The narrowphase of one pair of colliders.
 
+#include <graze/detail/world/collider_view.hpp>
+#include <graze/detail/world/footholds.hpp>
 #include <graze/detail/world/static_neighbors.hpp>
 #include <graze/queries/manifold.hpp>
 #include <graze/queries/overlaps.hpp>
 #include <graze/queries/time_of_impact.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 /// Parts without a material take their collider's.
 GRAZE_INLINE void fill_materials(PartInfo& info, std::uint32_t of_a, std::uint32_t of_b) {
@@ -16,44 +18,56 @@ GRAZE_INLINE void fill_materials(PartInfo& info, std::uint32_t of_a, std::uint32
     info.material = info.part_b != no_part || info.part_a == no_part ? info.material_b : info.material_a;
 }
 
-template <int N, Scalar T>
-[[nodiscard]] GRAZE_OWN_COPY GRAZE_NOINLINE Aabb<N, T> path_bounds(const Collider<N, T>& collider,
-                                                                   const Pose<N, T>& start, const Pose<N, T>& end) {
-    const T rate = Trajectory<N, T>(start, end).rate();
-    const Aabb<N, T> at_end = bounds_of(proxy_at(collider.shape, end));
-    if (!is_bounded(at_end) && rate > T(0)) return Aabb<N, T>::everything();
-    // No point strays further than this from the chord of its arc.
-    return at_end.merged(bounds_of(proxy_at(collider.shape, start)))
-        .padded(rate > T(0) ? rate * rate * collider.bounding_radius / T(8) : T(0));
-}
-
-/// Holds all that may touch the collider, along its path too if start poses are kept.
-template <int N, Scalar T>
-[[nodiscard]] GRAZE_INLINE Aabb<N, T> proxy_bounds(const ColliderTable<N, T>& colliders, std::uint32_t index) {
-    const Collider<N, T>& collider = colliders[index];
-    ConvexProxy<N, T> convex;
-    Aabb<N, T> box = collider.try_convex_proxy(convex) ? bounds_of(convex) : bounds_of(collider.proxy());
-    if (colliders.has_continuous() && colliders.start_pose(index) != collider.pose)
-        box = path_bounds(collider, colliders.start_pose(index), collider.pose);
-    return with_tolerance(box, math::max(collider.margin, collider.look_ahead) + colliders.rest_tolerance());
-}
-
 template <Scalar T>
 struct PairVerdict {
     bool touches = false;
     T time_of_impact{1};
 };
 
+/// Where the two colliders of a pair are. At a seam or a portal, one is where the other sees it.
+template <int N, Scalar T>
+struct PairView {
+    Gluing<N, T> gluing{};
+    const Sighting<N, T>* sighting = nullptr;
+
+    [[nodiscard]] GRAZE_INLINE bool is_sighted(std::uint32_t index) const {
+        return sighting != nullptr && sighting->index == index;
+    }
+
+    [[nodiscard]] Trajectory<N, T> path_of(const ColliderTable<N, T>& colliders, std::uint32_t index) const {
+        if (!is_sighted(index)) return {colliders.start_pose(index), colliders[index].pose};
+        return {carried(sighting->frame, colliders.start_pose(index)), carried(sighting->frame, colliders[index].pose)};
+    }
+};
+
+/// The static colliders that a mover was in contact with, as it sees them.
+template <int N, Scalar T>
+void note_floors(SupportFinder<N, T>& supports, const StaticNeighbors<N, T>& floors, const PairView<N, T>& view, T skin,
+                 T sink) {
+    if (!view.gluing) return supports.note(floors.proxy(), skin, sink);
+    const Pose<N, T> frame = view.is_sighted(floors.mover) ? view.sighting->frame : Pose<N, T>{};
+    InlineVector<Sighting<N, T>, 32> sightings;
+    for (const std::uint32_t slot : floors.indices) {
+        for_each_sighting_of(view.gluing, floors.colliders, floors.mover, floors.graph[slot].partner_of(floors.mover),
+                             [&](const Sighting<N, T>& sighting) {
+                                 if (!sightings.full()) sightings.push_back(sighting);
+                             });
+    }
+    const StaticNeighbors<N, T> seen{
+        floors.colliders, floors.graph, floors.mover, {}, {sightings.begin(), sightings.end()}};
+    supports.note(moved(seen.proxy(), frame), skin, sink);
+}
+
 /// When on their paths two colliders first run into each other, if one is continuous. What that one starts on, and does
 /// not sink into by more than a quarter of its width, is its floor and no obstacle.
 template <int N, Scalar T>
 [[nodiscard]] std::optional<Hit<N, T>> first_impact(const ColliderTable<N, T>& colliders,
                                                     const ContactGraph<N, T>& graph, std::uint32_t mover,
-                                                    std::uint32_t other) {
+                                                    std::uint32_t other, const PairView<N, T>& view) {
     const Collider<N, T>& a = colliders[mover];
     const Collider<N, T>& b = colliders[other];
-    const Trajectory<N, T> path_a(colliders.start_pose(mover), a.pose);
-    const Trajectory<N, T> path_b(colliders.start_pose(other), b.pose);
+    const Trajectory<N, T> path_a = view.path_of(colliders, mover);
+    const Trajectory<N, T> path_b = view.path_of(colliders, other);
     const bool senses = a.sensor || b.sensor;
     if (senses && proxies_overlap(proxy_at(a.shape, path_a.start), proxy_at(b.shape, path_b.start), {}))
         return Hit<N, T>{};
@@ -76,8 +90,8 @@ template <int N, Scalar T>
             });
             supports.note(proxy_at(b.shape, path_b.start), skin, sink);
             if (!floors.empty())
-                supports.note(StaticNeighbors<N, T>{colliders, graph, mover, {floors.begin(), floors.end()}}.proxy(),
-                              skin, sink);
+                note_floors<N, T>(supports, {colliders, graph, mover, {floors.begin(), floors.end()}}, view, skin,
+                                  sink);
         });
 }
 
@@ -105,7 +119,8 @@ void add_impact_manifolds(const ShapeProxy<N, T>& a, const ShapeProxy<N, T>& b, 
 template <int N, Scalar T>
 [[nodiscard]] GRAZE_NOINLINE PairVerdict<T> collide_pair(
     const ColliderTable<N, T>& colliders, const ContactGraph<N, T>& graph, std::uint32_t index_a, std::uint32_t index_b,
-    PairCache<N, T>& cache, std::type_identity_t<FunctionRef<void(const Manifold<N, T>&)>> add) {
+    PairCache<N, T>& cache, std::type_identity_t<FunctionRef<void(const Manifold<N, T>&)>> add,
+    const PairView<N, T>& view = {}) {
     const Collider<N, T>& a = colliders[index_a];
     const Collider<N, T>& b = colliders[index_b];
     const bool senses = a.sensor || b.sensor;
@@ -123,17 +138,38 @@ template <int N, Scalar T>
     const std::uint32_t mover = a.continuous ? index_a : index_b;
     const std::uint32_t other = a.continuous ? index_b : index_a;
     std::optional<Hit<N, T>> hit;
-    if (travels && !(senses && graph.find(index_a, index_b) != no_index))
-        hit = first_impact(colliders, graph, mover, other);
-    if (senses) return {hit || proxies_overlap(a.proxy(), b.proxy(), options), hit ? hit->t : T(1)};
+    // A pair that is sighted may have been added earlier in this update.
+    const auto is_known = [&](std::uint32_t slot) {
+        return slot != no_index && (view.sighting == nullptr || graph[slot].begun);
+    };
+    const bool is_whole = view.sighting == nullptr || view.sighting->is_whole();
+    if (travels && is_whole && !(senses && is_known(graph.find(index_a, index_b))))
+        hit = first_impact(colliders, graph, mover, other, view);
+
+    std::optional<SightedShape<N, T>> sighted;
+    const auto proxy_of_side = [&](std::uint32_t index) {
+        const Collider<N, T>& own = colliders[index];
+        return view.is_sighted(index) ? sighted.emplace(*view.sighting, own.shape, own.pose).proxy() : own.proxy();
+    };
+    if (senses)
+        return {hit || proxies_overlap(proxy_of_side(index_a), proxy_of_side(index_b), options), hit ? hit->t : T(1)};
     if (!hit || hit->t == T(1)) {
-        for_each_proxy_manifold(a.proxy(), b.proxy(), options,
+        ShapeProxy<N, T> of_a = proxy_of_side(index_a);
+        ShapeProxy<N, T> of_b = proxy_of_side(index_b);
+        Footholds<N, T> footholds;
+        if (a.may_be_one_way || b.may_be_one_way) {
+            const bool is_on_b = b.may_be_one_way && a.look_ahead > T(0);
+            add_footholds(colliders, graph, is_on_b ? index_a : index_b, graph.find(index_a, index_b), footholds);
+            if (view.is_sighted(is_on_b ? index_a : index_b)) carry_footholds(footholds, view.sighting->frame);
+            (is_on_b ? of_a : of_b).footholds = &footholds;
+        }
+        for_each_proxy_manifold(of_a, of_b, options,
                                 [&](const Manifold<N, T>& manifold) { return add_own(manifold, false); });
         return {found};
     }
 
-    const Trajectory<N, T> own_path(colliders.start_pose(mover), colliders[mover].pose);
-    const Trajectory<N, T> other_path(colliders.start_pose(other), colliders[other].pose);
+    const Trajectory<N, T> own_path = view.path_of(colliders, mover);
+    const Trajectory<N, T> other_path = view.path_of(colliders, other);
     const T rounding = tolerance::length(math::max_abs(own_path.velocity) + math::max_abs(other_path.velocity));
     add_impact_manifolds(proxy_at(colliders[mover].shape, own_path.at(hit->t)),
                          proxy_at(colliders[other].shape, other_path.at(hit->t)), *hit, options.margin + rounding,
@@ -141,4 +177,4 @@ template <int N, Scalar T>
     return {found, hit->t};
 }
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

@@ -1,89 +1,26 @@
 #pragma once
 
+#include <algorithm>
 #include <graze/core/result.hpp>
-#include <graze/detail/core/array.hpp>
-#include <graze/detail/proxy/validation.hpp>
+#include <graze/detail/core/paged_array.hpp>
+#include <graze/detail/world/collider_errors.hpp>
+#include <graze/detail/world/collider_index.hpp>
 #include <graze/detail/world/journal.hpp>
-#include <graze/world/collider.hpp>
+#include <graze/detail/world/recent_moves.hpp>
 
-namespace graze::detail {
-
-/// Which narrowphase a collider needs. All but the last are convex, and neither sensors nor continuous.
-enum class ShapeClass : std::uint8_t { Sphere, Capsule, Box, OtherConvex, General };
-
-/// What a pair test reads comes first.
-template <int N, Scalar T>
-struct Collider {
-    [[no_unique_address]] AnyShape<N, T> shape{};
-    Pose<N, T> pose{};
-    T margin{};
-    T look_ahead{};       ///< Of a solver's body: how far beyond touching it needs manifolds.
-    T bounding_radius{};  ///< No point of its core is further than this from the pose's origin.
-    std::uint32_t material = 0;
-    std::uint32_t body = 0;
-    std::uint32_t generation : 24 = 0;
-    bool alive : 1 = false;
-    bool enabled : 1 = false;
-    bool is_static : 1 = false;
-    bool sensor : 1 = false;
-    bool continuous : 1 = false;
-    bool needs_ghost_filter : 1 = false;
-    ShapeClass shape_class = ShapeClass::General;
-
-    std::uint64_t layers = 0;
-    std::uint64_t mask = 0;
-    std::uint64_t user = 0;
-    ProxyId proxy_id{};
-
-    [[nodiscard]] bool is_present() const { return alive && enabled; }
-    [[nodiscard]] ShapeProxy<N, T> proxy() const { return proxy_at(shape, pose); }
-
-    [[nodiscard]] GRAZE_INLINE bool try_convex_proxy(ConvexProxy<N, T>& result) const {
-        return ShapeTraits<AnyShape<N, T>>::try_convex_proxy_at(shape, pose, result);
-    }
-
-    [[nodiscard]] GRAZE_INLINE bool may_pair_with(const Collider& other) const {
-        const bool both_static = is_static && other.is_static && !sensor && !other.sensor;
-        return (layers & other.mask) != 0 && (mask & other.layers) != 0 && (body == 0 || body != other.body) &&
-               !both_static;
-    }
-
-    /// Within this gap the two have manifolds. They are in contact only within the larger margin.
-    [[nodiscard]] GRAZE_INLINE T reach_to(const Collider& other) const {
-        return math::max(math::max(margin, other.margin), look_ahead + other.look_ahead);
-    }
-
-    /// The flags must have been set.
-    void set_shape(const AnyShape<N, T>& new_shape) {
-        shape = new_shape;
-        const ShapeProxy<N, T> local = proxy_of(shape);
-        const Aabb<N, T> box = bounds_of(grown(local, -local.radius()));
-        bounding_radius = is_bounded(box) ? math::length(math::max(-box.min, box.max)) : max_diameter<T>;
-
-        ConvexProxy<N, T> convex;
-        if (sensor || continuous || !try_convex_proxy(convex)) shape_class = ShapeClass::General;
-        else if (convex.kind == CoreKind::Point) shape_class = ShapeClass::Sphere;
-        else if (convex.kind == CoreKind::Segment) shape_class = ShapeClass::Capsule;
-        else if (convex.kind == CoreKind::Box && convex.rigid && convex.radius == T(0)) shape_class = ShapeClass::Box;
-        else shape_class = ShapeClass::OtherConvex;
-    }
-
-    /// No point of its core moves further than this between two poses.
-    [[nodiscard]] GRAZE_INLINE T travel(const Pose<N, T>& from, const Pose<N, T>& to) const {
-        // The difference of two rotations stretches nothing by more than its Frobenius norm over the root of 2.
-        constexpr T inverse_root_2 = constant<T>(0.7072);  // Rounded up.
-        const T swing = frobenius_norm(to.rotation.matrix() - from.rotation.matrix()) * inverse_root_2;
-        return math::distance(from.position, to.position) + swing * bounding_radius;
-    }
-};
+namespace GRAZE_NAMESPACE::detail {
 
 /// The colliders of a world, and which of them were edited since its last update.
+///
+/// Copies share what neither has changed, so a reference to a collider lasts only until the next edit or update. An
+/// edit allocates before it changes anything: if the memory resource throws, a collider may count as edited, and no
+/// more.
 template <int N, Scalar T>
 class ColliderTable {
 public:
     static constexpr std::size_t max_size = std::size_t{1} << 26U;
 
-    explicit ColliderTable(const WorldOptions<T>& options)
+    GRAZE_OWN_COPY explicit ColliderTable(const WorldOptions<T>& options)
         : colliders_(options.memory),
           activity_(options.memory),
           edited_(options.memory),
@@ -91,26 +28,33 @@ public:
           settled_poses_(options.memory),
           free_slots_(options.memory),
           journal_(options.memory),
+          recent_moves_(options.memory),
+          index_(options.rest_tolerance, options.memory),
           rest_tolerance_(options.rest_tolerance) {
         GRAZE_ASSERT(options.rest_tolerance >= T(0), "a rest tolerance must not be negative");
     }
 
     [[nodiscard]] std::size_t size() const { return size_; }
-    [[nodiscard]] std::size_t slot_count() const { return colliders_.size(); }
-    [[nodiscard]] std::size_t capacity() const { return colliders_.capacity(); }
+    [[nodiscard]] std::size_t slot_count() const { return slot_count_; }
     [[nodiscard]] std::pmr::memory_resource* memory() const { return colliders_.memory(); }
     [[nodiscard]] T rest_tolerance() const { return rest_tolerance_; }
     [[nodiscard]] Journal<N, T>& journal() { return journal_; }
+    [[nodiscard]] const RecentMoves<N, T>& recent_moves() const { return recent_moves_; }
+    [[nodiscard]] const Journal<N, T>& journal() const { return journal_; }
+    [[nodiscard]] ColliderIndex<N, T>& index() { return index_; }
+    [[nodiscard]] const ColliderIndex<N, T>& index() const { return index_; }
     [[nodiscard]] bool has_continuous() const { return continuous_count_ > 0; }
 
-    GRAZE_INLINE Collider<N, T>& operator[](std::size_t index) { return colliders_[index]; }
     GRAZE_INLINE const Collider<N, T>& operator[](std::size_t index) const { return colliders_[index]; }
+
+    /// For changes that leave its box in the broadphase right, and of which no update need learn. Others go through
+    /// `edit`. It may allocate.
+    GRAZE_INLINE Collider<N, T>& writable(std::size_t index) { return colliders_.writable(index); }
 
     [[nodiscard]] ColliderId id_of(std::uint32_t index) const { return {index, colliders_[index].generation}; }
 
     [[nodiscard]] GRAZE_INLINE bool has(ColliderId id) const {
-        return id.index < colliders_.size() && colliders_[id.index].generation == id.generation &&
-               colliders_[id.index].alive;
+        return id.index < slot_count_ && colliders_[id.index].generation == id.generation && colliders_[id.index].alive;
     }
 
     /// The edited colliders, in the order of their first edits. A collider's place there is its rank.
@@ -125,7 +69,9 @@ public:
     [[nodiscard]] GRAZE_INLINE std::uint32_t last_active(std::size_t index) const {
         return activity_[index].last_active;
     }
-    void note_active(std::size_t index, std::uint32_t update) { activity_[index].last_active = update; }
+
+    /// It may allocate.
+    void note_active(std::size_t index, std::uint32_t update) { activity_.writable(index).last_active = update; }
 
     /// Where the collider's path to its pose began. Start poses are kept only while some collider is continuous.
     [[nodiscard]] const Pose<N, T>& start_pose(std::size_t index) const {
@@ -133,130 +79,166 @@ public:
         return activity_[index].rank < start_poses_.size() ? start_poses_[activity_[index].rank] : collider.pose;
     }
 
-    /// `number` is the collider's place in a batch.
-    [[nodiscard]] GRAZE_OWN_COPY static std::optional<Error> check(const AnyShape<N, T>& shape,
-                                                                   const ColliderOptions<N, T>& options,
-                                                                   std::size_t number) {
-        if (!math::is_finite(options.pose.position) || !is_finite(options.pose.rotation.matrix())) {
-            return Error(ErrorCode::NotFinite, "the pose of collider {} is NaN or infinite", number);
-        }
-        if (!is_usable(options.pose))
-            return Error(ErrorCode::OutOfRange, "the pose of collider {} is beyond max_coordinate", number);
-        if (!math::is_within(options.margin, max_coordinate<T>) || options.margin < T(0)) {
-            return Error(ErrorCode::BadArgument, "the margin of collider {} is not between 0 and max_coordinate",
-                         number);
-        }
-        const std::optional<ShapeError> error = find_shape_error(proxy_of(shape));
-        if (!error) return {};
-        if (*error == ShapeError::NotFinite)
-            return Error(ErrorCode::NotFinite, "the shape of collider {} has a NaN or an infinity", number);
-        if (*error == ShapeError::Negative)
-            return Error(ErrorCode::BadArgument, "the shape of collider {} has a negative size", number);
-        return Error(ErrorCode::OutOfRange, "the shape of collider {} reaches beyond max_coordinate", number);
+    /// The collider's bounds without its path: those of the last update, unless it has been edited since.
+    [[nodiscard]] GRAZE_OWN_COPY Aabb<N, T> resting_bounds(std::size_t index) const {
+        const Collider<N, T>& collider = colliders_[index];
+        const bool may_have_strayed = rest_tolerance_ > T(0) && !is_edited(index);
+        return collider.bounds_at(may_have_strayed ? settled_poses_[index] : collider.pose, rest_tolerance_);
     }
+
+    /// `number` is the collider's place in a batch.
+    [[nodiscard]] GRAZE_OWN_COPY static std::optional<Error> find_error(const AnyShape<N, T>& shape,
+                                                                        const ColliderOptions<N, T>& options,
+                                                                        std::size_t number) {
+        return find_collider_error(shape, options, number);
+    }
+
+    [[nodiscard]] bool has_snapshots() const { return colliders_.has_copies(); }
 
     [[nodiscard]] bool has_capacity_for(std::size_t count) const {
-        return colliders_.size() - free_slots_.size() + count <= max_size;
+        return slot_count_ - free_slots_.size() + count <= max_size;
     }
 
-    /// Grows only a little at a time: these records are most of a world's memory.
-    void reserve_more(std::size_t count) {
-        const std::size_t needed =
-            colliders_.size() + count - (count < free_slots_.size() ? count : free_slots_.size());
-        if (needed <= colliders_.capacity()) return;
-        const std::size_t grown_capacity = colliders_.size() + colliders_.size() / 32 + 64;
-        colliders_.reserve(needed > grown_capacity ? needed : grown_capacity);
-        activity_.reserve(colliders_.capacity());
+    /// Adds all, or none if the memory resource throws. Their ids go to `ids`, unless that is empty.
+    template <class Definition>
+    void add(std::span<const Definition> batch, std::span<ColliderId> ids) {
+        settle();
+        edited_.reserve_more(batch.size());
+        const auto is_continuous = [](const Definition& one) { return one.options.continuous; };
+        if (has_continuous() || std::any_of(batch.begin(), batch.end(), is_continuous))
+            start_poses_.reserve_more(edited_.size() - start_poses_.size() + batch.size());
 
-        edited_.reserve(colliders_.capacity());
-    }
-
-    ColliderId add(const AnyShape<N, T>& shape, const ColliderOptions<N, T>& options) {
-        const std::uint32_t index = take_slot();
-        Collider<N, T>& collider = colliders_[index];
-        collider.pose = options.pose;
-        collider.margin = options.margin;
-        collider.look_ahead = T(0);
-        collider.material = options.material;
-        collider.body = options.body;
-        collider.alive = true;
-        collider.enabled = options.enabled;
-        collider.is_static = options.motion == Motion::Static;
-        collider.sensor = options.sensor;
-        collider.continuous = options.continuous;
-        collider.layers = options.layers;
-        collider.mask = options.mask;
-        collider.user = options.user;
-        collider.set_shape(shape);
-        ++size_;
-        if (options.continuous && continuous_count_++ == 0) {
-            for (std::size_t rank = start_poses_.size(); rank < edited_.size(); ++rank)
-                start_poses_.push_back(colliders_[edited_[rank]].pose);
+        Drafts drafts(*this);
+        for (const Definition& definition : batch) drafts.add(definition.shape, definition.options);
+        drafts.keep();
+        for (std::size_t i = 0; i < batch.size(); ++i) {
+            const ColliderId id = bring_to_life();
+            if (!ids.empty()) ids[i] = id;
         }
-        restart(index);
-        return id_of(index);
     }
 
     /// The record stays until the end of the next update, so that its contacts can end with its id and user value.
     void remove(std::uint32_t index) {
         Collider<N, T>& collider = edit(index);
         collider.alive = false;
-        has_removals_ = true;
+        ++removal_count_;
         collider.shape = {};
         continuous_count_ -= collider.continuous ? 1 : 0;
         --size_;
     }
 
-    void translate(const Vec<N, T>& offset) {
-        for (std::uint32_t index = 0; index < colliders_.size(); ++index) {
-            if (colliders_[index].alive) invalidate(index).pose.position += offset;
+    /// Moves all, or none if the memory resource throws.
+    void translate(const Vec<N, T> offset) {
+        settle();
+        index_.claim_all();
+        for (std::uint32_t index = 0; index < slot_count_; ++index) {
+            if (writable(index).alive) retest(index);
+        }
+        T furthest(0);
+        for (std::uint32_t index = 0; index < slot_count_; ++index) {
+            if (!colliders_[index].alive) continue;
+            Vec<N, T>& position = writable(index).pose.position;
+            position += offset;
+            furthest = math::max(furthest, math::max_abs(position));
         }
         for (Pose<N, T>& start : start_poses_) start.position += offset;
         journal_.translate(offset);
+        index_.translate(offset, furthest, colliders_);
     }
 
-    /// Has the next update look at the collider afresh.
+    /// Gives a start pose to each edited collider that has none.
+    GRAZE_OWN_COPY void keep_start_poses() {
+        for (std::size_t rank = start_poses_.size(); rank < edited_.size(); ++rank)
+            start_poses_.push_back(colliders_[edited_[rank]].pose);
+    }
+
+    /// If it is the first to be continuous, `keep_start_poses` must come just before.
+    void set_continuous(std::uint32_t index, bool continuous) {
+        continuous_count_ -= colliders_[index].continuous ? 1 : 0;
+        continuous_count_ += continuous ? 1 : 0;
+        writable(index).continuous = continuous;
+    }
+
+    /// Has the next update test the pairs of a collider that has not changed.
+    GRAZE_OWN_COPY void retest(std::uint32_t index) { mark_edited(index).drift = max_separation<T>; }
+
+    /// Has the next update look at the collider afresh. The caller may change it in any way, until another is edited.
     GRAZE_OWN_COPY Collider<N, T>& invalidate(std::uint32_t index) {
-        mark_edited(index);
-        activity_[index].drift = max_separation<T>;
-        return colliders_[index];
+        Collider<N, T>& collider = writable(index);
+        retest(index);
+        index_.open(index, colliders_);
+        return collider;
     }
 
     /// Notes an edit that is about to be made, and that may change anything.
     GRAZE_OWN_COPY Collider<N, T>& edit(std::uint32_t index) {
-        if (journal_.is_kept()) journal_.note(index, colliders_[index].pose).is_edited = true;
-        return invalidate(index);
+        Collider<N, T>& collider = invalidate(index);
+        recent_moves_.claim(index);
+        if (journal_.is_kept()) journal_.note_edit(index, collider.pose);
+        return collider;
     }
 
     /// Notes that the collider did not travel to the pose that it has. Its path starts there.
     GRAZE_OWN_COPY void restart(std::uint32_t index) {
         const Collider<N, T>& collider = invalidate(index);
+        recent_moves_.forget(index);
         if (activity_[index].rank < start_poses_.size()) start_poses_[activity_[index].rank] = collider.pose;
         if (journal_.is_kept()) journal_.note(index, collider.pose) = {index, collider.pose, true, true};
     }
 
+    /// Takes the collider through a seam or a portal, together with its path so far. That is no move.
+    GRAZE_OWN_COPY void carry(std::uint32_t index, const Pose<N, T>& frame) {
+        Collider<N, T>& collider = invalidate(index);
+        recent_moves_.claim(index);
+        recent_moves_.carry(index, frame);
+        journal_.carry(index, frame);
+        if (const std::uint32_t rank = activity_[index].rank; rank < start_poses_.size())
+            start_poses_[rank] = carried(frame, start_poses_[rank]);
+        collider.pose = carried(frame, collider.pose);
+    }
+
     void reshape(std::uint32_t index, const AnyShape<N, T>& shape) {
-        edit(index).set_shape(shape);
+        Collider<N, T>& collider = edit(index);
+        collider.shape = shape;
+        collider.follow_shape();
         if (journal_.is_kept()) journal_.note(index, colliders_[index].pose).has_jumped = true;
     }
 
+    GRAZE_INLINE void begin_step() { recent_moves_.begin_step(); }
+
     /// For the solver, which has tested the path itself.
     GRAZE_INLINE void move_body(std::uint32_t index, const Pose<N, T>& pose, T look_ahead) {
-        Collider<N, T>& collider = colliders_[index];
-        mark_edited(index);
-        if (!collider.sensor && activity_[index].rank < start_poses_.size()) start_poses_[activity_[index].rank] = pose;
-        activity_[index].drift += math::max(look_ahead - collider.look_ahead, T(0));
-        collider.look_ahead = collider.sensor ? T(0) : look_ahead;
-        set_pose(index, pose);
+        Collider<N, T>& collider = colliders_.rewritable(index);
+        Activity& activity = mark_edited(index);
+        const T step = step_to(collider, pose);
+        const T drift = activity.drift + math::max(look_ahead - collider.look_ahead, T(0)) + step;
+        const bool is_slight =
+            look_ahead != T(0) && !(collider.bounding_radius > T(0) && step * T(64) > collider.bounding_radius);
+        recent_moves_.reserve(index);
+        if (collider.sensor) look_ahead = T(0);
+        index_.note_move(index, collider, drift - look_ahead, colliders_);
+        if (!collider.sensor && activity.rank < start_poses_.size()) start_poses_[activity.rank] = pose;
+        recent_moves_.note(index, collider, pose, step, is_slight ? MoveKind::Slight : MoveKind::Solved);
+        activity.drift = drift;
+        collider.look_ahead = look_ahead;
+        collider.pose = pose;
     }
 
-    /// A pose that changes nothing, or nothing beyond the rest tolerance, is no edit.
-    GRAZE_INLINE void move(std::uint32_t index, const Pose<N, T>& pose) {
-        Collider<N, T>& collider = colliders_[index];
-        if (collider.pose == pose) return;
-        if (rest_tolerance_ == T(0) || !is_at_rest(index, pose)) mark_edited(index);
-        if (journal_.is_kept()) journal_.note(index, collider.pose).is_edited = true;
-        set_pose(index, pose);
+    /// A pose that changes nothing, or nothing beyond the rest tolerance, is no edit. It is taken by value, since it
+    /// may lie in a page that this call leaves to a snapshot.
+    GRAZE_INLINE void move(std::uint32_t index, const Pose<N, T> pose) {
+        if (colliders_[index].pose == pose) return;
+        Collider<N, T>& collider = colliders_.rewritable(index);
+        const bool is_edit = rest_tolerance_ == T(0) || !is_at_rest(index, pose);
+        Activity& activity = is_edit ? mark_edited(index) : activity_.writable(index);
+        const T step = step_to(collider, pose);
+        const T drift = activity.drift + step;
+        recent_moves_.reserve(index);
+        if (is_edit) index_.note_move(index, collider, drift - collider.look_ahead, colliders_);
+        if (journal_.is_kept()) journal_.note_edit(index, collider.pose);
+        recent_moves_.note(index, collider, pose, step, MoveKind::Set);
+        activity.drift = drift;
+        collider.pose = pose;
     }
 
     /// The same, but false for a stale id or a bad pose.
@@ -266,21 +248,48 @@ public:
         return true;
     }
 
+    /// Brings the index up to date with the latest edit.
+    void settle() { index_.settle(colliders_); }
+
+    /// Allocates what `finish_update` needs.
+    GRAZE_OWN_COPY void prepare_update() {
+        if (activity_.has_copies()) activity_.claim(edited_);
+        if (rest_tolerance_ > T(0)) settled_poses_.claim(edited_);
+        if (removal_count_ > 0) colliders_.claim(edited_);
+        free_slots_.reserve_more(removal_count_);
+    }
+
     void finish_update(std::uint32_t update) {
-        if (rest_tolerance_ > T(0)) settled_poses_.resize(colliders_.size());
-        for (const std::uint32_t index : edited_) {
-            activity_[index] = {.last_active = update};
-            Collider<N, T>& collider = colliders_[index];
-            if (rest_tolerance_ > T(0)) settled_poses_[index] = collider.pose;
-            // A slot whose generations have run out is retired.
-            if (has_removals_ && !collider.alive && ++collider.generation != 0) free_slots_.push_back(index);
+        for (const std::uint32_t index : edited_) activity_.claimed(index) = {.last_active = update};
+        if (rest_tolerance_ > T(0)) {
+            for (const std::uint32_t index : edited_) settled_poses_.claimed(index) = colliders_[index].pose;
         }
-        has_removals_ = false;
+        for (const std::uint32_t index : removal_count_ > 0 ? edited() : edited().first(0)) {
+            // A slot whose generations have run out is retired.
+            if (!colliders_[index].alive && ++colliders_.claimed(index).generation != 0) free_slots_.push_back(index);
+        }
+        removal_count_ = 0;
+        recent_moves_.turn_page();
         edited_.clear();
         start_poses_.clear();
     }
 
+    /// The slots of removed colliders stay, since they hold the generations that keep old ids stale.
+    void shrink_to_fit() {
+        colliders_.shrink_to_fit();
+        activity_.shrink_to_fit();
+        edited_.shrink_to_fit();
+        start_poses_.shrink_to_fit();
+        settled_poses_.shrink_to_fit();
+        free_slots_.shrink_to_fit();
+        recent_moves_.shrink_to_fit(colliders_);
+        index_.shrink_to_fit();
+    }
+
 private:
+    template <class>
+    friend struct Stored;
+
     /// What every update reads or writes of a collider, kept close together.
     struct Activity {
         T drift{};
@@ -288,30 +297,75 @@ private:
         std::uint32_t last_active = 0;
     };
 
-    GRAZE_INLINE void set_pose(std::uint32_t index, const Pose<N, T>& pose) {
-        Collider<N, T>& collider = colliders_[index];
-        const T travel = collider.travel(collider.pose, pose);
-        activity_[index].drift += travel + tolerance::length(travel + collider.bounding_radius);
-        collider.pose = pose;
+    /// Colliders that are written into the next free slots and indexed, but not yet alive. That does all the allocating
+    /// of adding them. They are withdrawn unless they are kept.
+    class Drafts {
+    public:
+        explicit Drafts(ColliderTable& table) : table_(&table) {}
+        Drafts(const Drafts&) = delete;
+        Drafts& operator=(const Drafts&) = delete;
+
+        ~Drafts() {
+            while (count_ > 0) {
+                const std::uint32_t index = table_->free_slot(--count_);
+                table_->index_.withdraw(index);
+                table_->writable(index).shape = {};
+            }
+        }
+
+        void add(const AnyShape<N, T>& shape, const ColliderOptions<N, T>& options) {
+            const std::uint32_t index = table_->free_slot(count_);
+            Collider<N, T>& collider = table_->writable(index);
+            ++count_;
+            table_->activity_.writable(index);
+            if (table_->journal_.is_kept()) table_->journal_.reserve(index, count_);
+            table_->recent_moves_.forget(index);
+            if (options.motion != Motion::Static) table_->recent_moves_.reserve(index);
+            collider.define(shape, options);
+            if (collider.enabled) table_->index_.add(index, collider);
+        }
+
+        void keep() { count_ = 0; }
+
+    private:
+        ColliderTable* table_;
+        std::size_t count_ = 0;
+    };
+
+    /// The slot that a collider will get if `earlier` others are added before it.
+    [[nodiscard]] std::uint32_t free_slot(std::size_t earlier) const {
+        if (earlier < free_slots_.size()) return free_slots_[free_slots_.size() - 1 - earlier];
+        return static_cast<std::uint32_t>(slot_count_ + earlier - free_slots_.size());
     }
 
-    GRAZE_INLINE void mark_edited(std::uint32_t index) {
-        if (activity_[index].rank != no_index) return;
-        activity_[index].rank = static_cast<std::uint32_t>(edited_.size());
+    /// Adds the draft in the next free slot.
+    ColliderId bring_to_life() {
+        const std::uint32_t index = free_slot(0);
+        if (free_slots_.empty()) ++slot_count_;
+        else free_slots_.pop_back();
+        Collider<N, T>& collider = writable(index);
+        collider.alive = true;
+        ++size_;
+        if (collider.continuous && continuous_count_++ == 0) keep_start_poses();
+        retest(index);
+        if (journal_.is_kept()) journal_.note(index, collider.pose) = {index, collider.pose, true, true};
+        return id_of(index);
+    }
+
+    /// What a move to `pose` adds to the drift.
+    [[nodiscard]] GRAZE_INLINE static T step_to(const Collider<N, T>& collider, const Pose<N, T>& pose) {
+        const T travel = collider.travel(collider.pose, pose);
+        return travel + tolerance::length(travel + collider.bounding_radius);
+    }
+
+    GRAZE_INLINE Activity& mark_edited(std::uint32_t index) {
+        Activity& activity = activity_.rewritable(index);
+        if (activity.rank != no_index) return activity;
+        if (has_continuous()) start_poses_.reserve_more(1);
         edited_.push_back(index);
         if (has_continuous()) start_poses_.push_back(colliders_[index].pose);
-    }
-
-    std::uint32_t take_slot() {
-        if (free_slots_.empty()) {
-            reserve_more(1);
-            colliders_.push_back({});
-            activity_.push_back({});
-            return static_cast<std::uint32_t>(colliders_.size() - 1);
-        }
-        const std::uint32_t index = free_slots_.back();
-        free_slots_.pop_back();
-        return index;
+        activity.rank = static_cast<std::uint32_t>(edited_.size() - 1);
+        return activity;
     }
 
     [[nodiscard]] bool is_at_rest(std::uint32_t index, const Pose<N, T>& pose) const {
@@ -319,17 +373,20 @@ private:
         return !is_edited(index) && collider.travel(settled_poses_[index], pose) <= rest_tolerance_;
     }
 
-    Array<Collider<N, T>> colliders_;
-    Array<Activity> activity_;
+    PagedArray<Collider<N, T>> colliders_;
+    PagedArray<Activity> activity_;
     Array<std::uint32_t> edited_;
-    Array<Pose<N, T>> start_poses_;    // By rank.
-    Array<Pose<N, T>> settled_poses_;  // By index, with a rest tolerance: the poses that the contacts are of.
+    Array<Pose<N, T>> start_poses_;         // By rank.
+    PagedArray<Pose<N, T>> settled_poses_;  // By index, with a rest tolerance: the poses that the contacts are of.
     Array<std::uint32_t> free_slots_;
     Journal<N, T> journal_;
+    RecentMoves<N, T> recent_moves_;
+    ColliderIndex<N, T> index_;
+    std::size_t slot_count_ = 0;
     std::size_t size_ = 0;
+    std::size_t removal_count_ = 0;  // Since the last update.
     std::size_t continuous_count_ = 0;
     T rest_tolerance_;
-    bool has_removals_ = false;
 };
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

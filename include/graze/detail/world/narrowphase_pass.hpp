@@ -7,7 +7,7 @@
 #include <graze/core/executor.hpp>
 #include <graze/detail/world/narrowphase_worker.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 /// Runs the narrowphase over the candidates, in any order and on any number of threads, with the same results.
 template <int N, Scalar T>
@@ -79,4 +79,4 @@ private:
     Array<Manifold<N, T>> retried_;
 };
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

@@ -4,7 +4,7 @@
 #include <graze/detail/world/collide_pair.hpp>
 #include <graze/detail/world/simd_batch.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 /// The widest gap at which two colliders that have manifolds stay in contact. It is some way beyond the margin for a
 /// solver's body, which rests with hardly any overlap, and would begin and end its contacts by turns.
@@ -101,10 +101,7 @@ private:
         const Collider<N, T>& a = work_->colliders[pair.a];
         const Collider<N, T>& b = work_->colliders[pair.b];
         pair.clearance = T(0);
-        if (!a.may_pair_with(b)) {
-            pair.slot = no_index;
-            return;
-        }
+        GRAZE_ASSERT(a.may_pair_with(b), "the search for candidates leaves out those that may not pair");
         const auto was_at_rest = [&](std::uint32_t index) {
             return work_->colliders.last_active(index) + 1 != work_->update;
         };
@@ -152,7 +149,7 @@ private:
         set_parts(manifold, {.material = a.material}, {.material = b.material});
         if (!in_place) return report(pair, {&fresh_, 1}, T(1), cache);
         contact_pair->confirmed = work_->update;
-        contact_pair->filtered = false;
+        contact_pair->filtered = contact_pair->is_glued = false;
         pair.axis = copy_of(cache.axis);
         if (a.is_static || b.is_static ||
             is_touching<N, T>(a, b, {&manifold, 1}, contact_pair->touches) != contact_pair->touches)
@@ -204,4 +201,4 @@ private:
     InlineVector<PairResult<N, T>, 32> results_;
 };
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

@@ -1,29 +1,27 @@
 #pragma once
 
-// Rays, shape casts, overlaps and nearest neighbors against a world. The broadphase finds the candidates, and the
-// narrowphase tests each. No result depends on the order in which a broadphase finds them.
+// What all queries against a world share. The broadphase finds the candidates, and the narrowphase tests each. No
+// result depends on the order in which a broadphase finds them.
 
 #include <algorithm>
 #include <graze/broadphase/dynamic_bvh.hpp>
 #include <graze/broadphase/orthant_tree.hpp>
 #include <graze/broadphase/uniform_grid.hpp>
 #include <graze/detail/bvh/search_key.hpp>
-#include <graze/detail/queries/triangles.hpp>
 #include <graze/detail/world/collide_pair.hpp>
+#include <graze/detail/world/seen_parts.hpp>
 #include <graze/detail/world/target_sweep.hpp>
-#include <graze/queries/point_queries.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 /// Takes the index of a collider, and returns the search's new limit.
 template <Scalar T>
 using ColliderVisitor = FunctionRef<T(std::uint32_t)>;
 
-/// Searches a broadphase by the best call that it has.
-template <int N, Scalar T, class Phase>
-void search_broadphase(const void* erased, const Search<N, T>& search, ColliderVisitor<T> visit) {
-    const Phase& phase = *static_cast<const Phase*>(erased);
-    const auto ranked = [&](std::uint64_t index) { return visit(static_cast<std::uint32_t>(index)); };
+/// Searches a user's broadphase by the best call that it has.
+template <int N, Scalar T, Broadphase<N, T> Phase>
+void search_by_public_calls(const Phase& phase, const Search<N, T>& search,
+                            std::invocable<std::uint64_t> auto& ranked) {
     if constexpr (requires { phase.raycast(Ray<N, T>{}, ranked); }) {
         if (search.kind == SearchKind::Along && search.box.min == search.box.max)
             return phase.raycast(Ray<N, T>{search.box.min, search.travel, search.limit}, ranked);
@@ -45,15 +43,24 @@ void search_broadphase(const void* erased, const Search<N, T>& search, ColliderV
     bool goes_on = true;
     phase.query(box, [&](std::uint64_t index) { return goes_on = goes_on && ranked(index) >= T(0); });
 }
+
+template <int N, Scalar T, class Phase>
+void search_broadphase(const void* erased, const Search<N, T>& search, ColliderVisitor<T> visit) {
+    const Phase& phase = *static_cast<const Phase*>(erased);
+    const auto ranked = [&](std::uint64_t index) { return visit(static_cast<std::uint32_t>(index)); };
+    if constexpr (!BuiltInBroadphase<Phase>) search_by_public_calls<N, T>(phase, search, ranked);
+    else if (search.kind != SearchKind::Overlapping) BroadphaseAccess::search(phase, search, ranked);
+    else phase.query(search.box, [&](std::uint64_t index) { return ranked(index) >= T(0); });
+}
 GRAZE_ENTRY_POINT_WITH(search_broadphase, DynamicBvh);
 GRAZE_ENTRY_POINT_WITH(search_broadphase, UniformGrid);
 GRAZE_ENTRY_POINT_WITH(search_broadphase, OrthantTree);
 
-/// Visits things in the order of their keys without allocating: each pass over them keeps the next few hundred.
+/// Visits things in the order of their keys without allocating: each pass over them keeps the next batch.
 /// `gather(offer)` offers every key; `visit(key)` returns false to stop.
-template <class Key>
+template <class Key, std::size_t BatchSize = 512>
 void visit_in_order(const auto& gather, const auto& visit) {
-    InlineVector<Key, 512> batch;
+    InlineVector<Key, BatchSize> batch;
     std::optional<Key> last;
     for (bool more = true; more; batch.clear()) {
         more = false;
@@ -82,8 +89,9 @@ struct SceneQueries {
     void (*search_proxies)(const void*, const Search<N, T>&, ColliderVisitor<T>);
     QueryFilter filter{};
     FunctionRef<bool(ColliderId)> predicate{};
+    FunctionRef<bool(ColliderId, std::uint32_t, std::uint32_t)> part_predicate{};
 
-    [[nodiscard]] bool sees(std::uint32_t index) const {
+    [[nodiscard]] GRAZE_OWN_COPY bool sees(std::uint32_t index) const {
         const Collider<N, T>& collider = colliders[index];
         const ColliderId id = colliders.id_of(index);
         return collider.is_present() && (collider.layers & filter.mask) != 0 && (filter.sensors || !collider.sensor) &&
@@ -91,22 +99,74 @@ struct SceneQueries {
                (!predicate || predicate(id));
     }
 
-    /// The broadphase is out of date for what was edited since the last update, so those are tried one by one.
-    GRAZE_OWN_COPY void search(const Search<N, T>& question, ColliderVisitor<T> visit) const {
-        T limit = question.limit;
-        const bool has_edits = !colliders.edited().empty();
-        search_proxies(broadphase, question, [&](std::uint32_t index) {
-            // A collider spans several cache lines, which this loads at once.
-            prefetch_item(&colliders[0], index);
-            if (!(has_edits && colliders.is_edited(index)) && sees(index)) limit = visit(index);
-            return limit;
-        });
-        for (const std::uint32_t index : colliders.edited()) {
-            if (limit < T(0)) return;
-            const Search<N, T> remaining{question.kind, question.box, question.travel, limit};
-            if (colliders[index].is_present() && search_key(remaining, proxy_bounds(colliders, index)) && sees(index))
-                limit = visit(index);
+    /// Parts without a material take their collider's.
+    [[nodiscard]] GRAZE_INLINE std::uint32_t material_of(std::uint32_t index, std::uint32_t material) const {
+        return material != 0 ? material : colliders[index].material;
+    }
+
+    [[nodiscard]] GRAZE_INLINE bool filters_parts() const { return part_predicate || !filter.back_faces; }
+
+    [[nodiscard]] GRAZE_OWN_COPY bool sees_part(std::uint32_t index, std::uint32_t part, std::uint32_t material) const {
+        return !part_predicate || part_predicate(colliders.id_of(index), part, material_of(index, material));
+    }
+
+    /// Calls `visit(index, target)` with what the filter leaves of a collider, if anything.
+    GRAZE_INLINE void with_target(std::uint32_t index, const auto& visit) const {
+        with_target(index, colliders[index].proxy(), visit);
+    }
+
+    /// The same for a collider that `whole` stands for.
+    GRAZE_INLINE void with_target(std::uint32_t index, const ShapeProxy<N, T>& whole, const auto& visit) const {
+        if (filters_parts()) with_seen_parts(index, whole, visit);
+        else visit(index, whole);
+    }
+
+    GRAZE_OWN_COPY GRAZE_NOINLINE void with_seen_parts(std::uint32_t index, const ShapeProxy<N, T>& whole,
+                                                       TargetVisitor<N, T> visit) const {
+        if (whole.is_convex() && (filter.back_faces || !SeenParts<N, T>::is_facet(whole.convex))) {
+            if (sees_part(index, no_part, 0)) visit(index, whole);
+            return;
         }
+        const auto passes = [&](const PartLabel& label) { return sees_part(index, label.index, label.material); };
+        SeenParts<N, T> seen{whole, {}, filter.back_faces};
+        if (part_predicate) seen.passes = passes;
+        visit(index, seen.proxy());
+    }
+
+    /// Sees every edit at once; collider_index.hpp says how.
+    GRAZE_OWN_COPY void search(const Search<N, T>& question, ColliderVisitor<T> visit) const {
+        const ColliderIndex<N, T>& index = colliders.index();
+        Search<N, T> rest = question;
+        const auto try_one = [&](std::uint32_t found) {
+            // A collider spans several cache lines, which this loads at once.
+            prefetch_bytes<sizeof(Collider<N, T>) + cache_line_size>(address_of(&colliders[found]));
+            if (sees(found)) rest.limit = visit(found);
+            return rest.limit;
+        };
+        const std::uint32_t open = index.open_collider();
+        const auto try_settled = [&](std::uint32_t found) { return found != open ? try_one(found) : rest.limit; };
+        for (const BoxTree<N, T>* tree : {&index.scenery(), &index.displaced()}) {
+            if (!tree->empty() && rest.limit >= T(0)) search_tree<N, T>(*tree, rest, try_settled);
+        }
+        const auto try_bounds = [&](std::uint32_t found) {
+            if (rest.limit >= T(0) && colliders[found].is_present() &&
+                search_key(rest, colliders.resting_bounds(found)))
+                try_one(found);
+        };
+        if (open != vacant) try_bounds(open);
+        if (rest.limit < T(0) || index.can_skip_broadphase()) return;
+
+        if (index.is_broadphase_broken()) {
+            for (std::uint32_t found = 0; found < colliders.slot_count(); ++found) {
+                if (found != open && !index.displaced().contains(found) && !colliders[found].is_scenery())
+                    try_bounds(found);
+            }
+            return;
+        }
+        const bool has_edits = !colliders.edited().empty();
+        search_proxies(broadphase, index.as_of_last_update(rest), [&](std::uint32_t found) {
+            return has_edits && index.is_outdated(found) ? rest.limit : try_one(found);
+        });
     }
 
     /// In the order of their indices.
@@ -119,6 +179,19 @@ struct SceneQueries {
         if (few.full()) return for_each_of_many(question, visit);
         std::sort(few.begin(), few.end());
         static_cast<void>(std::all_of(few.begin(), few.end(), visit));
+    }
+
+    /// The same, without those that only an outdated box in the broadphase would bring in. So it finds the same ones
+    /// whatever the world's history, for callers whose bits depend on that.
+    GRAZE_OWN_COPY void for_each_reached(const Search<N, T>& question, FunctionRef<void(std::uint32_t)> visit) const {
+        Search<N, T> wider = question;
+        wider.box = with_tolerance(question.box, tolerance::length(math::max_abs(question.travel)));
+        for_each_found(wider, [&](std::uint32_t index) {
+            const Aabb<N, T> box =
+                colliders.is_edited(index) ? bounds_of(colliders[index].proxy()) : colliders.resting_bounds(index);
+            if (search_key(question, box)) visit(index);
+            return true;
+        });
     }
 
     /// Marks them in a bitmap, for one window of indices at a time.
@@ -159,8 +232,21 @@ struct SceneQueries {
         const Ray<N, T> shortened{ray.origin, ray.direction, limit};
         ConvexProxy<N, T> convex;
         const Collider<N, T>& collider = colliders[index];
-        return collider.try_convex_proxy(convex) ? raycast_convex(shortened, convex)
-                                                 : raycast_posed(shortened, proxy_of(collider.shape), collider.pose);
+        std::optional<Hit<N, T>> hit = collider.try_convex_proxy(convex)
+                                           ? raycast_convex(shortened, convex)
+                                           : raycast_posed(shortened, proxy_of(collider.shape), collider.pose);
+        if (filters_parts() && hit) filter_hit(shortened, index, hit);
+        return hit;
+    }
+
+    /// A shape's own test is the fastest, and its hit mostly passes. If not, the parts that pass are tried one by one.
+    GRAZE_OWN_COPY GRAZE_NOINLINE void filter_hit(const Ray<N, T>& ray, std::uint32_t index,
+                                                  std::optional<Hit<N, T>>& hit) const {
+        if (!hit->started_inside && (filter.back_faces || !hit->back_face) &&
+            sees_part(index, hit->part, hit->material))
+            return;
+        hit.reset();
+        with_target(index, [&](std::uint32_t, const ShapeProxy<N, T>& target) { hit = raycast_proxy(ray, target); });
     }
 
     /// On an internal edge between colliders, the hit is on the surface and not on a hidden side.
@@ -182,7 +268,7 @@ struct SceneQueries {
 
     void within(const Aabb<N, T>& box, TargetVisitor<N, T> visit) const {
         for_each_found({.box = box}, [&](std::uint32_t index) {
-            visit(index, colliders[index].proxy());
+            with_target(index, visit);
             return true;
         });
     }
@@ -191,121 +277,10 @@ struct SceneQueries {
                TargetVisitor<N, T> visit) const {
         const PartSearch<N, T> path = detail::along(box, translation, T(1));
         search({path.kind, path.box, path.travel, path.limit}, [&](std::uint32_t index) {
-            visit(index, colliders[index].proxy());
+            with_target(index, visit);
             return limit();
         });
     }
 };
 
-template <int N, Scalar T>
-[[nodiscard]] std::optional<WorldHit<N, T>> scene_raycast(const SceneQueries<N, T>& scene, const Ray<N, T>& ray,
-                                                          bool any_will_do) {
-    std::optional<WorldHit<N, T>> best;
-    if (!is_castable(ray)) return best;
-    const Search<N, T> question = scene.search_of(ray);
-    T limit = question.limit;
-    T second = unbounded<T>;
-    scene.search(question, [&](std::uint32_t index) {
-        const auto hit = scene.cast_at(ray, limit, index);
-        if (hit && best) second = math::min(second, math::max(hit->t, best->t));
-        if (!hit || (best && std::pair(best->t, best->collider.index) < std::pair(hit->t, index))) return limit;
-        scene.credit(best ? *best : best.emplace(), *hit, index);
-        // A little beyond the best, so that a near tie is worked out the same way in any order.
-        constexpr T tie_ratio = T(256);
-        limit = math::min(limit, hit->t + hit->t / tie_ratio + tie_slack(ray, hit->t));
-        return any_will_do ? stop_search<T> : limit;
-    });
-    if (best && !best->started_inside && second <= best->t + tie_slack(ray, best->t)) scene.settle_tie(ray, *best);
-    return best;
-}
-GRAZE_ENTRY_POINT(scene_raycast);
-
-template <int N, Scalar T>
-void scene_raycast_all(const SceneQueries<N, T>& scene, const Ray<N, T>& ray,
-                       std::type_identity_t<FunctionRef<bool(const WorldHit<N, T>&)>> visit) {
-    if (!is_castable(ray)) return;
-    const Search<N, T> question = scene.search_of(ray);
-    const auto gather = [&](const auto& offer) {
-        scene.search(question, [&](std::uint32_t index) {
-            if (const auto hit = scene.cast_at(ray, question.limit, index)) offer({hit->t, index});
-            return question.limit;
-        });
-    };
-    visit_in_order<std::pair<T, std::uint32_t>>(gather, [&](const std::pair<T, std::uint32_t>& key) {
-        const auto hit = scene.cast_at(ray, question.limit, key.second);
-        return !hit || visit(scene.credited(*hit, key.second));
-    });
-}
-GRAZE_ENTRY_POINT(scene_raycast_all);
-
-template <int N, Scalar T>
-[[nodiscard]] std::optional<WorldHit<N, T>> scene_sweep(const SceneQueries<N, T>& scene, const ShapeProxy<N, T>& proxy,
-                                                        const VecArg<N, T>& translation,
-                                                        const SweepOptions<T>& options) {
-    if (!math::is_finite(translation) || !is_finite(proxy)) return {};
-    return sweep_targets(scene, scene, proxy, translation, options);
-}
-GRAZE_ENTRY_POINT(scene_sweep);
-
-template <int N, Scalar T>
-void scene_overlap(const SceneQueries<N, T>& scene, const ShapeProxy<N, T>& proxy,
-                   FunctionRef<bool(ColliderId)> visit) {
-    if (!is_finite(proxy)) return;
-    scene.for_each_found({.box = with_tolerance(bounds_of(proxy))}, [&](std::uint32_t index) {
-        return !proxies_overlap(proxy, scene.colliders[index].proxy(), {}) || visit(scene.colliders.id_of(index));
-    });
-}
-GRAZE_ENTRY_POINT(scene_overlap);
-
-template <int N, Scalar T>
-void scene_containing(const SceneQueries<N, T>& scene, const VecArg<N, T>& point, FunctionRef<bool(ColliderId)> visit) {
-    if (!math::is_finite(point)) return;
-    scene.for_each_found({.box = {point, point}}, [&](std::uint32_t index) {
-        return !proxy_contains(scene.colliders[index].proxy(), point) || visit(scene.colliders.id_of(index));
-    });
-}
-GRAZE_ENTRY_POINT(scene_containing);
-
-template <int N, Scalar T>
-void scene_triangles(
-    const SceneQueries<N, T>& scene, const Aabb<N, T>& region,
-    std::type_identity_t<FunctionRef<bool(ColliderId, const Triangle<N, T>&, std::uint32_t, std::uint32_t)>> visit) {
-    if (!region.is_valid()) return;
-    scene.for_each_found({.box = region}, [&](std::uint32_t index) {
-        const Collider<N, T>& collider = scene.colliders[index];
-        return proxy_triangles<N, T>(collider.proxy(), region,
-                                     [&](const Triangle<N, T>& triangle, std::uint32_t part, std::uint32_t material) {
-                                         return visit(scene.colliders.id_of(index), triangle, part,
-                                                      material != 0 ? material : collider.material);
-                                     });
-    });
-}
-GRAZE_ENTRY_POINT_IN(3, scene_triangles);
-
-template <int N, Scalar T>
-[[nodiscard]] std::size_t scene_nearest(const SceneQueries<N, T>& scene, const VecArg<N, T>& point,
-                                        std::span<Neighbor<N, T>> found, T max_distance) {
-    if (found.empty() || !math::is_finite(point) || !(max_distance >= T(0))) return 0;
-    const ShapeProxy<N, T> probe = ConvexProxy<N, T>::point(point);
-    const auto before = [](const Neighbor<N, T>& a, const Neighbor<N, T>& b) {
-        return std::pair(a.distance, a.collider.index) < std::pair(b.distance, b.collider.index);
-    };
-    std::size_t count = 0;
-    T limit = math::min(max_distance, unbounded<T>);
-    scene.search({.kind = SearchKind::Nearest, .box = {point, point}, .limit = limit}, [&](std::uint32_t index) {
-        const Distance<N, T> gap = proxy_distance<N, T>(scene.colliders[index].proxy(), probe, nullptr, false);
-        const Neighbor<N, T> neighbor{scene.colliders.id_of(index), scene.colliders[index].user, gap.value,
-                                      gap.value > T(0) ? gap.point_a : point};
-        if (gap.value > limit || gap.value == unbounded<T> ||
-            (count == found.size() && !before(neighbor, found.back())))
-            return limit;
-        std::size_t place = count < found.size() ? count++ : count - 1;
-        for (; place > 0 && before(neighbor, found[place - 1]); --place) found[place] = found[place - 1];
-        found[place] = neighbor;
-        return limit = count == found.size() ? found.back().distance : limit;
-    });
-    return count;
-}
-GRAZE_ENTRY_POINT(scene_nearest);
-
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

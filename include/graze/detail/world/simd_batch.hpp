@@ -4,7 +4,7 @@
 #include <graze/detail/world/candidates.hpp>
 #include <graze/queries/manifold.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 /// Up to eight candidates whose `a` are of one convex class, and whose `b` are of one. Those whose row of the pair
 /// table has a `batch` are collided in one pass; the rest at least take the same branches. No pair's result depends on
@@ -16,19 +16,38 @@ public:
         for (std::size_t i = 0; i < pairs.size(); ++i) {
             const Collider<N, T>& a = colliders[pairs[i]->a];
             const Collider<N, T>& b = colliders[pairs[i]->b];
-            static_cast<void>(a.try_convex_proxy(proxies_[0][i]));
-            static_cast<void>(b.try_convex_proxy(proxies_[1][i]));
+            colliders_[0][i] = &a;
+            colliders_[1][i] = &b;
             margins_[i] = a.reach_to(b);
         }
-        if constexpr (std::floating_point<T>)
-            solve_lanes(colliders[pairs[0]->a].shape_class, colliders[pairs[0]->b].shape_class, pairs.size());
+        const ShapeClass a = colliders_[0][0]->shape_class;
+        const ShapeClass b = colliders_[1][0]->shape_class;
+        if constexpr (std::floating_point<T>) {
+            const auto run = [&]<class Row>(Row /*row*/) GRAZE_INLINE_LAMBDA {
+                this->template find_manifolds<Row>(pairs.size());
+                return true;
+            };
+            has_manifolds_ = PairLookup<FastPath::ManifoldBatch, N, T>::with_row(core_kind(a), core_kind(b), run);
+            if (has_manifolds_) return;
+        }
+        for (std::size_t i = 0; i < pairs.size(); ++i) load_proxies(i);
+        if constexpr (std::floating_point<T>) solve_lanes(a, b, pairs.size());
     }
 
     /// Fills an empty manifold, or leaves it empty and returns the pair's clearance.
-    [[nodiscard]] GRAZE_INLINE T collide(std::size_t i, PairCache<N, T>& cache, Manifold<N, T>& manifold) const {
+    [[nodiscard]] GRAZE_INLINE T collide(std::size_t i, PairCache<N, T>& cache, Manifold<N, T>& manifold) {
         if constexpr (std::floating_point<T>) {
-            if ((lanes_.touching >> i & 1U) == 0) return lanes_.clearances[i];
-            if ((lanes_.sure >> i & 1U) != 0) {
+            if (has_manifolds_) {
+                cache.axis = manifolds_.normals.get(i);
+                if ((manifolds_.touching >> i & 1U) == 0) return manifolds_.clearances[i];
+                if ((manifolds_.sure >> i & 1U) != 0) {
+                    manifolds_.fill(i, manifold);
+                    return T(0);
+                }
+                load_proxies(i);
+            } else if ((lanes_.touching >> i & 1U) == 0) {
+                return lanes_.clearances[i];
+            } else if ((lanes_.sure >> i & 1U) != 0) {
                 build_manifold(proxies_[0][i], proxies_[1][i], lanes_.separation(i), margins_[i], manifold);
                 return T(0);
             }
@@ -39,6 +58,11 @@ public:
 private:
     struct NoLanes {};
     using LaneScalar = std::conditional_t<std::floating_point<T>, T, float>;
+
+    GRAZE_INLINE void load_proxies(std::size_t i) {
+        for (std::size_t side = 0; side < 2; ++side)
+            static_cast<void>(colliders_[side][i]->try_convex_proxy(proxies_[side][i]));
+    }
 
     GRAZE_INLINE void solve_lanes(ShapeClass a, ShapeClass b, std::size_t count) {
         const auto run_batch = [&]<class Row>(Row /*row*/) GRAZE_INLINE_LAMBDA {
@@ -57,21 +81,48 @@ private:
         return kinds[static_cast<std::size_t>(shape_class)];
     }
 
+    /// Spare lanes repeat the first.
+    template <CoreKind Kind>
+    [[nodiscard]] GRAZE_INLINE ProxyBlock<Kind, N, T> block_of(std::size_t side, std::size_t count) const {
+        ProxyBlock<Kind, N, T> block;
+        for (std::size_t lane = 0; lane < lane_count; ++lane) block.set(lane, proxies_[side][lane < count ? lane : 0]);
+        return block;
+    }
+
+    /// The same, without storing the proxies, which few of the pairs will need.
+    template <CoreKind Kind>
+    [[nodiscard]] GRAZE_INLINE ProxyBlock<Kind, N, T> block_from_colliders(std::size_t side, std::size_t count) {
+        ProxyBlock<Kind, N, T> block;
+        for (std::size_t lane = 0; lane < lane_count; ++lane) {
+            const Collider<N, T>& collider = *colliders_[side][lane < count ? lane : 0];
+            if (const auto* const box = collider.shape.template get_if<Obb<N, T>>()) {
+                block.set(lane, proxy_at(*box, collider.pose));
+            } else {
+                static_cast<void>(collider.try_convex_proxy(proxies_[side][lane]));
+                block.set(lane, proxies_[side][lane]);
+            }
+        }
+        return block;
+    }
+
     template <CoreKind First, CoreKind Second>
     GRAZE_KERNEL void solve(bool swapped, std::size_t count) {
-        ProxyBlock<First, N, T> first;
-        ProxyBlock<Second, N, T> second;
-        for (std::size_t lane = 0; lane < lane_count; ++lane) {
-            const std::size_t source = lane < count ? lane : 0;
-            first.set(lane, proxies_[swapped ? 1 : 0][source]);
-            second.set(lane, proxies_[swapped ? 0 : 1][source]);
-        }
-        lanes_.solve_ordered(first, second, Lanes<T>::load(margins_.data()), swapped);
+        lanes_.solve_ordered(block_of<First>(swapped ? 1 : 0, count), block_of<Second>(swapped ? 0 : 1, count),
+                             Lanes<T>::load(margins_.data()), swapped);
+    }
+
+    template <class Row>
+    GRAZE_KERNEL void find_manifolds(std::size_t count) {
+        Row::manifold_batch(block_from_colliders<Row::kind_a>(0, count), block_from_colliders<Row::kind_b>(1, count),
+                            Lanes<T>::load(margins_.data()), manifolds_);
     }
 
     std::array<std::array<ConvexProxy<N, T>, lane_count>, 2> proxies_;
+    std::array<std::array<const Collider<N, T>*, lane_count>, 2> colliders_{};
     std::array<T, lane_count> margins_{};
     std::conditional_t<std::floating_point<T>, ContactBlock<N, LaneScalar>, NoLanes> lanes_;  // Set by `load`.
+    std::conditional_t<std::floating_point<T>, ManifoldLanes<N, LaneScalar>, NoLanes> manifolds_;
+    bool has_manifolds_ = false;
 };
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

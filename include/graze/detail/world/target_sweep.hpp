@@ -4,7 +4,7 @@
 #include <graze/queries/sweep.hpp>
 #include <graze/world/reports.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 /// Takes a collider's index, and the proxy that stands for it.
 template <int N, Scalar T>
@@ -51,4 +51,4 @@ template <int N, Scalar T, SweepTargets<N, T> Targets>
     });
 }
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail
