@@ -1,8 +1,7 @@
-// One impact, one step of the solver without the world's update, a rollback, and one move of a character.
+// One impact, one step of the solver without the world's update, and a rollback.
 
 #include <benchmark/benchmark.h>
 
-#include <cmath>
 #include <graze/graze.hpp>
 #include <graze/threads/thread_pool.hpp>
 #include <vector>
@@ -37,7 +36,7 @@ struct Layout {
     bool may_sleep = false;
 };
 
-/// Boxes on a floor, four seconds after their start. A copy is a snapshot.
+/// Boxes on a floor. A copy is a snapshot.
 template <Scalar T>
 struct Boxes {
     World<3, T> world;
@@ -65,7 +64,6 @@ struct Boxes {
             *solver.add(world, *world.add(box, {.pose = pose}));
         }
         world.update();
-        play(240);
     }
 
     void add_bin(float reach) {
@@ -85,57 +83,39 @@ struct Boxes {
     }
 };
 
-/// The same step again and again. An untimed frame comes between the copy and it, so that it finds the caches as in a
-/// game.
+constexpr int settling_frames = 240;
+
+/// The same step again and again, once the boxes have settled. An untimed frame comes between the copy and it, so that
+/// it finds the caches as in a game.
 void solver_step(benchmark::State& state, const Layout& layout, Executor auto&& executor) {
-    const Boxes<float> saved(layout);
+    Boxes<float> saved(layout);
+    saved.play(settling_frames);
     Boxes<float> boxes = saved;
     while (state.KeepRunning()) {
         state.PauseTiming();
         boxes = saved;
-        boxes.play(1);
+        boxes.solver.step(boxes.world, Boxes<float>::time_step(), executor);
+        boxes.world.update(executor);
         state.ResumeTiming();
         boxes.solver.step(boxes.world, Boxes<float>::time_step(), executor);
     }
     state.counters["contacts"] = static_cast<double>(saved.world.contacts().size());
 }
 
-/// Restores a snapshot of 30 crates in a heap, all awake, and plays 8 frames again, with the world's updates.
+/// Restores a snapshot of 30 crates and plays 8 frames again, with the world's updates. It is the mean over the four
+/// seconds in which they fall into a heap and settle.
 void solver_rollback_fixed(benchmark::State& state) {
-    const Boxes<Fixed> saved({.count = 30, .side = 3, .tumbles = true});
-    Boxes<Fixed> crates = saved;
-    while (state.KeepRunning()) {
-        crates = saved;
-        crates.play(8);
+    constexpr int frames = 8;
+    Boxes<Fixed> crates({.count = 30, .side = 3, .tumbles = true});
+    std::vector<Boxes<Fixed>> snapshots;
+    for (int frame = 0; frame < settling_frames; frame += frames) {
+        snapshots.push_back(crates);
+        crates.play(frames);
     }
-    state.counters["contacts"] = static_cast<double>(saved.world.contacts().size());
-}
-
-/// A capsule that walks in circles over hills, and among 400 blocks of which about a third are low enough to step on.
-void character_walk(benchmark::State& state) {
-    std::vector<float> heights;
-    for (int i = 0; i < 65 * 65; ++i) {
-        const Vec2f cell(glm::ivec2(i % 65, i / 65));
-        heights.push_back(0.1F * std::sin(cell.x * 0.7F) * std::cos(cell.y * 0.9F));
+    for (std::size_t i = 0; state.KeepRunning(); ++i) {
+        crates = snapshots[i % snapshots.size()];
+        crates.play(frames);
     }
-    World3f world;
-    *world.add(*HeightField3f::from_heights(heights, 65, 65), {.motion = Motion::Static});
-    test::Random random(1);
-    for (int i = 0; i < 400; ++i) {
-        const Vec3f place{random.uniform<float>(0, 64), random.uniform<float>(-0.4, 0.2), random.uniform<float>(0, 64)};
-        *world.add(unit_box, {.pose = {place}, .motion = Motion::Static});
-    }
-    world.update();
-
-    const Capsule3f body{{0, 0.3F, 0}, {0, 1.5F, 0}, 0.3F};
-    CharacterStep3f step;
-    for (int frame = 0; state.KeepRunning(); frame = (frame + 1) % 1000) {
-        if (frame == 0) step = {.position = {32, 1, 20}};
-        const float angle = static_cast<float>(frame) * 0.00628F;
-        const Vec3f way(0.08F * std::cos(angle), -0.05F, 0.08F * std::sin(angle));
-        step = move_character(world, body, step.position, way, {.step_height = 0.3F, .state = step.state});
-    }
-    benchmark::DoNotOptimize(step);
 }
 
 void resolve_ball(benchmark::State& state) { resolve_on_floor(state, Sphere3f{.radius = 0.5F}); }
@@ -145,9 +125,9 @@ void solver_layer(benchmark::State& state) { solver_step(state, {.side = 32}, Se
 void solver_stacks(benchmark::State& state) { solver_step(state, {.side = 10}, SerialExecutor{}); }
 void solver_heap(benchmark::State& state) { solver_step(state, {.side = 10, .tumbles = true}, SerialExecutor{}); }
 
-void solver_heap_two_threads(benchmark::State& state) {
-    ThreadPool pool(2);
-    solver_step(state, {.side = 10, .tumbles = true}, pool);
+void solver_large_heap(benchmark::State& state) {
+    ThreadPool pool(static_cast<std::size_t>(state.range(0)));
+    solver_step(state, {.count = 4000, .side = 20, .tumbles = true}, pool);
 }
 
 }  // namespace
@@ -158,6 +138,11 @@ BENCHMARK(solver_asleep)->Iterations(20)->Unit(benchmark::kMicrosecond);
 BENCHMARK(solver_layer)->Iterations(20)->Unit(benchmark::kMillisecond);
 BENCHMARK(solver_stacks)->Iterations(20)->Unit(benchmark::kMillisecond);
 BENCHMARK(solver_heap)->Iterations(20)->UseRealTime()->Unit(benchmark::kMillisecond);
-BENCHMARK(solver_heap_two_threads)->Iterations(20)->UseRealTime()->Unit(benchmark::kMillisecond);
-BENCHMARK(solver_rollback_fixed)->Unit(benchmark::kMillisecond);
-BENCHMARK(character_walk)->Unit(benchmark::kMicrosecond);
+BENCHMARK(solver_large_heap)
+    ->ArgName("threads")
+    ->Arg(1)
+    ->Arg(2)
+    ->Iterations(20)
+    ->UseRealTime()
+    ->Unit(benchmark::kMillisecond);
+BENCHMARK(solver_rollback_fixed)->Iterations(150)->Unit(benchmark::kMillisecond);

@@ -11,11 +11,8 @@ namespace {
 struct BareWorld {
     World3f inner;
 
-    [[nodiscard]] auto sweep(const auto& shape, const Vec3f& translation, const SweepOptions<float>& sweep_options,
-                             const auto& filter) const {
-        return inner.sweep(shape, translation, sweep_options, filter);
-    }
-    [[nodiscard]] auto raycast(const Ray3f& ray, const auto& filter) const { return inner.raycast(ray, filter); }
+    void for_each_overlap(const Aabb3f& box, const auto& visit) const { inner.for_each_overlap(box, visit); }
+    [[nodiscard]] const AnyShape3f& shape(ColliderId id) const { return inner.shape(id); }
     [[nodiscard]] bool contains(ColliderId id) const { return inner.contains(id); }
     [[nodiscard]] ColliderOptions3f options(ColliderId id) const { return inner.options(id); }
 };

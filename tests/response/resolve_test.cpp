@@ -179,16 +179,18 @@ TEMPLATE_TEST_CASE("response refuses bad input and changes nothing", "[resolve]"
     const T nan = T(std::nan(""));
     const auto touching = manifold(B::floor(), B::crate());
     const auto falling = B::solid(B::crate(), 1, B::vec(0, -1));
-    const auto is_refused = [&](typename B::State ground, const auto& where, const ContactMaterial<T>& material) {
+    const auto is_refused = [&](typename B::State ground, const auto& where, const ContactMaterial<T>& material,
+                                std::string_view cause) {
         auto box = falling;
-        return resolve(ground, box, where, material).refused && box == falling;
+        const auto impact = resolve(ground, box, where, material);
+        return impact.refused && box == falling && std::string_view(impact.refusal).find(cause) != cause.npos;
     };
-    CHECK_FALSE(is_refused({}, touching, {}));
-    CHECK(is_refused({.inverse_mass = T(-1)}, touching, {}));
-    CHECK(is_refused({.velocity = typename B::Vec(nan)}, touching, {}));
-    CHECK(is_refused({}, touching, {.restitution = T(1.5)}));
-    CHECK(is_refused({}, touching, {.kinetic_friction = nan}));
-    CHECK(is_refused({}, Contact<B::n, T>{}, {}));
+    CHECK_FALSE(is_refused({}, touching, {}, ""));
+    CHECK(is_refused({.inverse_mass = T(-1)}, touching, {}, "first body"));
+    CHECK(is_refused({.velocity = typename B::Vec(nan)}, touching, {}, "first body"));
+    CHECK(is_refused({}, touching, {.restitution = T(1.5)}, "restitution"));
+    CHECK(is_refused({}, touching, {.kinetic_friction = nan}, "friction"));
+    CHECK(is_refused({}, Contact<B::n, T>{}, {}, "normal"));
 
     typename B::State wall;
     typename B::State door{.velocity = B::vec(0, -1)};

@@ -117,6 +117,37 @@ TEMPLATE_TEST_CASE("nothing leaves a room with thin walls, however fast it flies
     }
 }
 
+TEMPLATE_TEST_CASE("a tripod that is thrown at the edge of a thin wall gets no leg through it", "[solver]",
+                   SOLID_SPACES) {
+    using S = TestType;
+    using T = typename S::Scalar;
+    const auto leg = [](double x, double y, double z) { return Aabb<3, T>{{}, S::vec(x, y, z)}; };
+    const auto tripod =
+        *Compound<3, T>::from_children({{leg(0.6, 0.08, 0.08)}, {leg(0.08, 0.6, 0.08)}, {leg(0.08, 0.08, 0.6)}});
+    test::Random random(4);
+    for (int round = 0; round < 400; ++round) {
+        World<3, T> world;
+        Solver<3, T> solver;
+        REQUIRE(world.add(Aabb<3, T>{S::vec(0, -50, -50), S::vec(0.002, 50, 0)}, {.motion = Motion::Static}));
+        const Vec<3, T> velocity = (S::vec(1, 0, 0) + random.vector<3, T>(-0.6, 0.6)) * T(20 + round % 50);
+        const Vec<3, T> start = S::vec(0, 0, random.uniform<double>(-0.4, 0.2)) - velocity / velocity.x;
+        const ColliderId id = *world.add(tripod, {.pose = {start, random.rotation<3, T>()}});
+        REQUIRE(solver.add(world, id, {.velocity = velocity, .angular_velocity = random.vector<3, T>(-8, 8)}));
+        double deepest = 0;  // Of the places where the middle line of a leg crosses the wall, from its edge.
+        for (int frame = 0; frame < 10; ++frame) {
+            world.update();
+            solver.step(world, T(1.0 / 60));
+            const glm::dvec3 hub(world.pose(id).to_world(S::vec(0.04, 0.04, 0.04)));
+            for (const auto& end : {S::vec(0.56, 0.04, 0.04), S::vec(0.04, 0.56, 0.04), S::vec(0.04, 0.04, 0.56)}) {
+                const glm::dvec3 foot(world.pose(id).to_world(end));
+                if (hub.x * foot.x < 0) deepest = std::max(deepest, -glm::mix(hub.z, foot.z, hub.x / (hub.x - foot.x)));
+            }
+        }
+        CAPTURE(round);
+        CHECK(deepest < 0.02);
+    }
+}
+
 TEMPLATE_TEST_CASE("what is thrown about a real level passes through none of it", "[solver][data]", SOLID_SPACES) {
     using T = typename TestType::Scalar;
     const auto data = test::read_mesh("level.obj");

@@ -41,8 +41,8 @@ TEMPLATE_TEST_CASE("bodies that collide in space keep their momentum and gain no
     }
     CHECK(impacts >= 5);
     CHECK_NEAR(sum().momentum, first.momentum, test::rounding<T>(1e-3));
-    // Pushing bodies out of each other shifts them, and so their angular momentum: 1% of what one body can have.
-    CHECK_NEAR(sum().angular_momentum, first.angular_momentum, 0.2);
+    // Pushing bodies out of each other shifts them, and so their angular momentum: 0.5% of what one body can have.
+    CHECK_NEAR(sum().angular_momentum, first.angular_momentum, 0.1);
 }
 
 TEMPLATE_TEST_CASE("a bounce reaches the square of the restitution of its height", "[solver]", ALL_SPACES) {

@@ -3,7 +3,7 @@
 #include <graze/detail/solver/angular.hpp>
 #include <graze/shapes/mass_properties.hpp>
 
-namespace graze {
+namespace GRAZE_NAMESPACE {
 
 /// What an impulse acts on, all in world space. By default it is a wall: at rest, and not to be moved or rotated.
 template <int N, Scalar T>
@@ -31,4 +31,4 @@ struct BodyState {
 
 GRAZE_ALIASES(BodyState);
 
-}  // namespace graze
+}  // namespace GRAZE_NAMESPACE

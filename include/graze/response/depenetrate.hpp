@@ -2,7 +2,7 @@
 
 #include <graze/response/resolve.hpp>
 
-namespace graze {
+namespace GRAZE_NAMESPACE {
 
 template <Scalar T>
 struct DepenetrationOptions {
@@ -18,7 +18,7 @@ template <int N, Scalar T>
 T depenetrate(BodyState<N, T>& a, BodyState<N, T>& b, const Manifold<N, T>& manifold,
               const DepenetrationOptions<T>& options = {}) {
     const auto is_up_to = [](T value, T limit) { return math::is_within(value, limit) && value >= T(0); };
-    if (!a.is_valid() || !b.is_valid() || &a == &b || manifold.empty() || !detail::is_usable(manifold) ||
+    if (detail::find_refusal(a, b, manifold, {}) != nullptr || manifold.empty() ||
         !is_up_to(options.slop, unbounded<T>) || !is_up_to(options.fraction, T(1)) ||
         !is_up_to(options.max_distance, unbounded<T>))
         return T(0);
@@ -36,4 +36,4 @@ T depenetrate(BodyState<N, T>& a, BodyState<N, T>& b, const Contact<N, T>& conta
     return depenetrate(a, b, detail::manifold_at<N, T>(contact.point, contact.normal, contact.depth), options);
 }
 
-}  // namespace graze
+}  // namespace GRAZE_NAMESPACE

@@ -3,19 +3,20 @@
 #include <graze/core/ids.hpp>
 #include <graze/queries/results.hpp>
 
-namespace graze {
+namespace GRAZE_NAMESPACE {
 
 /// What happened at one contact manifold, in world space.
 template <int N, Scalar T>
 struct Impact {
-    Vec<N, T> impulse{};   ///< On `b`, friction included; `a` got the opposite.
-    T normal_impulse{};    ///< The part of it along the normal; never negative.
-    T approach_speed{};    ///< Along the normal, beforehand, at the fastest point; 0 if they were parting.
-    Vec<N, T> slip{};      ///< The velocity of `b`'s surface over `a`'s at `point`, beforehand.
-    Vec<N, T> point{};     ///< The center of pressure.
-    Vec<N, T> normal{};    ///< From `a` to `b`.
-    bool sliding = false;  ///< Friction did not stop the slip.
-    bool refused = false;  ///< The input made no sense, and nothing was changed.
+    Vec<N, T> impulse{};            ///< On `b`, friction included; `a` got the opposite.
+    T normal_impulse{};             ///< The part of it along the normal; never negative.
+    T approach_speed{};             ///< Along the normal, beforehand, at the fastest point; 0 if they were parting.
+    Vec<N, T> slip{};               ///< The velocity of `b`'s surface over `a`'s at `point`, beforehand.
+    Vec<N, T> point{};              ///< The center of pressure.
+    Vec<N, T> normal{};             ///< From `a` to `b`.
+    bool sliding = false;           ///< Friction did not stop the slip.
+    bool refused = false;           ///< The input made no sense, and nothing was changed.
+    const char* refusal = nullptr;  ///< If it was refused, why.
 
     /// The steady force on `b` that gives the same impulse in `time_step`; zero unless that is positive.
     [[nodiscard]] Vec<N, T> force(T time_step) const { return time_step > T(0) ? impulse / time_step : Vec<N, T>{}; }
@@ -33,4 +34,4 @@ struct WorldImpact : Impact<N, T>, PartInfo {
 GRAZE_ALIASES(Impact);
 GRAZE_ALIASES(WorldImpact);
 
-}  // namespace graze
+}  // namespace GRAZE_NAMESPACE

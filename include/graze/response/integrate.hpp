@@ -3,7 +3,7 @@
 #include <graze/detail/solver/integration.hpp>
 #include <graze/response/rigid_body.hpp>
 
-namespace graze {
+namespace GRAZE_NAMESPACE {
 
 /// Advances a body that touches nothing: gravity, its force and its torque change its velocities, and those its pose.
 /// Under a steady force its path is exact. False, with nothing changed, for a body that is not valid or would not be
@@ -19,4 +19,4 @@ bool integrate(RigidBody<N, T>& body, const VecArg<N, T>& gravity, std::type_ide
     return true;
 }
 
-}  // namespace graze
+}  // namespace GRAZE_NAMESPACE

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <graze/math/tolerance.hpp>
 
-namespace graze {
+namespace GRAZE_NAMESPACE {
 
 /// How a surface, or a pair of them, bounces and grips. By default it does neither.
 template <Scalar T>
@@ -61,4 +61,4 @@ template <Scalar T>
             math::max(a.rolling_resistance, b.rolling_resistance)};
 }
 
-}  // namespace graze
+}  // namespace GRAZE_NAMESPACE

@@ -3,19 +3,17 @@
 #include <graze/detail/character/move_proxy.hpp>
 #include <graze/world/collider.hpp>
 
-namespace graze {
+namespace GRAZE_NAMESPACE {
 
-/// What `move_character` asks of a world. The sweep must take any convex shape, and both casts any predicate.
-/// If it has a `wrapping()`, as a `WrappedWorld` does, the character crosses its seams and ends in its cell.
+/// What `move_character` asks of a world. A `World`, a `WrappedWorld`, a `PortalWorld` and what derives from them are
+/// read directly. In any other, platforms carry a character, but walls push it only by their overlap, and rising ground
+/// does not lift it.
 template <class W, int N, class T>
-concept CharacterWorld = requires(const W& world, ColliderId id, const detail::ProxyShape<N, T>& shape,
-                                  const Ray<N, T>& ray, const FunctionRef<bool(ColliderId)>& predicate) {
-    {
-        world.sweep(shape, ray.direction, SweepOptions<T>{}, predicate)
-    } -> std::convertible_to<std::optional<WorldHit<N, T>>>;
-    { world.raycast(ray, predicate) } -> std::convertible_to<std::optional<WorldHit<N, T>>>;
+concept CharacterWorld = requires(const W& world, ColliderId id, const Aabb<N, T>& box) {
+    world.for_each_overlap(box, FunctionRef<void(ColliderId)>{});
     { world.contains(id) } -> std::convertible_to<bool>;
     { world.options(id) } -> std::convertible_to<ColliderOptions<N, T>>;
+    { world.shape(id) } -> std::same_as<const AnyShape<N, T>&>;
 };
 
 /// Moves a convex shape, whose origin is at `position`, by as much of `displacement` as the world allows. Gravity and
@@ -28,30 +26,28 @@ template <Shape S, CharacterWorld<dimension_of<S>, ScalarOf<S>> W, ColliderFilte
 [[nodiscard]] CharacterStep<dimension_of<S>, ScalarOf<S>> move_character(
     const W& world, const S& shape, const VecOf<S>& position, const VecOf<S>& displacement,
     const CharacterOptions<dimension_of<S>, ScalarOf<S>>& options = {}, Filter&& filter = {}) {
-    using namespace detail;
     using T = ScalarOf<S>;
     constexpr int n = dimension_of<S>;
-    const auto sweep = [&](const ProxyShape<n, T>& moving, const Vec<n, T>& translation, const SweepOptions<T>& how,
-                           const ColliderPredicate& chosen) { return world.sweep(moving, translation, how, chosen); };
-    const auto raycast = [&](const Ray<n, T>& ray, const ColliderPredicate& chosen) {
-        return world.raycast(ray, chosen);
-    };
-    const auto pose = [&](ColliderId id) {
-        return world.contains(id) && world.options(id).enabled ? std::optional(world.options(id).pose) : std::nullopt;
-    };
-    const auto kind = [&](ColliderId id) {
-        const ColliderOptions<n, T> collider = world.options(id);
-        bool is_seen = false;
-        if constexpr (std::same_as<std::remove_cvref_t<Filter>, QueryFilter>)
-            is_seen = detail::admits(filter, id, collider);
-        else is_seen = filter(id);
-        if (!is_seen) return Obstacle::Ignored;
-        return (collider.layers & options.one_way_layers) != 0 ? Obstacle::OneWay : Obstacle::Solid;
-    };
-    const CharacterScene<n, T> scene{sweep, raycast, pose, kind};
-    if constexpr (requires { world.wrapping().wrap(position); })
-        return move_wrapped_proxy<n, T>(world.wrapping(), scene, proxy_of(shape), position, displacement, options);
-    else return move_proxy<n, T>(scene, proxy_of(shape), position, displacement, options);
+    CharacterStep<n, T> step;
+    detail::CharacterAccess::with_scene<n, T>(world, filter, [&](const detail::CharacterScene<n, T>& scene) {
+        detail::move_proxy<n, T>(scene, detail::proxy_of(shape), position, displacement, options, step);
+    });
+    return step;
+}
+
+/// Whether a character of this shape overlaps nothing solid at `position`: whether there is room to stand up from a
+/// crouch, say. It may touch, and one-way platforms take no room. False for input that `move_character` would refuse.
+template <Shape S, CharacterWorld<dimension_of<S>, ScalarOf<S>> W, ColliderFilter Filter = QueryFilter>
+[[nodiscard]] bool character_fits(const W& world, const S& shape, const VecOf<S>& position,
+                                  const CharacterOptions<dimension_of<S>, ScalarOf<S>>& options = {},
+                                  Filter&& filter = {}) {
+    using T = ScalarOf<S>;
+    constexpr int n = dimension_of<S>;
+    bool fits = false;
+    detail::CharacterAccess::with_scene<n, T>(world, filter, [&](const detail::CharacterScene<n, T>& scene) {
+        fits = detail::proxy_fits<n, T>(scene, detail::proxy_of(shape), position, options);
+    });
+    return fits;
 }
 
 /// \cond
@@ -65,4 +61,4 @@ CharacterStep<dimension_of<S>, ScalarOf<S>> move_character(
 }
 /// \endcond
 
-}  // namespace graze
+}  // namespace GRAZE_NAMESPACE

@@ -2,7 +2,7 @@
 
 #include <graze/detail/solver/resolve_manifold.hpp>
 
-namespace graze {
+namespace GRAZE_NAMESPACE {
 
 /// Changes the velocities of two bodies so that they bounce and rub where they meet. Every point of the manifold
 /// counts as touching, and its normal leads from `a` to `b`. Bodies that are parting are left alone. It is `refused`
@@ -26,4 +26,4 @@ Impact<N, T> resolve(BodyState<N, T>& a, BodyState<N, T>& b, const Hit<N, T>& hi
     return resolve(a, b, detail::manifold_at<N, T>(hit.point, -hit.normal, hit.depth), material);
 }
 
-}  // namespace graze
+}  // namespace GRAZE_NAMESPACE

@@ -4,14 +4,14 @@
 #include <graze/detail/proxy/validation.hpp>
 #include <graze/response/body_state.hpp>
 
-namespace graze {
+namespace GRAZE_NAMESPACE {
 
 template <int N, Scalar T>
 struct BodyOptions {
     T mass{1};  ///< With 0 it is kinematic: it keeps its velocity, whatever pulls at it or is in its way.
     Vec<N, T> velocity{};
     Angular<N, T> angular_velocity{};
-    T linear_damping{};  ///< The fraction of its velocity that it loses in a unit of time.
+    T linear_damping{};  ///< A rate of decay: with 1, about 37% of its speed is left after a unit of time.
     T angular_damping{};
     T gravity_scale{1};
     bool fixed_rotation = false;                            ///< Nothing that it meets rotates it.
@@ -103,7 +103,7 @@ struct RigidBody {
         torque += math::cross(point - center(), added);
     }
 
-    void apply_impulse(const Vec<N, T>& impulse, const Vec<N, T>& point) {
+    GRAZE_OWN_COPY void apply_impulse(const Vec<N, T>& impulse, const Vec<N, T>& point) {
         velocity += impulse * inverse_mass;
         angular_velocity += detail::angular::multiply(state().inverse_inertia, math::cross(point - center(), impulse));
     }
@@ -129,4 +129,4 @@ namespace detail {
 GRAZE_ENTRY_POINT(rigid_body_of);
 }  // namespace detail
 
-}  // namespace graze
+}  // namespace GRAZE_NAMESPACE

@@ -1,11 +1,12 @@
 #pragma once
 
+#include <graze/detail/core/memory.hpp>
 #include <graze/detail/solver/solver_step.hpp>
 #include <graze/response/integrate.hpp>
 
-namespace graze {
+namespace GRAZE_NAMESPACE {
 
-/// A `World` with any broadphase, or a type that derives from one.
+/// A `World`, `WrappedWorld` or `PortalWorld` with any broadphase, or a type that derives from one.
 template <class W, int N, class T>
 concept SolverWorld = requires(W& world) {
     { detail::WorldAccess::parts(world) } -> std::same_as<detail::WorldParts<N, T>>;
@@ -23,7 +24,7 @@ public:
 
     /// With options that are not valid it refuses every body and step.
     explicit Solver(const SolverOptions<N, T>& options)
-        : state_(options, options.memory != nullptr ? options.memory : std::pmr::get_default_resource()) {}
+        : state_(options, options.memory != nullptr ? options.memory : detail::default_memory()) {}
 
     /// Gives a collider a body, with the inertia of its shape, and hands the id back. It lasts as long as the collider.
     template <SolverWorld<N, T> W>
@@ -35,7 +36,8 @@ public:
     /// gives the body its pose and its id.
     template <SolverWorld<N, T> W, std::convertible_to<std::span<const ColliderId>> Ids>
     Result<ColliderId> add(const W& world, const Ids& ids, const BodyOptions<N, T>& options = {}) {
-        return detail::add_solver_body<N, T>(state_, detail::WorldAccess::colliders(world), ids, options);
+        return detail::add_solver_body<N, T>(state_, detail::WorldAccess::colliders(detail::WorldAccess::plain(world)),
+                                             detail::WorldAccess::gluing<N, T>(world), ids, options);
     }
 
     /// Its colliders stay where they are.
@@ -49,7 +51,8 @@ public:
     [[nodiscard]] bool contains(ColliderId id) const { return state_.bodies.slot_of(id) != detail::no_index; }
     [[nodiscard]] const SolverOptions<N, T>& options() const { return state_.options; }
 
-    /// These two need an id that the solver contains. References last until the next `add`, `remove` or `step`.
+    /// These two need an id that the solver contains. References last until the next `add`, `remove` or `step`. A body
+    /// follows `teleport` and `shift_origin` at the next step.
     [[nodiscard]] const RigidBody<N, T>& body(ColliderId id) const { return get(id).body; }
 
     /// Where its last step began, for drawing it between two steps.
@@ -66,13 +69,12 @@ public:
 
     /// At a point in the world, or else at the center of mass.
     bool apply_impulse(ColliderId id, const Vec<N, T>& impulse, const std::optional<Vec<N, T>>& point = {}) {
-        return edit(id,
-                    [&](RigidBody<N, T>& edited) { edited.apply_impulse(impulse, point.value_or(edited.center())); });
+        return strike(id, impulse, point, false);
     }
 
     /// Forces and torques act through the next step.
     bool apply_force(ColliderId id, const Vec<N, T>& force, const std::optional<Vec<N, T>>& point = {}) {
-        return edit(id, [&](RigidBody<N, T>& edited) { edited.apply_force(force, point.value_or(edited.center())); });
+        return strike(id, force, point, true);
     }
 
     bool apply_torque(ColliderId id, const Angular<N, T>& torque) {
@@ -89,7 +91,8 @@ public:
     /// A change wakes all bodies, here and in `set_material`.
     bool set_gravity(const Vec<N, T>& gravity) {
         if (!math::is_within(gravity, max_coordinate<T>)) return false;
-        if (std::exchange(state_.options.gravity, gravity) != gravity) wake_all();
+        if (state_.options.gravity != gravity) wake_all();
+        state_.options.gravity = gravity;
         return true;
     }
 
@@ -107,7 +110,7 @@ public:
 
     /// Applies the forces, solves the contacts, and moves the bodies that are awake. No body passes through a collider
     /// that is not dynamic. The bits are the same with any executor. False, with nothing changed, for a time step
-    /// outside 1e-6 to 1e6.
+    /// outside 1e-6 to 1e6. If the memory resource throws, the step is undone, and may be taken again.
     template <SolverWorld<N, T> W>
     bool step(W& world, T time_step) {
         return run_step(world, time_step, {}, {});
@@ -133,10 +136,19 @@ public:
     /// One for each manifold that bore a load in the last step, and valid until the next. Sleeping bodies make none.
     [[nodiscard]] std::span<const WorldImpact<N, T>> impacts() const { return state_.impacts; }
 
+    /// The bodies that the last step took through portals or over a seam, each once. Valid until the next.
+    [[nodiscard]] std::span<const BodyCrossing<N, T>> crossings() const { return state_.crossings; }
+
     /// A hash of the bodies and of what their contacts remember, for finding where two runs part.
     [[nodiscard]] std::uint64_t checksum() const { return detail::solver_checksum(state_.bodies); }
 
+    /// Gives back the memory that a crowd of contacts has left spare.
+    void shrink_to_fit() { detail::shrink_solver(state_); }
+
 private:
+    template <class>
+    friend struct detail::Stored;
+
     [[nodiscard]] const detail::SolverBody<N, T>& get(ColliderId id) const {
         if (!contains(id)) detail::fail("the solver has no body with this id");
         return state_.bodies[state_.bodies.slot_of(id)];
@@ -148,9 +160,19 @@ private:
         RigidBody<N, T> edited = state_.bodies[slot].body;
         change(edited);
         if (!edited.is_valid()) return false;
-        state_.bodies[slot].body = edited;
         state_.bodies.wake(slot);
+        state_.bodies[slot].body = edited;
         return true;
+    }
+
+    bool strike(ColliderId id, const Vec<N, T> amount, const std::optional<Vec<N, T>> point, bool is_force) {
+        if (point) state_.bodies.blows.reserve_more(1);
+        const bool is_done = edit(id, [&](RigidBody<N, T>& edited) {
+            if (is_force) edited.apply_force(amount, point.value_or(edited.center()));
+            else edited.apply_impulse(amount, point.value_or(edited.center()));
+        });
+        if (is_done && point) state_.bodies.blows.push_back({id, *point, amount, is_force});
+        return is_done;
     }
 
     void wake_all() {
@@ -161,6 +183,7 @@ private:
                   FunctionRef<bool(SolverContact<N, T>&)> modify) {
         if (!detail::is_time_step(time_step) || !options().is_valid()) return false;
         detail::step_solver<N, T>(state_, detail::WorldAccess::parts(world), time_step, executor, modify);
+        detail::WorldAccess::follow_edits(world);
         return true;
     }
 
@@ -169,4 +192,4 @@ private:
 
 GRAZE_ALIASES(Solver);
 
-}  // namespace graze
+}  // namespace GRAZE_NAMESPACE

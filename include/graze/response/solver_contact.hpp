@@ -4,7 +4,7 @@
 #include <graze/queries/results.hpp>
 #include <graze/response/material.hpp>
 
-namespace graze {
+namespace GRAZE_NAMESPACE {
 
 /// A manifold that is about to be solved. It may only look ahead, and then all its depths are negative.
 template <int N, Scalar T>
@@ -27,4 +27,4 @@ concept ContactModifier = std::is_invocable_r_v<bool, F&, SolverContact<N, T>&>;
 
 GRAZE_ALIASES(SolverContact);
 
-}  // namespace graze
+}  // namespace GRAZE_NAMESPACE

@@ -1,12 +1,12 @@
 #pragma once
 
+#include <graze/detail/core/memory.hpp>
 #include <graze/math/aliases.hpp>
 #include <graze/math/vec.hpp>
 #include <graze/response/material.hpp>
-#include <memory_resource>
 #include <optional>
 
-namespace graze {
+namespace GRAZE_NAMESPACE {
 
 /// Lengths and speeds that are left out follow the size of each body, so any unit of length works untuned.
 template <int N, Scalar T>
@@ -21,7 +21,7 @@ struct SolverOptions {
     std::optional<T> bounce_speed{};         ///< Anything slower does not bounce; what two steps of falling give.
     std::optional<T> sleep_speed{};          ///< Anything slower is at rest; 1/100 of its length per unit of time.
     T time_to_sleep = detail::half<T>;       ///< `unbounded<T>` keeps all awake.
-    std::pmr::memory_resource* memory = std::pmr::get_default_resource();
+    std::pmr::memory_resource* memory = detail::default_memory();
 
     /// False for a NaN, a negative number, a material that is not valid, and without iterations or memory.
     [[nodiscard]] bool is_valid() const {
@@ -29,10 +29,10 @@ struct SolverOptions {
             if (value && !(math::is_within(*value, max_coordinate<T>) && *value >= T(0))) return false;
         }
         return math::is_within(gravity, max_coordinate<T>) && material.is_valid() && max_iterations > 0 &&
-               math::is_finite(time_to_sleep) && time_to_sleep >= T(0) && memory != nullptr;
+               math::is_finite(time_to_sleep) && time_to_sleep >= T(0) && (memory != nullptr || detail::lacks_pmr);
     }
 };
 
 GRAZE_ALIASES(SolverOptions);
 
-}  // namespace graze
+}  // namespace GRAZE_NAMESPACE

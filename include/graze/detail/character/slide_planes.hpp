@@ -1,9 +1,10 @@
 #pragma once
 
+#include <algorithm>
 #include <graze/core/inline_vector.hpp>
 #include <graze/math/vec.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 /// The planes that a moving shape has run into, and the motion that they leave it.
 template <int N, Scalar T>
@@ -23,8 +24,14 @@ public:
         planes_.push_back({normal});
     }
 
+    /// Leaves it out if it is known, or there is no room.
+    void add_new(const Vec<N, T>& normal) {
+        const auto is_same = [&](const Plane& plane) { return math::dot(plane.normal, normal) >= cos_same_plane; };
+        if (!planes_.full() && std::none_of(planes_.begin(), planes_.end(), is_same)) planes_.push_back({normal});
+    }
+
     /// The motion nearest to `wish` that goes into no plane: along one, along the crease of two, or none.
-    [[nodiscard]] Vec<N, T> clip(const Vec<N, T>& wish) const {
+    [[nodiscard]] GRAZE_OWN_COPY Vec<N, T> clip(const Vec<N, T>& wish) const {
         const T slack = math::length(wish) * clip_slack;
         Vec<N, T> best{};
         Vec<N, T> away{};
@@ -69,4 +76,4 @@ private:
     InlineVector<Plane, capacity> planes_;
 };
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

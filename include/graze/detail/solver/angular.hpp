@@ -5,7 +5,7 @@
 #include <graze/math/rotation.hpp>
 #include <graze/math/tolerance.hpp>
 
-namespace graze::detail::angular {
+namespace GRAZE_NAMESPACE::detail::angular {
 
 /// The velocity that a spin gives the end of `arm`.
 template <Vector2 V>
@@ -118,4 +118,4 @@ template <Matrix M>
            is_inertia(inertia[1].y) && is_inertia(inertia[2].z);
 }
 
-}  // namespace graze::detail::angular
+}  // namespace GRAZE_NAMESPACE::detail::angular

@@ -2,9 +2,9 @@
 
 // What a swept body may run into, and where each of those is at a time within the step.
 
-#include <graze/detail/solver/step_state.hpp>
+#include <graze/detail/solver/body_frames.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 /// A collider at some time.
 template <int N, Scalar T>
@@ -14,6 +14,16 @@ struct Barrier {
     Pose<N, T> pose{};
     Vec<N, T> center{};
     Twist<N, T> velocity{};
+
+    /// In a world with seams or portals: from where the world has it to the space of the swept body, which the
+    /// members above are in.
+    std::optional<Pose<N, T>> frame{};
+
+    GRAZE_NOINLINE void carry(const Pose<N, T>& through) {
+        pose = carried(through, pose);
+        center = through.to_world(center);
+        velocity = turned(through.rotation, velocity);
+    }
 };
 
 /// A collider that may end the step well away from where the world has it.
@@ -31,7 +41,7 @@ public:
         : step_(step), travellers_(travellers) {}
 
     /// The platforms; and with `with_bodies`, the bodies that are fast or continuous.
-    void list_travellers(bool with_bodies) const {
+    void list_travellers(bool with_bodies) {
         travellers_.clear();
         const ColliderTable<N, T>& colliders = step_.world.colliders;
         for (const Platform<N, T>& platform : step_.scratch.platforms)
@@ -53,15 +63,22 @@ public:
         });
         T furthest = -unbounded<T>;
         for (Traveller<N, T>& each : travellers_) each.furthest = furthest = math::max(furthest, each.box.max.x);
+
+        for (const Traveller<N, T>& each : std::span(travellers_).first(step_.world.gluing ? travellers_.size() : 0)) {
+            const Aabb<N, T> box = bounds_of(colliders[each.collider].proxy());
+            if (is_bounded(box) && is_bounded(each.box))
+                slack_ =
+                    math::max(slack_, math::max_component(math::max(box.min - each.box.min, each.box.max - box.max)));
+        }
     }
 
     /// Visits the colliders that a box may meet as it moves by `travel`, some of them twice.
     void for_each_near(const Aabb<N, T>& box, const Vec<N, T>& travel, FunctionRef<void(std::uint32_t)> visit) const {
-        step_.world.scene.for_each_found({.kind = SearchKind::Along, .box = box, .travel = travel, .limit = T(1)},
-                                         [&](std::uint32_t index) {
-                                             if (step_.platform_at(index) == nullptr) visit(index);
-                                             return true;
-                                         });
+        const Search<N, T> question{.kind = SearchKind::Along, .box = box, .travel = travel, .limit = T(1)};
+        step_.world.scene.for_each_reached(question, [&](std::uint32_t index) {
+            if (step_.platform_at(index) == nullptr) visit(index);
+        });
+        if (step_.scratch.is_retry) for_each_taken_back(question, visit);
         const Aabb<N, T> path = box.merged(Aabb<N, T>{box.min + travel, box.max + travel});
         const auto* each = std::partition_point(travellers_.begin(), travellers_.end(),
                                                 [&](const auto& other) { return other.furthest < path.min.x; });
@@ -70,6 +87,26 @@ public:
         }
     }
 
+    /// The same through seams and portals, for an observer in real space.
+    void for_each_seen(Observer<N, T> observer, const Aabb<N, T>& box, SightingVisitor<N, T> visit) const {
+        observer.slack = slack_;
+        const auto find = [&](const Search<N, T>& search, FunctionRef<void(std::uint32_t)> found) {
+            for_each_near(search.box, search.travel, found);
+        };
+        step_.world.gluing.look(
+            {step_.world.colliders, observer, {SearchKind::Along, box, observer.travel, T(1)}, find, visit});
+    }
+
+    [[nodiscard]] Barrier<N, T> at(std::uint32_t collider, T time, const std::optional<Pose<N, T>>& frame) const {
+        Barrier<N, T> barrier = at(collider, time);
+        if (!frame) return barrier;
+        barrier.frame = frame;
+        barrier.carry(barrier.row != 0 ? carried(*frame, BodyFrames<N, T>(step_).part_frame(collider)) : *frame);
+        return barrier;
+    }
+
+private:
+    /// A body is in its own space.
     [[nodiscard]] Barrier<N, T> at(std::uint32_t collider, T time) const {
         if (const Platform<N, T>* platform = step_.platform_at(collider))
             return {collider, 0, platform->at(time), platform->center_at(time), platform->velocity};
@@ -82,9 +119,20 @@ public:
                 flight.path};
     }
 
-private:
+    /// The world takes the colliders of an undone step for edited, and then leaves their look-ahead out.
+    GRAZE_NOINLINE void for_each_taken_back(const Search<N, T>& question,
+                                            FunctionRef<void(std::uint32_t)> visit) const {
+        const ColliderTable<N, T>& colliders = step_.world.colliders;
+        for (std::uint32_t row = 1; row < step_.row_count(); ++row) {
+            step_.bodies.for_each_collider(step_.body(row), [&](std::uint32_t index) {
+                if (colliders.is_edited(index) && search_key(question, colliders.resting_bounds(index))) visit(index);
+            });
+        }
+    }
+
     const StepState<N, T>& step_;
     Scratch<Traveller<N, T>>& travellers_;
+    T slack_{};  // With seams or portals: how far a traveller may get from where the world has it.
 };
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

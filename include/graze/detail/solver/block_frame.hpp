@@ -2,11 +2,11 @@
 
 // Between the bodies of a block and the coordinates of its manifolds.
 
-#include <graze/detail/simd/transpose.hpp>
+#include <graze/detail/simd/fields.hpp>
 #include <graze/detail/solver/manifold_block.hpp>
 #include <span>
 
-namespace graze::detail::inline GRAZE_ISA {
+namespace GRAZE_NAMESPACE::detail::inline GRAZE_ISA {
 
 template <int N, Scalar T>
 class BlockFrame {
@@ -16,6 +16,9 @@ public:
     using L = Lanes<T, int{Block::width}>;
     using Row = TwistRow<N, T>;
     using Local = std::array<L, C::count>;
+    using Linear = std::array<L, C::linear>;
+    using Spin = std::array<L, C::angular>;
+    using Disc = std::array<L, C::tangents>;
     using Bodies = std::array<std::array<L, Row::size>, 2>;
 
     GRAZE_INLINE explicit BlockFrame(const Block& block) : block_(block) {}
@@ -25,20 +28,35 @@ public:
     template <std::size_t Count>
     [[nodiscard]] GRAZE_INLINE static std::array<L, Count> load(
         const std::array<typename Block::Column, Count>& columns) {
-        return each<Count>([&](std::size_t i) GRAZE_INLINE_LAMBDA { return load(columns[i]); });
+        return each_of<Count>([&](std::size_t i) GRAZE_INLINE_LAMBDA { return load(columns[i]); });
     }
 
-    template <std::size_t Count>
-    [[nodiscard]] GRAZE_INLINE static std::array<L, Count> each(const std::invocable<std::size_t> auto& make) {
-        return [&]<std::size_t... I>(std::index_sequence<I...>) GRAZE_INLINE_LAMBDA {
-            return std::array<L, Count>{L(make(I))...};
-        }(std::make_index_sequence<Count>{});
-    }
+    GRAZE_INLINE static void store(Block::Column& column, const L& value) { value.store(column.data()); }
 
     template <std::size_t Count>
-    [[nodiscard]] GRAZE_INLINE static L sum(const std::invocable<std::size_t> auto& term) {
-        return [&]<std::size_t... I>(std::index_sequence<I...>)
-                   GRAZE_INLINE_LAMBDA { return (... + term(I)); }(std::make_index_sequence<Count>{});
+    GRAZE_INLINE static void store(std::array<typename Block::Column, Count>& columns,
+                                   const std::array<L, Count>& values) {
+        GRAZE_UNROLL
+        for (std::size_t i = 0; i < Count; ++i) store(columns[i], values[i]);
+    }
+
+    [[nodiscard]] GRAZE_INLINE static Vec<N, T> vector_in(const std::array<typename Block::Column, C::linear>& columns,
+                                                          std::size_t lane) {
+        return vector_of(each_of<C::linear>([&](std::size_t i) GRAZE_INLINE_LAMBDA { return columns[i][lane]; }));
+    }
+
+    [[nodiscard]] GRAZE_INLINE static Linear linear_of(const std::array<L, Row::size>& body) {
+        return each_of<C::linear>([&](std::size_t i) GRAZE_INLINE_LAMBDA { return body[i]; });
+    }
+
+    [[nodiscard]] GRAZE_INLINE static Spin spin_of(const std::array<L, Row::size>& body) {
+        return each_of<C::angular>([&](std::size_t i) GRAZE_INLINE_LAMBDA { return body[N + i]; });
+    }
+
+    [[nodiscard]] GRAZE_INLINE static L length(const Disc& v) {
+        if constexpr (N == 2) return abs(v[0]);
+        else if constexpr (std::same_as<T, Fixed>) return math::length(Vec<2, T>(v[0].first(), v[1].first()));
+        else return sqrt(inner_product(v, v));
     }
 
     [[nodiscard]] GRAZE_INLINE Bodies gather(const Row* rows) const {
@@ -68,74 +86,119 @@ public:
 
     /// Of the second body relative to the first.
     [[nodiscard]] GRAZE_INLINE Local measure(const Bodies& bodies) const {
-        const Linear at_a = velocity_at(bodies[0], load(block_.sides[0].arm));
-        const Linear at_b = velocity_at(bodies[1], load(block_.sides[1].arm));
-        const Linear linear = each<C::linear>([&](std::size_t i) GRAZE_INLINE_LAMBDA { return at_b[i] - at_a[i]; });
-        const Spin spin =
-            each<C::angular>([&](std::size_t i) GRAZE_INLINE_LAMBDA { return bodies[1][N + i] - bodies[0][N + i]; });
+        const auto velocity_at = [&](std::size_t side, std::size_t i) GRAZE_INLINE_LAMBDA {
+            const Linear arm = load(block_.sides[side].arm);
+            const std::array<L, Row::size>& body = bodies[side];
+            if constexpr (N == 2) return body[i] + product(body[2], i == 0 ? -arm[1] : arm[0]);
+            else return body[i] + cross_term(spin_of(body), arm, i);
+        };
+        if (skips_side_a()) {
+            return to_local(
+                each_of<C::linear>([&](std::size_t i) GRAZE_INLINE_LAMBDA { return rounded_sum(velocity_at(1, i)); }),
+                spin_of(bodies[1]));
+        }
+        return to_local(each_of<C::linear>([&](std::size_t i) GRAZE_INLINE_LAMBDA {
+                            return rounded_sum(velocity_at(1, i) - velocity_at(0, i));
+                        }),
+                        spin_of(bodies[1]) - spin_of(bodies[0]));
+    }
+
+    GRAZE_INLINE void apply(const Local& impulse, Bodies& bodies) const {
+        const Linear force = force_of(impulse);
+        const Spin torque = torque_of(impulse);
+        if (!skips_side_a()) push<0>(force, torque, bodies);
+        push<1>(force, torque, bodies);
+    }
+
+    /// For a unit impulse in each coordinate: its moment about the center of one side.
+    [[nodiscard]] GRAZE_INLINE std::array<Spin, C::count> unit_moments(std::size_t side) const {
+        const auto about = [&](std::size_t which) GRAZE_INLINE_LAMBDA {
+            return each_of<C::angular>([&](std::size_t i) GRAZE_INLINE_LAMBDA {
+                return rounded_sum(cross_term(load(block_.sides[side].arm), axis(which), i));
+            });
+        };
+        if constexpr (N == 2) return {about(0), Spin{T(1)}, about(1)};
+        else return {about(0), Spin{-axis(2)[0], -axis(2)[1], -axis(2)[2]}, axis(1), about(1), about(2), axis(0)};
+    }
+
+    /// The change in a side's spin about axis `i`, before rounding.
+    [[nodiscard]] GRAZE_INLINE auto spin_from(std::size_t side, const Spin& moment, std::size_t i) const {
+        return sum_of<C::angular>([&](std::size_t j) GRAZE_INLINE_LAMBDA {
+            return product(load(block_.sides[side].inverse_inertia[C::cell(i, j)]), moment[j]);
+        });
+    }
+
+    /// A branch pays only for a single lane.
+    [[nodiscard]] GRAZE_INLINE bool skips_side_a() const { return Block::width == 1 && block_.sides[0].rows[0] == 0; }
+
+    [[nodiscard]] GRAZE_INLINE Local to_local(const Linear& linear, const Spin& spin) const {
         if constexpr (N == 2) return {along(0, linear), spin[0], along(1, linear)};
         else
             return {along(0, linear), -along(2, spin),  along(1, spin),
                     along(1, linear), along(2, linear), along(0, spin)};
     }
 
-    GRAZE_INLINE void apply(const Local& impulse, Bodies& bodies) const {
-        const Linear force = each<C::linear>([&](std::size_t i) GRAZE_INLINE_LAMBDA {
-            return axis(0, i) * impulse[C::normal] + sum<C::tangents>([&](std::size_t k) GRAZE_INLINE_LAMBDA {
-                       return axis(1 + k, i) * impulse[C::slip + k];
-                   });
+    [[nodiscard]] GRAZE_INLINE Linear force_of(const Local& impulse) const {
+        return each_of<C::linear>([&](std::size_t i) GRAZE_INLINE_LAMBDA {
+            return rounded_sum(sum_of<C::linear>([&](std::size_t k) GRAZE_INLINE_LAMBDA {
+                return product(axis(k)[i], impulse[k == 0 ? C::normal : C::slip + k - 1]);
+            }));
         });
-        const Spin torque = each<C::angular>([&](std::size_t i) GRAZE_INLINE_LAMBDA {
-            if constexpr (N == 2) return impulse[C::tilt];
-            else
-                return axis(0, i) * impulse[C::twist] +
-                       (axis(1, i) * impulse[C::tilt + 1] - axis(2, i) * impulse[C::tilt]);
-        });
-        push<0>(force, torque, bodies);
-        push<1>(force, torque, bodies);
+    }
+
+    [[nodiscard]] GRAZE_INLINE Spin torque_of(const Local& impulse) const {
+        if constexpr (N == 2) return {impulse[C::tilt]};
+        else
+            return each_of<3>([&](std::size_t i) GRAZE_INLINE_LAMBDA {
+                return rounded_sum(product(axis(1)[i], impulse[C::tilt + 1]) - product(axis(2)[i], impulse[C::tilt]) +
+                                   product(axis(0)[i], impulse[C::twist]));
+            });
+    }
+
+    /// The normal is axis 0.
+    [[nodiscard]] GRAZE_INLINE L along(std::size_t which, const Linear& vector) const {
+        return inner_product(axis(which), vector);
+    }
+
+    /// Along the normal, of a motion whose coordinates are in `columns`.
+    template <std::size_t Count>
+    [[nodiscard]] GRAZE_INLINE L at_point(const std::array<typename Block::Column, Count>& columns,
+                                          std::size_t point) const {
+        return load(columns[C::normal]) + sum_of<C::tangents>([&](std::size_t k) GRAZE_INLINE_LAMBDA {
+                   return load(block_.points[point].offset[k]) * load(columns[C::tilt + k]);
+               });
+    }
+
+    /// At the end of the step, once that is known.
+    [[nodiscard]] GRAZE_INLINE L final_gap(std::size_t point) const {
+        return at_point(block_.moved, point) + (load(block_.points[point].gap) - load(block_.rest_depth));
     }
 
 private:
-    using Linear = std::array<L, C::linear>;
-    using Spin = std::array<L, C::angular>;
+    [[nodiscard]] GRAZE_INLINE Linear axis(std::size_t which) const { return load(block_.frame[which]); }
 
-    [[nodiscard]] GRAZE_INLINE L axis(std::size_t which, std::size_t component) const {
-        return load(block_.frame[which][component]);
-    }
-
-    [[nodiscard]] GRAZE_INLINE L along(std::size_t which, const Linear& vector) const {
-        return sum<C::linear>([&](std::size_t i) GRAZE_INLINE_LAMBDA { return axis(which, i) * vector[i]; });
-    }
-
-    [[nodiscard]] GRAZE_INLINE static Linear velocity_at(const std::array<L, Row::size>& body, const Linear& arm) {
-        if constexpr (N == 2) return {body[0] - body[2] * arm[1], body[1] + body[2] * arm[0]};
-        else
-            return each<3>([&](std::size_t i) GRAZE_INLINE_LAMBDA {
-                return body[i] + (body[3 + (i + 1) % 3] * arm[(i + 2) % 3] - body[3 + (i + 2) % 3] * arm[(i + 1) % 3]);
-            });
+    /// Component `i` of a cross product, before rounding. In 2D there is only one.
+    [[nodiscard]] GRAZE_INLINE static auto cross_term(const Linear& a, const Linear& b, std::size_t i) {
+        const std::size_t p = N == 2 ? 0 : (i + 1) % 3;
+        const std::size_t q = N == 2 ? 1 : (i + 2) % 3;
+        return product(a[p], b[q]) - product(a[q], b[p]);
     }
 
     template <std::size_t Side>
     GRAZE_INLINE void push(const Linear& force, const Spin& torque, Bodies& bodies) const {
         const typename Block::Side& side = block_.sides[Side];
-        const Linear arm = load(side.arm);
-        const Spin moment = each<C::angular>([&](std::size_t i) GRAZE_INLINE_LAMBDA {
-            const std::size_t p = N == 2 ? 0 : (i + 1) % 3;
-            const std::size_t q = N == 2 ? 1 : (i + 2) % 3;
-            return torque[i] + (arm[p] * force[q] - arm[q] * force[p]);
+        const Spin moment = each_of<C::angular>([&](std::size_t i) GRAZE_INLINE_LAMBDA {
+            return rounded_sum(torque[i] + cross_term(load(side.arm), force, i));
         });
-        const auto add = [&](L& value, const L& change)
-                             GRAZE_INLINE_LAMBDA { value = Side == 0 ? value - change : value + change; };
+        const auto add = [&](L& value, const auto& change)
+                             GRAZE_INLINE_LAMBDA { value = rounded_sum(Side == 0 ? value - change : value + change); };
         GRAZE_UNROLL
-        for (std::size_t i = 0; i < C::linear; ++i) add(bodies[Side][i], force[i] * load(side.share));
+        for (std::size_t i = 0; i < C::linear; ++i) add(bodies[Side][i], product(force[i], load(side.share)));
         GRAZE_UNROLL
-        for (std::size_t i = 0; i < C::angular; ++i)
-            add(bodies[Side][N + i], sum<C::angular>([&](std::size_t j) GRAZE_INLINE_LAMBDA {
-                    return load(side.inverse_inertia[C::cell(i, j)]) * moment[j];
-                }));
+        for (std::size_t i = 0; i < C::angular; ++i) add(bodies[Side][N + i], spin_from(Side, moment, i));
     }
 
     const Block& block_;
 };
 
-}  // namespace graze::detail::inline GRAZE_ISA
+}  // namespace GRAZE_NAMESPACE::detail::inline GRAZE_ISA

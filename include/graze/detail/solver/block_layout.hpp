@@ -6,68 +6,96 @@
 #include <graze/detail/solver/islands.hpp>
 #include <graze/detail/solver/manifold_block.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 template <int N, Scalar T>
 class BlockLayout {
 public:
-    /// Some blocks of one level. A body with more manifolds than there are colors has the rest in blocks of one.
+    /// Some blocks of one level.
     struct Color {
         std::uint32_t first;
         std::uint32_t count;
         std::uint8_t level;
-        bool is_parallel;
     };
 
     explicit BlockLayout(std::pmr::memory_resource* memory)
-        : blocks(memory), colors(memory), taken_(memory), groups_(memory) {}
+        : blocks(memory), members(memory), colors(memory), taken_(memory), keys_(memory), places_(memory) {}
 
-    Scratch<ManifoldBlock<N, T>> blocks;  ///< Only their constraints are set.
+    Scratch<ManifoldBlock<N, T>> blocks;  ///< They are left unset.
+    Scratch<std::uint32_t> members;       ///< For each lane of each block, its constraint or `no_index`.
     Scratch<Color> colors;                ///< In the order of their levels.
 
     void arrange(std::span<const Constraint<N, T>> constraints, const Islands<N, T>& islands, std::size_t row_count) {
-        taken_.clear();
-        taken_.resize(row_count, 0);
-        groups_.resize_for_overwrite(constraints.size());
-        std::array<std::uint32_t, (max_level + 1) * color_count> places{};
-        std::size_t end = 0;
+        const std::uint32_t color_count = assign_colors(constraints, row_count);
+        places_.clear();
         for (std::size_t i = 0; i < constraints.size(); ++i) {
-            const auto [a, b] = constraints[i].rows;
-            const auto color = static_cast<unsigned>(std::countr_one(taken_[a] | taken_[b]));
-            const std::uint64_t bit = color < overflow ? std::uint64_t{1} << color : 0;
-            taken_[a] |= a == 0 ? 0 : bit;
-            taken_[b] |= bit;
-            groups_[i] = static_cast<std::uint16_t>(islands.of(b).level * color_count + color);
-            ++places[groups_[i]];
-            end = std::max(end, groups_[i] + std::size_t{1});
+            if (keys_[i] == no_index) continue;
+            const std::uint32_t group = islands.of(constraints[i].rows[1]).level * color_count + keys_[i];
+            if (group * kinds >= places_.size()) places_.resize(std::size_t{group + 1} * kinds, 0);
+            keys_[i] = group * kinds + constraints[i].point_count - 1;
+            ++places_[keys_[i]];
         }
         colors.clear();
         std::uint32_t count = 0;
-        for (std::size_t group = 0; group < end; ++group) {
-            const std::uint32_t size = (std::exchange(places[group], count) + lanes_in(group) - 1) / lanes_in(group);
-            if (size > 0)
-                colors.push_back(
-                    {count, size, static_cast<std::uint8_t>(group / color_count), group % color_count != overflow});
+        for (std::size_t group = 0; group * kinds < places_.size(); ++group) {
+            std::uint32_t next = count * width;
+            for (std::uint32_t& place : std::span(places_).subspan(group * kinds, kinds))
+                next += std::exchange(place, next);
+            const std::uint32_t size = (next + width - 1) / width - count;
+            if (size > 0) colors.push_back({count, size, static_cast<std::uint8_t>(group / color_count)});
             count += size;
         }
         blocks.clear();
         blocks.resize_for_overwrite(count);
-        for (ManifoldBlock<N, T>& block : blocks) block.count = 0;
+        members.clear();
+        members.resize(std::size_t{count} * width, no_index);
         for (std::uint32_t i = 0; i < constraints.size(); ++i) {
-            ManifoldBlock<N, T>& block = blocks[places[groups_[i]]];
-            block.constraints[block.count++] = i;
-            places[groups_[i]] += block.count == lanes_in(groups_[i]) ? 1U : 0U;
+            if (keys_[i] != no_index) members[places_[keys_[i]]++] = i;
         }
     }
 
 private:
-    static constexpr unsigned overflow = 63;
-    static constexpr unsigned color_count = overflow + 1;
+    static constexpr auto width = static_cast<std::uint32_t>(block_width<T>);
 
-    static std::uint32_t lanes_in(std::size_t group) { return group % color_count == overflow ? 1 : block_width<T>; }
+    /// Within a color the manifolds go by their numbers of points, since a block takes as long as its longest lane.
+    static constexpr auto kinds = static_cast<std::uint32_t>(max_contact_points<N>);
 
-    Scratch<std::uint64_t> taken_;   // By row: its colors.
-    Scratch<std::uint16_t> groups_;  // By constraint: its level and color.
+    /// The colors of a body.
+    struct Taken {
+        static constexpr std::uint32_t bit_count = 32;
+
+        std::uint32_t bits = 0;
+        std::uint32_t next = bit_count;  ///< Those beyond the bits are handed out in order, and this one is free.
+    };
+
+    /// Writes each into its key, and returns how many there are.
+    std::uint32_t assign_colors(std::span<const Constraint<N, T>> constraints, std::size_t row_count) {
+        taken_.clear();
+        taken_.resize(row_count);
+        keys_.resize_for_overwrite(constraints.size());
+        std::uint32_t count = 0;
+        for (std::size_t i = 0; i < constraints.size(); ++i) {
+            keys_[i] = no_index;
+            if (constraints[i].point_count == 0) continue;
+            Taken& b = taken_[constraints[i].rows[1]];
+            Taken& a = constraints[i].rows[0] == 0 ? b : taken_[constraints[i].rows[0]];
+            auto color = static_cast<std::uint32_t>(std::countr_one(a.bits | b.bits));
+            if (color < Taken::bit_count) {
+                a.bits |= 1U << color;
+                b.bits |= 1U << color;
+            } else {
+                color = std::max(a.next, b.next);
+                a.next = b.next = color + 1;
+            }
+            keys_[i] = color;
+            count = std::max(count, color + 1);
+        }
+        return count;
+    }
+
+    Scratch<Taken> taken_;           // By row.
+    Scratch<std::uint32_t> keys_;    // By constraint: its level, color and number of points.
+    Scratch<std::uint32_t> places_;  // By key: the next lane.
 };
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

@@ -5,7 +5,7 @@
 #include <graze/detail/solver/block_frame.hpp>
 #include <graze/detail/solver/springs.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 template <Scalar T>
 struct Substep {
@@ -19,7 +19,7 @@ inline namespace GRAZE_ISA {
 template <int N, Scalar T>
 class BlockSolver : BlockFrame<N, T> {
     using Frame = BlockFrame<N, T>;
-    using Frame::load;
+    using Frame::length, Frame::load, Frame::store;
     using typename Frame::Block, typename Frame::Bodies, typename Frame::C, typename Frame::L, typename Frame::Local,
         typename Frame::Row;
 
@@ -27,25 +27,18 @@ public:
     /// Works out the masses, and how fast the bodies approach.
     GRAZE_KERNEL static void prepare(Block& block, const Row* velocities) {
         const BlockSolver solver(block);
-        for (std::size_t j = 0; j < C::count; ++j) {
-            Bodies bodies;
-            for (auto& body : bodies) body.fill(T(0));
-            solver.apply(Frame::template each<C::count>([&](std::size_t i) { return i == j ? T(1) : T(0); }), bodies);
-            const Local column = solver.measure(bodies);
-            for (std::size_t i = 0; i <= j; ++i) column[i].store(block.response[C::cell(i, j)].data());
-        }
+        solver.find_response();
         for (typename Block::Point& point : std::span(block.points).first(block.point_count)) {
-            const Press direction = press_at(point, T(1));
-            const L softness = speed_at(point, solver.response_to(direction));
-            softness.store(point.softness.data());
-            (load(point.mass) * inverse(softness)).store(point.mass.data());
-            length(load(point.offset)).store(point.lever.data());
+            const L softness = speed_at(point, solver.effect_of(point));
+            store(point.softness, softness);
+            store(point.mass, load(point.mass) * inverse(softness));
+            store(point.lever, length(load(point.offset)));
         }
         solver.invert(C::slip, block.slip_mass);
         if (block.has_rolling) solver.invert(C::tilt, block.tilt_mass);
-        if constexpr (N == 3) inverse(solver.response(C::twist, C::twist)).store(block.twist_mass.data());
+        if constexpr (N == 3) store(block.twist_mass, inverse(solver.response(C::twist, C::twist)));
         const Local approach = solver.driven(solver.measure(solver.gather(velocities)));
-        for (std::size_t i = 0; i < C::count; ++i) approach[i].store(block.approach[i].data());
+        store(block.approach, approach);
     }
 
     /// Applies the impulses of the last substep again. Later substeps need no such pass: see `Substeps`.
@@ -58,21 +51,43 @@ public:
 
     GRAZE_KERNEL static void solve(Block& block, Row* velocities, const Row* travels, const Substep<T>& substep) {
         BlockSolver solver(block);
-        const Press moved = solver.moved(travels, substep.elapsed);
+        const Press moved = solver.moved(solver.gather(travels), substep.elapsed);
         Bodies bodies = solver.gather(velocities);
         solver.velocity_ = solver.driven(solver.measure(bodies));
+        const bool was_idle = Block::width == 1 && substep.elapsed > T(0) && solver.is_idle();
         solver.solve_points(moved, substep);
+        if (was_idle && solver.is_idle()) return;
         solver.solve_friction();
         solver.apply(solver.change_, bodies);
         solver.scatter(bodies, velocities);
-        const Local impulses = solver.impulses();
-        GRAZE_UNROLL
-        for (std::size_t i = 0; i < C::count; ++i) (load(block.total[i]) + impulses[i]).store(block.total[i].data());
+        store(block.total, load(block.total) + solver.impulses());
     }
 
+    /// Takes one body through a substep. If another follows, its velocity changes again as it has just done.
+    GRAZE_INLINE static void advance(Row& velocity, Row& earlier, Row& travel, T length, bool goes_on) {
+        constexpr std::size_t count = Block::width > 1 ? Row::size : 1;
+        using Values = Lanes<T, int{count}>;
+        GRAZE_UNROLL
+        for (std::size_t i = 0; i < C::count; i += count) {
+            const Values now = Values::load(&velocity.values[i]);
+            (Values::load(&travel.values[i]) + now * length).store(&travel.values[i]);
+            if (!goes_on) continue;
+            (now + (now - Values::load(&earlier.values[i]))).store(&velocity.values[i]);
+            now.store(&earlier.values[i]);
+        }
+    }
+
+    /// A manifold tells the way out only of a shallow overlap, and may miss the far end of a sliver. So this also notes
+    /// the lanes that are `sunk`.
     GRAZE_KERNEL static void note_travel(Block& block, const Row* travels, T time_step) {
-        const Press moved = BlockSolver(block).moved(travels, time_step);
-        for (std::size_t i = 0; i < C::linear; ++i) moved[i].store(block.moved[i].data());
+        const BlockSolver solver(block);
+        const Bodies bodies = solver.gather(travels);
+        store(block.moved, solver.moved(bodies, time_step));
+        if (block.anchored == 0) return;
+        L least = load(block.points[0].gap);
+        for (std::size_t i = 1; i < block.point_count; ++i) least = min(least, load(block.points[i].gap));
+        const L depth = load(block.rest_depth) - least - solver.along(0, Frame::linear_of(bodies[1]));
+        block.sunk = (depth > load(block.max_depth)).bits() & block.anchored;
     }
 
     /// Makes the points part by their `targets`, rigidly and without friction, with no more than `max_press` in all.
@@ -88,28 +103,19 @@ public:
                 load(block.points[i].mass) * (load(block.targets[i]) - speed_at(block.points[i], solver.velocity_));
             const L change = max(min(wanted, spare), -before);
             spare = spare - change;
-            (before + change).store(block.presses[i].data());
+            store(block.presses[i], before + change);
             return change;
         });
-        spare.store(block.max_press.data());
+        store(block.max_press, spare);
         solver.apply(solver.change_, bodies);
         solver.scatter(bodies, rows);
     }
 
 private:
     using Press = std::array<L, C::linear>;  ///< The normal and the tilts.
-    using Disc = std::array<L, C::tangents>;
+    using typename Frame::Disc;
 
     GRAZE_INLINE explicit BlockSolver(Block& block) : Frame(block), block_(block) { change_.fill(T(0)); }
-
-    template <std::size_t Count>
-    [[nodiscard]] GRAZE_INLINE static L sum(const auto& term) {
-        return Frame::template sum<Count>(term);
-    }
-    template <std::size_t Count>
-    [[nodiscard]] GRAZE_INLINE static auto each(const auto& make) {
-        return Frame::template each<Count>(make);
-    }
 
     /// 0 for a direction in which the bodies cannot move.
     [[nodiscard]] GRAZE_INLINE static L inverse(const L& value) {
@@ -117,69 +123,89 @@ private:
         return select(is_free, T(1) / select(is_free, value, T(1)), T(0));
     }
 
-    [[nodiscard]] GRAZE_INLINE static L length(const Disc& v) {
-        if constexpr (N == 2) {
-            return abs(v[0]);
-        } else if constexpr (std::same_as<T, Fixed>) {
-            return math::length(Vec<2, T>(v[0].first(), v[1].first()));
-        } else {
-            return sqrt(v[0] * v[0] + v[1] * v[1]);
-        }
-    }
-
     [[nodiscard]] GRAZE_INLINE L response(std::size_t i, std::size_t j) const {
         return load(block_.response[C::cell(i, j)]);
     }
 
-    [[nodiscard]] GRAZE_INLINE static Press press_at(const Block::Point& point, const L& impulse) {
-        return each<C::linear>([&](std::size_t i) GRAZE_INLINE_LAMBDA {
-            return i == 0 ? impulse : impulse * load(point.offset[i == 0 ? 0 : i - 1]);
-        });
+    GRAZE_INLINE void find_response() const {
+        std::array<L, C::cells(C::count)> cells;
+        cells.fill(T(0));
+        // The shares of the two sides add up to 1.
+        for (std::size_t k = 0; k < C::linear; ++k)
+            cells[k == 0 ? C::cell(C::normal, C::normal) : C::cell(C::slip + k - 1, C::slip + k - 1)] = T(1);
+        for (std::size_t side = this->skips_side_a() ? 1 : 0; side < 2; ++side) {
+            const auto moments = this->unit_moments(side);
+            GRAZE_UNROLL
+            for (std::size_t j = 0; j < C::count; ++j) {
+                const auto spin = each_of<C::angular>([&](std::size_t i) GRAZE_INLINE_LAMBDA {
+                    return rounded_sum(this->spin_from(side, moments[j], i));
+                });
+                GRAZE_UNROLL
+                for (std::size_t i = 0; i <= j; ++i)
+                    cells[C::cell(i, j)] = cells[C::cell(i, j)] + inner_product(moments[i], spin);
+            }
+        }
+        store(block_.response, cells);
     }
 
     [[nodiscard]] GRAZE_INLINE static L speed_at(const Block::Point& point, const auto& velocity) {
-        return velocity[C::normal] + sum<C::tangents>([&](std::size_t k) GRAZE_INLINE_LAMBDA {
-                   return load(point.offset[k]) * velocity[C::tilt + k];
-               });
+        return rounded_sum(velocity[C::normal] + sum_of<C::tangents>([&](std::size_t k) GRAZE_INLINE_LAMBDA {
+                               return product(load(point.offset[k]), velocity[C::tilt + k]);
+                           }));
     }
 
-    [[nodiscard]] GRAZE_INLINE Press response_to(const Press& press) const {
-        return each<C::linear>([&](std::size_t i) GRAZE_INLINE_LAMBDA {
-            return sum<C::linear>([&](std::size_t j) GRAZE_INLINE_LAMBDA { return response(i, j) * press[j]; });
+    /// Of a unit impulse at the point.
+    [[nodiscard]] GRAZE_INLINE Press effect_of(const Block::Point& point) const {
+        return each_of<C::linear>([&](std::size_t i) GRAZE_INLINE_LAMBDA {
+            return speed_at(point,
+                            each_of<C::linear>([&](std::size_t j) GRAZE_INLINE_LAMBDA { return response(i, j); }));
         });
+    }
+
+    GRAZE_INLINE static void add_press(const Block::Point& point, const L& impulse, Local& sum) {
+        sum[C::normal] = sum[C::normal] + impulse;
+        GRAZE_UNROLL
+        for (std::size_t k = 0; k < C::tangents; ++k)
+            sum[C::tilt + k] = rounded_sum(sum[C::tilt + k] + product(load(point.offset[k]), impulse));
+    }
+
+    /// Whether no point of any lane has an impulse.
+    [[nodiscard]] GRAZE_INLINE bool is_idle() const {
+        unsigned loaded = 0;
+        for (std::size_t i = 0; i < block_.point_count; ++i) loaded |= (load(block_.points[i].impulse) > T(0)).bits();
+        return loaded == 0;
     }
 
     [[nodiscard]] GRAZE_INLINE Local driven(const Local& velocity) const {
         if (!block_.has_drive) return velocity;
-        return each<C::count>([&](std::size_t i) GRAZE_INLINE_LAMBDA { return velocity[i] + load(block_.drive[i]); });
+        return each_of<C::count>([&](std::size_t i)
+                                     GRAZE_INLINE_LAMBDA { return velocity[i] + load(block_.drive[i]); });
     }
 
-    [[nodiscard]] GRAZE_INLINE Press moved(const Row* travels, T elapsed) const {
-        const Local travel = this->measure(this->gather(travels));
-        return each<C::linear>([&](std::size_t i)
-                                   GRAZE_INLINE_LAMBDA { return travel[i] + load(block_.drive[i]) * elapsed; });
+    [[nodiscard]] GRAZE_INLINE Press moved(const Bodies& travels, T elapsed) const {
+        const Local travel = this->measure(travels);
+        if (!block_.has_drive) return each_of<C::linear>([&](std::size_t i) GRAZE_INLINE_LAMBDA { return travel[i]; });
+        return each_of<C::linear>([&](std::size_t i)
+                                      GRAZE_INLINE_LAMBDA { return travel[i] + load(block_.drive[i]) * elapsed; });
     }
 
     [[nodiscard]] GRAZE_INLINE Local impulses() const {
         Local result = load(block_.grip);
-        for (std::size_t i = 0; i < block_.point_count; ++i) {
-            const Press press = press_at(block_.points[i], load(block_.points[i].impulse));
-            GRAZE_UNROLL
-            for (std::size_t k = 0; k < C::linear; ++k) result[k] = result[k] + press[k];
-        }
+        for (std::size_t i = 0; i < block_.point_count; ++i)
+            add_press(block_.points[i], load(block_.points[i].impulse), result);
         return result;
     }
 
     GRAZE_INLINE void invert(std::size_t first, Block::DiscMass& mass) const {
         if constexpr (N == 2) {
-            inverse(response(first, first)).store(mass.safe.data());
+            store(mass.safe, inverse(response(first, first)));
         } else {
             const L uv = response(first, first + 1);
             const L safe = inverse(max(response(first, first), response(first + 1, first + 1)) + abs(uv));
             const std::array scaled{response(first + 1, first + 1) * safe, -uv * safe, response(first, first) * safe};
             const L factor = safe * inverse(scaled[0] * scaled[2] - scaled[1] * scaled[1]);
-            for (std::size_t i = 0; i < 3; ++i) (scaled[i] * factor).store(mass.exact[i].data());
-            safe.store(mass.safe.data());
+            for (std::size_t i = 0; i < 3; ++i) store(mass.exact[i], scaled[i] * factor);
+            store(mass.safe, safe);
         }
     }
 
@@ -188,13 +214,13 @@ private:
         const std::size_t last = block_.point_count - 1;
         for (std::size_t turn = 0; turn <= 2 * last; ++turn) {
             const std::size_t i = turn <= last ? turn : 2 * last - turn;
-            const Press press = press_at(block_.points[i], change_of(i));
-            const Press effect = response_to(press);
+            const L change = change_of(i);
+            if (Block::width == 1 && (change == T(0)).bits() != 0) continue;
+            const Press effect = effect_of(block_.points[i]);
             GRAZE_UNROLL
-            for (std::size_t k = 0; k < C::linear; ++k) {
-                velocity_[k] = velocity_[k] + effect[k];
-                change_[k] = change_[k] + press[k];
-            }
+            for (std::size_t k = 0; k < C::linear; ++k)
+                velocity_[k] = rounded_sum(velocity_[k] + product(effect[k], change));
+            add_press(block_.points[i], change, change_);
         }
     }
 
@@ -213,8 +239,10 @@ private:
         sweep_points([&](std::size_t i) GRAZE_INLINE_LAMBDA {
             typename Block::Point& point = block_.points[i];
             const L before = load(point.impulse);
-            const L after = max(before * kept[i] - masses[i] * (speed_at(point, velocity_) + biases[i]), T(0));
-            after.store(point.impulse.data());
+            const L after =
+                max(rounded_sum(product(before, kept[i]) - product(masses[i], speed_at(point, velocity_) + biases[i])),
+                    T(0));
+            store(point.impulse, after);
             return after - before;
         });
     }
@@ -222,32 +250,46 @@ private:
     /// As far as the impulses of this pass have changed it. `Known` of them come before.
     template <std::size_t Known>
     [[nodiscard]] GRAZE_INLINE L current(std::size_t i) const {
-        return velocity_[i] +
-               sum<Known>([&](std::size_t j) GRAZE_INLINE_LAMBDA { return response(i, j) * change_[j]; });
+        return rounded_sum(velocity_[i] + sum_of<Known>([&](std::size_t j) GRAZE_INLINE_LAMBDA {
+                               return product(response(i, j), change_[j]);
+                           }));
     }
 
     /// Stops a motion over the tangents with an impulse of at most `limit`. Returns where that was not enough.
     GRAZE_INLINE L::Mask stop(std::size_t first, const Disc& speed, const Block::DiscMass& mass, const L& limit) {
         const Disc before =
-            each<C::tangents>([&](std::size_t k) GRAZE_INLINE_LAMBDA { return load(block_.grip[first + k]); });
-        const Disc cautious = each<C::tangents>(
-            [&](std::size_t k) GRAZE_INLINE_LAMBDA { return before[k] - speed[k] * load(mass.safe); });
-        Disc exact = cautious;
-        if constexpr (N == 3) {
-            exact = each<2>([&](std::size_t k) GRAZE_INLINE_LAMBDA {
-                return before[k] - (speed[0] * load(mass.exact[k]) + speed[1] * load(mass.exact[k + 1]));
+            each_of<C::tangents>([&](std::size_t k) GRAZE_INLINE_LAMBDA { return load(block_.grip[first + k]); });
+        const auto cautious = [&]() GRAZE_INLINE_LAMBDA { return before - speed * load(mass.safe); };
+        Disc after;
+        if constexpr (N == 2) {
+            after = cautious();
+        } else {
+            after = each_of<2>([&](std::size_t k) GRAZE_INLINE_LAMBDA {
+                return rounded_sum(
+                    before[k] - (product(speed[0], load(mass.exact[k])) + product(speed[1], load(mass.exact[k + 1]))));
             });
         }
-        // Cutting the exact impulse short would turn it away from the slip, and could add energy.
-        const auto slips = length(exact) > limit;
-        const L scale = limit / max(max(length(cautious), limit), tolerance::resolution<T>);
+        const auto slips = is_longer(after, limit);
+        if constexpr (N == 2) {
+            after[0] = min(max(after[0], -limit), limit);
+        } else if (Block::width > 1 || slips.bits() != 0) {
+            // Cutting the exact impulse short would turn it away from the slip, and could add energy.
+            const Disc cut = cautious() * (limit / max(max(length(cautious()), limit), tolerance::resolution<T>));
+            after = {select(slips, cut[0], after[0]), select(slips, cut[1], after[1])};
+        }
         GRAZE_UNROLL
         for (std::size_t k = 0; k < C::tangents; ++k) {
-            const L after = select(slips, cautious[k] * scale, exact[k]);
-            after.store(block_.grip[first + k].data());
-            change_[first + k] = change_[first + k] + (after - before[k]);
+            store(block_.grip[first + k], after[k]);
+            change_[first + k] = change_[first + k] + (after[k] - before[k]);
         }
         return slips;
+    }
+
+    /// It takes no root.
+    [[nodiscard]] GRAZE_INLINE static L::Mask is_longer(const Disc& v, const L& limit) {
+        if constexpr (N == 2) return abs(v[0]) > limit;
+        else if constexpr (std::floating_point<T>) return inner_product(v, v) > limit * limit;
+        else return {{is_negative((product(limit, limit) - product(v[0], v[0]) - product(v[1], v[1])).bits)}};
     }
 
     GRAZE_INLINE void solve_friction() {
@@ -255,27 +297,26 @@ private:
         L moment = T(0);
         for (std::size_t i = 0; i < block_.point_count; ++i) {
             weight = weight + load(block_.points[i].impulse);
-            moment = moment + load(block_.points[i].impulse) * load(block_.points[i].lever);
+            moment = rounded_sum(moment + product(load(block_.points[i].impulse), load(block_.points[i].lever)));
         }
         if (block_.has_rolling) {
             const Disc rolling =
-                each<C::tangents>([&](std::size_t k) GRAZE_INLINE_LAMBDA { return velocity_[C::tilt + k]; });
+                each_of<C::tangents>([&](std::size_t k) GRAZE_INLINE_LAMBDA { return velocity_[C::tilt + k]; });
             stop(C::tilt, rolling, block_.tilt_mass, weight * load(block_.rolling_lever));
         }
         const Disc speed =
-            each<C::tangents>([&](std::size_t k) GRAZE_INLINE_LAMBDA { return current<C::linear>(C::slip + k); });
-        const L slip = length(speed);
+            each_of<C::tangents>([&](std::size_t k) GRAZE_INLINE_LAMBDA { return current<C::linear>(C::slip + k); });
         const auto was_sliding = load(block_.sliding) > T(0);
         const L friction = select(was_sliding, load(block_.kinetic_friction), load(block_.static_friction));
         const auto slips = stop(C::slip, speed, block_.slip_mass, weight * friction);
-        select(slips & was_sliding, L(T(1)), T(0)).store(block_.sliding.data());
+        store(block_.sliding, select(slips & was_sliding, L(T(1)), T(0)));
         block_.earlier_slip = block_.slip;
-        select(slips, slip, T(0)).store(block_.slip.data());
+        store(block_.slip, Block::width > 1 || slips.bits() != 0 ? select(slips, length(speed), T(0)) : T(0));
         if constexpr (N == 3) {
             const L limit = moment * friction + weight * load(block_.rolling_lever);
             const L before = load(block_.grip[C::twist]);
             const L after = min(max(before - current<C::twist>(C::twist) * load(block_.twist_mass), -limit), limit);
-            after.store(block_.grip[C::twist].data());
+            store(block_.grip[C::twist], after);
             change_[C::twist] = after - before;
         }
     }
@@ -286,4 +327,4 @@ private:
 };
 
 }  // namespace GRAZE_ISA
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

@@ -4,7 +4,7 @@
 
 #include <graze/detail/solver/solver_bodies.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 /// Some colliders as one shape, in the frame of the first.
 template <int N, Scalar T>
@@ -97,4 +97,4 @@ void refit_body(SolverBodies<N, T>& bodies, std::uint32_t slot, const ColliderTa
     old.tumbler = Tumbler<N, T>(old.body.local_inverse_inertia);
 }
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

@@ -5,7 +5,7 @@
 #include <graze/detail/proxy/parts.hpp>
 #include <graze/detail/solver/twist.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 /// Of a ball about the center of a convex proxy that lies within it.
 template <int N, Scalar T>
@@ -76,4 +76,4 @@ private:
     }
 };
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

@@ -6,9 +6,12 @@
 // turns out to be none costs time and changes nothing.
 
 #include <graze/detail/solver/checkpoint.hpp>
-#include <graze/detail/solver/constraints.hpp>
+#include <graze/detail/solver/constraint.hpp>
+#include <graze/detail/solver/limbs.hpp>
+#include <graze/detail/solver/path_cast.hpp>
+#include <graze/detail/world/footholds.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 template <int N, Scalar T>
 class BodySweep {
@@ -26,19 +29,22 @@ public:
           velocity_(flight().velocity),
           time_(flight().time),
           is_loaded_(flight().is_loaded),
-          cast_(flight().skin, flight().slop * T(2)) {}
+          cast_(flight().skin, flight().slop * T(2)) {
+        if (step.world.gluing) passage_ = frames().advanced(frames().passage_of(row), body_, pose_);
+    }
 
     /// Whether the body can take its whole step as it is. This changes nothing, and may run on any thread.
     [[nodiscard]] bool is_clear() {
         if (is_pushed_through()) return false;
         rest_on_contacts();
         const Leg leg = survey(step_.time_step - time_);
-        return leg.is_empty || (!leg.needs_checkpoint && leg.time == step_.time_step - time_ && !first_hit(leg.time));
+        return leg.is_empty || (!leg.needs_checkpoint && leg.time == step_.time_step - time_ && !first_hit(leg.time) &&
+                                !sinking_limb(leg.time));
     }
 
     /// Leaves the body with the pose and velocity that it has at the end of the step.
     void run(CheckpointScratch<N, T>& scratch) {
-        if (is_pushed_through()) pose_ = body_.start;
+        if (is_pushed_through()) go_to(body_.start);
         rest_on_contacts();
         std::optional<Found> hit;
         bool is_cut_short = false;
@@ -56,6 +62,12 @@ public:
             }
             if (count >= max_legs * 3 / 4) cast_.cast_only_cores();
             hit = first_hit(time);
+            const T reached = hit ? time * hit->t : time;
+            if (const T safe = before_limb_sinks(reached, shortest); safe < reached) {
+                hit.reset();
+                time = safe;
+                is_cut_short = true;
+            }
             advance(hit ? time * hit->t : time, !hit && time == left);
         }
         Flight<N, T>& own = step_.flight(row_);
@@ -68,6 +80,9 @@ public:
         own.time = step_.time_step;
         own.is_loaded = is_loaded_;
         own.needs_sweep = false;
+        if (!passage_) return;
+        if (step_.scratch.passages.size() <= row_) step_.scratch.passages.resize(row_ + 1);
+        step_.scratch.passages[row_] = passage_;
     }
 
 private:
@@ -82,14 +97,28 @@ private:
     struct Found : PathHit<N, T> {
         std::uint32_t collider;
         std::uint32_t barrier;
+        std::optional<Pose<N, T>> frame;  ///< Of the barrier.
     };
+
+    /// Takes a collider of the body, and a barrier. In a plain world there is no sighting.
+    using PairVisitor = FunctionRef<void(std::uint32_t, const Barrier<N, T>&, const Sighting<N, T>*)>;
+
+    [[nodiscard]] BodyFrames<N, T> frames() const { return BodyFrames<N, T>(step_); }
+
+    void go_to(const Pose<N, T>& pose) {
+        pose_ = pose;
+        if (passage_) passage_ = frames().advanced(*passage_, body_, pose);
+    }
 
     [[nodiscard]] const Flight<N, T>& flight() const { return step_.flight(row_); }
     [[nodiscard]] Vec<N, T> center() const { return pose_.to_world(body_.body.local_center); }
     [[nodiscard]] T swing_speed() const { return body_.size.swing_speed(path_.angular, pose_.rotation); }
 
     [[nodiscard]] ShapeProxy<N, T> proxy(std::uint32_t collider) const {
-        return proxy_at(colliders_[collider].shape, step_.bodies.collider_pose(body_, collider, pose_));
+        ShapeProxy<N, T> shape =
+            proxy_at(colliders_[collider].shape, step_.bodies.collider_pose(body_, collider, pose_));
+        shape.footholds = &footholds_;
+        return shape;
     }
 
     [[nodiscard]] bool meets(std::uint32_t collider, std::uint32_t other) const {
@@ -101,23 +130,59 @@ private:
                std::find(ignored_.begin(), ignored_.end(), other) == ignored_.end();
     }
 
-    /// Calls `visit(collider, barrier)` for what comes within `margin` of its bounding sphere along `travel`.
-    void for_each_pair(const Vec<N, T>& travel, T margin,
-                       FunctionRef<void(std::uint32_t, const Barrier<N, T>&)> visit) const {
-        const Aabb<N, T> box =
-            with_tolerance(Aabb<N, T>::around(center(), Vec<N, T>(body_.size.reach)), margin + flight().skin);
+    /// Calls `visit(collider, other, sighting)` for what comes within `margin` of its bounding sphere along `travel`.
+    GRAZE_INLINE void for_each_near(const Vec<N, T>& travel, T margin, const auto& visit) const {
+        const Aabb<N, T> box = with_tolerance(Aabb<N, T>::around(center(), Vec<N, T>(body_.size.reach)), margin);
+        if (passage_) return for_each_seen(box, travel, margin, visit);
         barriers_.for_each_near(box, travel, [&](std::uint32_t other) {
-            step_.bodies.for_each_collider(body_, [&](std::uint32_t collider) {
-                if (meets(collider, other)) visit(collider, barriers_.at(other, time_));
+            step_.bodies.for_each_collider(body_, [&](std::uint32_t collider) { visit(collider, other, nullptr); });
+        });
+    }
+
+    /// Each collider looks round from its own place in real space.
+    GRAZE_NOINLINE void for_each_seen(
+        const Aabb<N, T>& box, const Vec<N, T>& travel, T margin,
+        FunctionRef<void(std::uint32_t, std::uint32_t, const Sighting<N, T>*)> visit) const {
+        const Pose<N, T> real = carried(passage_->frame, pose_);
+        step_.bodies.for_each_collider(body_, [&](std::uint32_t collider) {
+            const Pose<N, T> frame = carried(frames().part_frame(body_, collider, real), passage_->frame);
+            const Observer<N, T> observer{.shape = proxy_of(colliders_[collider].shape),
+                                          .pose = carried(frame, step_.bodies.collider_pose(body_, collider, pose_)),
+                                          .travel = frame.rotation * travel,
+                                          .margin = margin + look_ahead_for(body_.size, flight(), T(0)),
+                                          .may_enter = true};
+            const Aabb<N, T> around = Aabb<N, T>::around(frame.to_world(box.center()), box.half_extents());
+            barriers_.for_each_seen(observer, with_tolerance(around), [&](const Sighting<N, T>& seen) {
+                const Sighting<N, T> sighting = carried(frame.inverse(), seen);
+                visit(collider, sighting.index, &sighting);
             });
         });
+    }
+
+    void for_each_pair(const Vec<N, T>& travel, T margin, PairVisitor visit) const {
+        for_each_near(travel, margin + flight().skin,
+                      [&](std::uint32_t collider, std::uint32_t other, const Sighting<N, T>* sighting) {
+                          if (meets(collider, other))
+                              visit(collider, barriers_.at(other, time_, frame_of(sighting)), sighting);
+                      });
+    }
+
+    [[nodiscard]] GRAZE_INLINE static std::optional<Pose<N, T>> frame_of(const Sighting<N, T>* sighting) {
+        return sighting != nullptr ? std::optional(sighting->frame) : std::nullopt;
+    }
+
+    /// It may borrow from `sighted`.
+    [[nodiscard]] ShapeProxy<N, T> proxy(const Barrier<N, T>& barrier, const Sighting<N, T>* sighting,
+                                         std::optional<SightedShape<N, T>>& sighted) const {
+        const ShapeProxy<N, T> whole = proxy_at(colliders_[barrier.collider].shape, barrier.pose);
+        return sighting != nullptr ? sighted.emplace(*sighting, whole).proxy() : whole;
     }
 
     /// Where a body has pierced something thin, the shortest way out may be on through it.
     [[nodiscard]] bool is_pushed_through() const {
         if (flight().push.linear == Vec<N, T>{} || time_ > T(0)) return false;
         BodySweep from_start = *this;
-        from_start.pose_ = body_.start;
+        from_start.go_to(body_.start);
         from_start.path_ = {flight().push.linear / step_.time_step};
         from_start.meets_bodies_ = false;
         from_start.cast_.cast_only_cores();
@@ -132,13 +197,14 @@ private:
             graph.for_each_of(collider, [&](std::uint32_t slot) {
                 const ContactPair<T>& pair = graph[slot];
                 const std::uint32_t partner = pair.partner_of(collider);
+                if (colliders_[partner].may_be_one_way) add_footholds(colliders_, graph, collider, slot, footholds_);
                 if (!pair.allowed || pair.time_of_impact < T(1) || step_.is_dynamic(partner) ||
                     step_.platform_at(partner) != nullptr)
                     return;
-                for (const Manifold<N, T>& manifold : graph.manifolds_in(pair)) {
+                frames().for_each_manifold(collider, pair, [&](const Manifold<N, T>& manifold) {
                     if (-manifold.deepest().depth <= flight().skin + flight().slop * T(2))
                         cast_.rest_on(manifold, T(partner > collider ? 1 : -1));
-                }
+                });
             });
         });
     }
@@ -146,10 +212,11 @@ private:
     [[nodiscard]] Leg survey(T time) const {
         Leg leg{time};
         T rate(0);
-        for_each_pair(path_.linear * time, T(0), [&](std::uint32_t /*collider*/, const Barrier<N, T>& barrier) {
-            leg.is_empty = false;
-            rate = math::max(rate, angular::length(barrier.velocity.angular));
-        });
+        for_each_pair(path_.linear * time, T(0),
+                      [&](std::uint32_t, const Barrier<N, T>& barrier, const Sighting<N, T>*) {
+                          leg.is_empty = false;
+                          rate = math::max(rate, angular::length(barrier.velocity.angular));
+                      });
         if (leg.is_empty) return leg;
         // A quarter of a radian in a leg keeps each point near the chord that the cast and the manifolds take it for.
         const T swing = swing_speed() + rate * body_.size.reach;
@@ -163,14 +230,54 @@ private:
 
     [[nodiscard]] std::optional<Found> first_hit(T time) const {
         std::optional<Found> first;
-        for_each_pair(path_.linear * time, T(0), [&](std::uint32_t collider, const Barrier<N, T>& barrier) {
-            const Vec<N, T> travel = (path_.linear - barrier.velocity.at(center() - barrier.center)) * time;
-            const auto hit =
-                cast_.run(proxy(collider), travel, proxy_at(colliders_[barrier.collider].shape, barrier.pose),
-                          swing_speed() * time);
-            if (hit && (!first || hit->t < first->t)) first = Found{*hit, collider, barrier.collider};
-        });
+        for_each_pair(path_.linear * time, T(0),
+                      [&](std::uint32_t collider, const Barrier<N, T>& barrier, const Sighting<N, T>* sighting) {
+                          const Vec<N, T> travel =
+                              (path_.linear - barrier.velocity.at(center() - barrier.center)) * time;
+                          std::optional<SightedShape<N, T>> sighted;
+                          const auto hit = cast_.run(proxy(collider), travel, proxy(barrier, sighting, sighted),
+                                                     swing_speed() * time);
+                          if (hit && (!first || hit->t < first->t))
+                              first = Found{*hit, collider, barrier.collider, barrier.frame};
+                      });
         return first;
+    }
+
+    /// How much of `time` may pass before the body swings a limb into something. It is 0 where one has to be collided
+    /// first, and else no less than `shortest`.
+    [[nodiscard]] T before_limb_sinks(T time, T shortest) {
+        while (const std::optional<Limb> limb = sinking_limb(time)) {
+            if (limb->label.index != no_part && !limbs_.full() && std::ranges::find(limbs_, *limb) == limbs_.end()) {
+                limbs_.push_back(*limb);
+                return T(0);
+            }
+            if (time * half<T> <= shortest) return math::min(time, shortest);
+            time *= half<T>;
+        }
+        return time;
+    }
+
+    [[nodiscard]] std::optional<Limb> sinking_limb(T time) const {
+        const T allowance = step_.limb_allowance(row_);
+        if (!step_.may_sink_limb(row_, swing_speed() * time)) return {};
+        const auto [limb, depth] = deepest_after(time);
+        if (depth <= allowance || depth <= deepest_after(T(0)).second + allowance * half<T>) return {};
+        return limb;
+    }
+
+    /// The part that will be deepest in anything, and its depth.
+    [[nodiscard]] GRAZE_NOINLINE std::pair<Limb, T> deepest_after(T time) const {
+        BodySweep ahead = *this;
+        ahead.move_on(time);
+        ahead.time_ += time;
+        std::pair<Limb, T> deepest{};
+        ahead.for_each_pair(
+            {}, T(0), [&](std::uint32_t collider, const Barrier<N, T>& barrier, const Sighting<N, T>* sighting) {
+                std::optional<SightedShape<N, T>> sighted;
+                const auto found = deepest_own_contact(proxy(barrier, sighting, sighted), ahead.proxy(collider), T(0));
+                if (found && found->depth() > deepest.second) deepest = {{collider, found->on_body}, found->depth()};
+            });
+        return deepest;
     }
 
     /// The predicate of the world's update has not been asked about a pair that is new. The body then waits for that.
@@ -184,32 +291,44 @@ private:
         const Vec<N, T> acceleration = is_loaded_ ? Vec<N, T>{} : flight().acceleration;
         const T left = step_.time_step - time_;
         Checkpoint<N, T> checkpoint(step_, scratch, row_, pose_,
-                                    {velocity_.linear - acceleration * left, velocity_.angular}, time_);
+                                    {velocity_.linear - acceleration * left, velocity_.angular}, time_, passage_);
         // One that pivots on an end swings the other twice as far as it does about its center.
         const T margin =
             look_ahead_for(body_.size, flight(), T(0)) + math::min(swing_speed() * time * T(2), body_.size.reach);
         bool is_hit_kept = false;
         bool is_hit_dropped = false;
         InlineVector<std::pair<std::uint32_t, std::uint32_t>, 32> seen;
-        for_each_pair({}, margin, [&](std::uint32_t collider, const Barrier<N, T>& barrier) {
-            if (std::find(seen.begin(), seen.end(), std::pair(collider, barrier.collider)) != seen.end()) return;
-            if (step_.is_dynamic(barrier.collider) && !seen.full()) seen.push_back({collider, barrier.collider});
-            const std::array proxies{proxy(collider), proxy_at(colliders_[barrier.collider].shape, barrier.pose)};
-            const std::size_t low = collider < barrier.collider ? 0 : 1;
-            for_each_proxy_manifold<N, T>(
-                proxies[low], proxies[1 - low], {margin}, [&](const Manifold<N, T>& manifold) {
-                    const bool is_kept = checkpoint.add(collider, barrier, manifold);
-                    const bool is_hit = hit && barrier.collider == hit->barrier &&
-                                        math::abs(math::dot(manifold.normal, hit->normal)) > cos_similar<T>;
-                    (is_kept ? is_hit_kept : is_hit_dropped) |= is_hit;
-                    return true;
-                });
-        });
+        for_each_pair(
+            {}, margin, [&](std::uint32_t collider, const Barrier<N, T>& barrier, const Sighting<N, T>* sighting) {
+                if (std::find(seen.begin(), seen.end(), std::pair(collider, barrier.collider)) != seen.end()) return;
+                if (step_.is_dynamic(barrier.collider) && !seen.full()) seen.push_back({collider, barrier.collider});
+                std::optional<SightedShape<N, T>> sighted;
+                const std::array proxies{proxy(collider), proxy(barrier, sighting, sighted)};
+                const std::size_t low = collider < barrier.collider ? 0 : 1;
+                for_each_proxy_manifold<N, T>(
+                    proxies[low], proxies[1 - low], {margin}, [&](const Manifold<N, T>& manifold) {
+                        const bool is_kept = checkpoint.add(collider, barrier, manifold);
+                        const bool is_hit = hit && barrier.collider == hit->barrier &&
+                                            math::abs(math::dot(manifold.normal, hit->normal)) > cos_similar<T>;
+                        (is_kept ? is_hit_kept : is_hit_dropped) |= is_hit;
+                        return true;
+                    });
+                for (const Limb& limb : limbs_) {
+                    if (limb.collider != collider || colliders_[barrier.collider].may_be_one_way) continue;
+                    for_each_limb_manifold(proxies[0], limb.label, proxies[1], margin, [&](Manifold<N, T>& manifold) {
+                        if (low != 0) swap_sides(manifold);
+                        checkpoint.add(collider, barrier, manifold);
+                    });
+                }
+            });
         if (hit && hit->is_core && !is_hit_dropped) is_hit_dropped = !add_core(checkpoint, *hit);
         if (is_hit_dropped && !is_hit_kept && !ignored_.full()) ignored_.push_back(hit->barrier);
 
         cast_ = {flight().skin, flight().slop * T(2)};
+        footholds_.clear();
         for (const auto& meeting : scratch.meetings) {
+            if (colliders_[meeting.barrier.collider].may_be_one_way)
+                add_foothold(meeting.manifold, false, T(0), footholds_);
             if (meeting.barrier.row == 0 && meeting.barrier.velocity == Twist<N, T>{})
                 cast_.rest_on(meeting.manifold, T(-1));
         }
@@ -226,6 +345,9 @@ private:
             body_.time_at_rest = T(0);
         }
         if (hit && hit->is_core && !is_hit_dropped) slide_along(*hit);
+        for (const auto& meeting : scratch.meetings) {
+            if (step_.flight(meeting.barrier.row).is_held) keep_clear(meeting.barrier, meeting.manifold, time);
+        }
         // Points that were beyond the margin must stay clear. A blow may have set the body spinning.
         T approach(0);
         for (const auto& meeting : scratch.meetings)
@@ -239,9 +361,20 @@ private:
 
     /// Takes out what the solve has left of the approach, or the same hit would come again at once.
     void slide_along(const Found& hit) {
-        const Barrier<N, T> barrier = barriers_.at(hit.barrier, time_);
+        const Barrier<N, T> barrier = barriers_.at(hit.barrier, time_, hit.frame);
         const T approach = math::dot(barrier.velocity.at(center() - barrier.center) - path_.linear, hit.normal);
         path_.linear += hit.normal * math::max(approach, T(0));
+    }
+
+    /// For a body that was struck and keeps to its path all the same. `manifold` is from that one.
+    void keep_clear(const Barrier<N, T>& barrier, const Manifold<N, T>& manifold, T time) {
+        for (const ManifoldPoint<N, T>& p : manifold.points) {
+            const T approach = math::dot(barrier.velocity.at(p.point - barrier.center) - path_.at(p.point - center()),
+                                         manifold.normal);
+            const T gap = math::max(-p.depth, T(0));
+            if (gap <= flight().slop * T(2) && approach * time > gap)
+                path_.linear += manifold.normal * (approach - gap / time);
+        }
     }
 
     /// Whatever the manifolds say of a body that has sunk this far, its center goes no further.
@@ -252,11 +385,16 @@ private:
         manifold.points.push_back({point, point, point});
         set_parts(manifold, hit.label, {});
         if (hit.collider < hit.barrier) swap_sides(manifold);
-        return checkpoint.add(hit.collider, barriers_.at(hit.barrier, time_), manifold);
+        return checkpoint.add(hit.collider, barriers_.at(hit.barrier, time_, hit.frame), manifold);
     }
 
     void advance(T time, bool is_last) {
         if (body_.is_continuous) note_sensors(time);
+        move_on(time);
+        time_ = is_last ? step_.time_step : time_ + time;
+    }
+
+    void move_on(T time) {
         const Turned<N, T> turned =
             body_.tumbler.turn(pose_.rotation, path_.angular * time, velocity_.angular, least_free_angle<T>);
         if constexpr (N == 3) {
@@ -265,25 +403,21 @@ private:
                     ? turned.spin
                     : body_.tumbler.turn(pose_.rotation, path_.angular * time, path_.angular, least_free_angle<T>).spin;
         }
-        pose_ = displaced(pose_, body_.body.local_center, path_.linear * time, turned.rotation);
+        go_to(displaced(pose_, body_.body.local_center, path_.linear * time, turned.rotation));
         velocity_.angular = turned.spin;
-        time_ = is_last ? step_.time_step : time_ + time;
     }
 
     void note_sensors(T time) const {
         const Vec<N, T> travel = path_.linear * time;
-        barriers_.for_each_near(
-            with_tolerance(Aabb<N, T>::around(center(), Vec<N, T>(body_.size.reach))), travel,
-            [&](std::uint32_t other) {
-                step_.bodies.for_each_collider(body_, [&](std::uint32_t collider) {
-                    const Collider<N, T>& own = colliders_[collider];
-                    if (!colliders_[other].sensor || !own.continuous || own.sensor || !own.enabled ||
-                        !own.may_pair_with(colliders_[other]))
-                        return;
-                    if (sweep_proxies(proxy(collider), travel, colliders_[other].proxy(), SweepOptions<T>{}))
-                        step_.note_touch(std::min(collider, other), std::max(collider, other), {}, time_);
-                });
-            });
+        for_each_near(travel, T(0), [&](std::uint32_t collider, std::uint32_t other, const Sighting<N, T>* sighting) {
+            const Collider<N, T>& own = colliders_[collider];
+            const Collider<N, T>& sensor = colliders_[other];
+            if (!sensor.sensor || !own.continuous || own.sensor || !own.enabled || !own.may_pair_with(sensor)) return;
+            std::optional<SightedShape<N, T>> sighted;
+            if (sighting != nullptr) sighted.emplace(*sighting, sensor.shape, sensor.pose);
+            if (sweep_proxies(proxy(collider), travel, sighted ? sighted->proxy() : sensor.proxy(), SweepOptions<T>{}))
+                step_.note_touch(std::min(collider, other), std::max(collider, other), {}, time_);
+        });
     }
 
     const StepState<N, T>& step_;
@@ -294,12 +428,15 @@ private:
     bool meets_bodies_;
 
     Pose<N, T> pose_;
-    Twist<N, T> path_;      ///< Its mean velocity over the rest of the step.
-    Twist<N, T> velocity_;  ///< At the end of the step.
+    std::optional<Passage<N, T>> passage_;  ///< Up to that pose, in a world with seams or portals.
+    Twist<N, T> path_;                      ///< Its mean velocity over the rest of the step.
+    Twist<N, T> velocity_;                  ///< At the end of the step.
     T time_;
     bool is_loaded_;
     PathCast<N, T> cast_;
+    Footholds<N, T> footholds_;
+    InlineVector<Limb, 4> limbs_;              ///< Those that were about to sink in, and are collided by themselves.
     InlineVector<std::uint32_t, 16> ignored_;  ///< Colliders whose hits the user has dropped.
 };
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

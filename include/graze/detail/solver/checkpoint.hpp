@@ -6,7 +6,7 @@
 #include <graze/detail/solver/barriers.hpp>
 #include <graze/detail/solver/impulse_problem.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 template <int N, Scalar T>
 struct CheckpointScratch {
@@ -31,8 +31,13 @@ template <int N, Scalar T>
 class Checkpoint {
 public:
     Checkpoint(const StepState<N, T>& step, CheckpointScratch<N, T>& scratch, std::uint32_t row, const Pose<N, T>& pose,
-               const Twist<N, T>& velocity, T time)
-        : step_(step), scratch_(scratch), row_(row), state_(state_of(row, pose, velocity)), time_(time) {
+               const Twist<N, T>& velocity, T time, const std::optional<Passage<N, T>>& passage)
+        : step_(step),
+          scratch_(scratch),
+          row_(row),
+          state_(state_of(row, pose, velocity)),
+          time_(time),
+          passage_(passage) {
         scratch.meetings.clear();
         scratch.points.clear();
         scratch.manifolds.clear();
@@ -44,18 +49,21 @@ public:
     bool add(std::uint32_t collider, Barrier<N, T> barrier, Manifold<N, T> manifold) {
         const auto [low, high] = std::minmax(collider, barrier.collider);
         fill_materials(manifold, step_.world.colliders[low].material, step_.world.colliders[high].material);
-        ContactMaterial<T> material;
+        ContactMaterial<T> material = step_.materials.between(manifold.material_a, manifold.material_b, step_.options);
         Vec<N, T> belt{};
         if (!step_.admits(low, high, manifold, material, belt)) return false;
         if (collider == low) swap_sides(manifold);
         if (step_.is_dynamic(barrier.collider) && barrier.row == 0) barrier.row = wake(barrier.collider);
 
         BodyState<N, T> other{barrier.center, barrier.velocity.linear, T(0), barrier.velocity.angular};
-        if (barrier.row != 0)
+        if (barrier.row != 0) {
+            const Twist<N, T> own = velocity_of(step_.flight(barrier.row), time_);
             other =
                 state_of(barrier.row, step_.bodies.body_pose(step_.body(barrier.row), barrier.collider, barrier.pose),
-                         velocity_of(step_.flight(barrier.row), time_));
-        else if (barrier.velocity == Twist<N, T>{}) other.position = manifold.points[0].point;
+                         barrier.frame ? turned(body_frame(barrier).rotation, own) : own);
+        } else if (barrier.velocity == Twist<N, T>{}) {
+            other.position = manifold.points[0].point;
+        }
         if (barrier.row == 0) other.velocity += math::reject(collider == low ? -belt : belt, manifold.normal);
 
         // The manifolds of one body share its twist.
@@ -88,7 +96,8 @@ public:
             return -p.depth <= flight().slop - p.before.x * horizon / T(16);
         };
         for (std::size_t i = 0; i < scratch_.meetings.size(); ++i) {
-            const T least_speed = step_.bounce_speed(flight(), step_.flight(scratch_.meetings[i].barrier.row));
+            const T least_speed = math::max(step_.bounce_speed(flight()),
+                                            step_.bounce_speed(step_.flight(scratch_.meetings[i].barrier.row)));
             for (PointConstraint<N, T>& p : problem_.points_of(scratch_.manifolds[i])) {
                 p.target = strikes(p) ? T(0) : -unbounded<T> / T(4);
                 bounces = bounces || (strikes(p) && -p.before.x > least_speed &&
@@ -162,9 +171,17 @@ public:
                 impact.normal = -impact.normal;
             }
             const ColliderTable<N, T>& colliders = step_.world.colliders;
+            if (passage_) BodyFrames<N, T>(step_).fold(impact, *passage_);
             step_.impacts.push_back({impact, static_cast<const PartInfo&>(manifold), colliders.id_of(low),
                                      colliders.id_of(high), colliders[low].user, colliders[high].user});
-            step_.note_touch(low, high, manifold, time_);
+            if (!meeting.barrier.frame) {
+                step_.note_touch(low, high, manifold, time_);
+                continue;
+            }
+            const std::array frames{BodyFrames<N, T>(step_).part_frame(meeting.collider).inverse(),
+                                    *meeting.barrier.frame};
+            const std::size_t first = meeting.collider == low ? 0 : 1;
+            step_.note_touch(low, high, manifold, time_, frames[first], frames[1 - first]);
         }
         return has_struck;
     }
@@ -182,6 +199,11 @@ private:
                 angular::to_world(body.local_inverse_inertia, pose.rotation)};
     }
 
+    /// From the space of a barrier's body to that of the swept one.
+    [[nodiscard]] Pose<N, T> body_frame(const Barrier<N, T>& barrier) const {
+        return carried(*barrier.frame, BodyFrames<N, T>(step_).part_frame(barrier.collider));
+    }
+
     /// The others of its island stay where they are for this step.
     [[nodiscard]] std::uint32_t wake(std::uint32_t collider) const {
         const std::uint32_t first = step_.row_count();
@@ -193,8 +215,41 @@ private:
         return row;
     }
 
-    void deflect(const Barrier<N, T>& barrier, const Twist<N, T>& velocity) const {
+    /// Whether a body that went on at `velocity` would sink into something else that it leans on.
+    [[nodiscard]] bool is_blocked(const Barrier<N, T>& barrier, const Twist<N, T>& velocity) const {
+        const ContactGraph<N, T>& graph = step_.world.tracker.graph();
+        bool blocked = false;
+        const auto visit = [&](std::uint32_t collider, const ContactPair<T>& pair) {
+            if (!pair.allowed || step_.row_at(pair.partner_of(collider)) == row_) return;
+            const T time = (step_.time_step - time_) * T(pair.ends[0] == collider ? 1 : -1);
+            BodyFrames<N, T>(step_).for_each_manifold(collider, pair, [&](const Manifold<N, T>& manifold) {
+                for (const ManifoldPoint<N, T>& p : manifold.points) {
+                    const T approach = math::dot(velocity.at(p.point - barrier.center), manifold.normal) * time;
+                    blocked = blocked || approach + math::min(p.depth, T(0)) > step_.flight(barrier.row).slop;
+                }
+            });
+        };
+        step_.bodies.for_each_collider(step_.body(barrier.row), [&](std::uint32_t collider) {
+            graph.for_each_of(collider, [&](std::uint32_t slot) { visit(collider, graph[slot]); });
+        });
+        return blocked;
+    }
+
+    /// A body that cannot give way takes the blow, but keeps to its path until the next step, which solves all its
+    /// contacts together.
+    void deflect(Barrier<N, T> barrier, Twist<N, T> velocity) const {
+        if (barrier.frame) {
+            const Pose<N, T> back = body_frame(barrier).inverse();
+            barrier.carry(back);
+            velocity = turned(back.rotation, velocity);
+        }
         Flight<N, T>& struck = step_.flight(barrier.row);
+        step_.bodies.wake(struck.slot);
+        struck.is_held = struck.is_held || is_blocked(barrier, velocity);
+        if (struck.is_held) {
+            struck.velocity = velocity;
+            return;
+        }
         SolverBody<N, T>& body = step_.body(barrier.row);
         body.body.pose = step_.bodies.body_pose(body, barrier.collider, barrier.pose);
         const Vec<N, T> gain = struck.is_loaded ? Vec<N, T>{} : struck.acceleration * (step_.time_step - time_);
@@ -202,7 +257,6 @@ private:
         struck.velocity = {velocity.linear + gain, velocity.angular};
         struck.time = time_;
         struck.needs_sweep = true;
-        step_.bodies.wake(struck.slot);
     }
 
     const StepState<N, T>& step_;
@@ -210,7 +264,8 @@ private:
     std::uint32_t row_;
     BodyState<N, T> state_;
     T time_;
+    const std::optional<Passage<N, T>>& passage_;
     mutable ImpulseProblem<N, T> problem_{};
 };
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

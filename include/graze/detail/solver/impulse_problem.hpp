@@ -7,7 +7,7 @@
 #include <graze/response/impact.hpp>
 #include <graze/response/material.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 /// The points of one manifold, which stick or slide together.
 template <Scalar T>
@@ -188,4 +188,4 @@ private:
     }
 };
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

@@ -4,7 +4,7 @@
 #include <graze/detail/solver/tumbler.hpp>
 #include <graze/response/rigid_body.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 /// The wobble of a free body goes with the square of its angle in a step, and below this is lost in rounding.
 template <Scalar T>
@@ -51,4 +51,4 @@ template <Scalar T>
     return math::is_within(time_step, max_step) && time_step >= min_step;
 }
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

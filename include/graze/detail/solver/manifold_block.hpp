@@ -11,7 +11,7 @@
 #include <graze/detail/solver/twist.hpp>
 #include <graze/queries/results.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 /// `Fixed` has no vector units, so it would only pay for the empty lanes.
 template <Scalar T>
@@ -57,8 +57,26 @@ struct alignas(16) TwistRow {
     }
 };
 
+/// What a block has besides its numbers. The masks have a bit for each lane.
+template <std::size_t Width>
+struct BlockNotes {
+    std::array<std::uint32_t, Width> constraints;
+    std::uint32_t point_count;  ///< The most in any lane.
+    std::uint32_t first_impact;
+    unsigned used;
+    unsigned touching;
+    unsigned anchored;  ///< Their side `a` is not dynamic.
+    unsigned sunk;      ///< They are anchored, and will end the step too deep.
+    unsigned lodged;    ///< They overlap by 1/32 of the thinner body, or more.
+    unsigned wanted;    ///< They need the stage at hand.
+    bool has_drive;
+    bool has_rolling;
+    bool is_elastic;
+    bool is_pressed;
+};
+
 template <int N, Scalar T>
-struct alignas(32) ManifoldBlock {
+struct ManifoldBlock : BlockNotes<block_width<T>> {
     using C = Coordinates<N>;
     static constexpr std::size_t width = block_width<T>;
     static constexpr std::size_t max_points = Manifold<N, T>::max_points;
@@ -89,7 +107,7 @@ struct alignas(32) ManifoldBlock {
         Column safe;  ///< A single mass that never overshoots.
     };
 
-    std::array<Side, 2> sides;
+    alignas(width > 1 ? 32 : 8) std::array<Side, 2> sides;
     std::array<Columns<C::linear>, C::linear> frame;  ///< The normal, and then the tangents.
     Columns<C::cells(C::count)> response;
     Columns<C::count> drive;  ///< What platforms and conveyor belts add to the velocities.
@@ -115,13 +133,15 @@ struct alignas(32) ManifoldBlock {
     Columns<max_points> presses;
     Column max_press;
     Column rest_depth;
-    std::array<std::uint32_t, width> constraints;
-    std::uint32_t count;
-    std::uint32_t point_count;  ///< The most in any lane.
-    unsigned wanted;            ///< The lanes that need the stage at hand.
-    bool has_drive;
-    bool has_rolling;
-    bool is_pressed;
+    Columns<C::linear> center;
+    Column mass;  ///< The inverse of the sum of the inverse masses.
+    Column restitution;
+    Column bounce_speed;
+    Column closing;  ///< The acceleration of their approach.
+    Column fall;     ///< The speed that side `b` gains in a step.
+    Column slop;
+    Column max_depth;
+    Column withheld;
 };
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

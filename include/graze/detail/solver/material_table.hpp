@@ -4,7 +4,7 @@
 #include <graze/detail/core/array.hpp>
 #include <graze/response/material.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 /// What the `material` numbers of colliders and parts stand for.
 template <Scalar T>
@@ -33,6 +33,9 @@ public:
     }
 
 private:
+    template <class>
+    friend struct Stored;
+
     struct Entry {
         std::uint32_t number = 0;
         ContactMaterial<T> surface{};
@@ -47,4 +50,4 @@ private:
     Array<Entry> entries_;  // In the order of their numbers.
 };
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

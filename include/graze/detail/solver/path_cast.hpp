@@ -5,12 +5,13 @@
 // What it touches already is the business of its manifolds, and must not stop it, or it would freeze there. So a ball
 // deep within each of its parts is cast as well, which no manifold that holds ever lets near anything.
 
+#include <graze/detail/composite/one_way_casts.hpp>
 #include <graze/detail/composite/part_pairs.hpp>
 #include <graze/detail/composite/support_planes.hpp>
 #include <graze/detail/convex/cast/shape_cast.hpp>
 #include <graze/detail/solver/body_size.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 template <int N, Scalar T>
 struct PathHit {
@@ -50,18 +51,37 @@ public:
         const auto path = Polar<N, T>::of(travel);
         if (!(path.length > T(0))) return first;
         const T radius = skin_ + (swing > sink_ ? swing : T(0));
-        search_part_pairs(body, obstacle, {.kind = SearchKind::Along, .travel = travel, .limit = T(1)}, radius,
-                          [&](const Part<N, T>& own, const Part<N, T>& other) {
-                              const auto hit = own.interior || other.interior || lets_pass(own, other)
-                                                   ? std::nullopt
-                                                   : cast(own, path, other, radius, body.is_convex());
-                              if (hit && (!first || hit->t < first->t)) first = hit;
-                              return first ? first->t : T(1);
-                          });
+        search_part_pairs(
+            body, obstacle, {.kind = SearchKind::Along, .travel = travel, .limit = T(1)}, radius,
+            [&](const Part<N, T>& own, const Part<N, T>& other) {
+                const auto hit = own.interior || other.interior || lets_pass(own, other)
+                                     ? std::nullopt
+                                     : cast(own, path, other, radius, body.is_convex());
+                if (hit && (!first || hit->t < first->t) &&
+                    ((!is_one_way(own) && !is_one_way(other)) || lands({body, own}, path, {obstacle, other}, *hit)))
+                    first = hit;
+                return first ? first->t : T(1);
+            });
         return first;
     }
 
 private:
+    /// Whether a hit counts where one of the parts is one-way. It may be of the inner ball, or of a part that has been
+    /// grown by its swing, so the part itself must start above the tile, or come to be held by it.
+    [[nodiscard]] GRAZE_NOINLINE static bool lands(const PartOf<N, T>& own, const Polar<N, T>& path,
+                                                   const PartOf<N, T>& other, const PathHit<N, T>& hit) {
+        const bool is_on_other = is_one_way(other.part);
+        const Part<N, T>& tile = is_on_other ? other.part : own.part;
+        const PartOf<N, T>& rider = is_on_other ? own : other;
+        if (is_one_way(rider.part) || rider.part.proxy.kind == CoreKind::HalfSpace) return false;
+        const auto top = OneWayTop<N, T>::of(tile, rider.part.proxy);
+        if (hit.is_core && !top.admits(is_on_other ? hit.normal : -hit.normal, one_way_up(tile))) return false;
+        if ((!hit.is_core || rider.whole.is_convex()) && is_above<N, T>({rider.part.proxy, rider.whole}, tile))
+            return true;
+        const auto touch = shape_cast(own.part.proxy, path, other.part.proxy, T(1));
+        return touch && is_one_way_hit(own, path.direction * (path.length * touch->t), other, *touch);
+    }
+
     [[nodiscard]] std::optional<PathHit<N, T>> cast(const Part<N, T>& own, const Polar<N, T>& path,
                                                     const Part<N, T>& other, T radius, bool is_whole) const {
         const Vec<N, T> travel = path.direction * path.length;
@@ -112,10 +132,16 @@ template <int N, Scalar T>
     search_part_pairs(a, b, {.kind = SearchKind::Along, .travel = travel, .limit = T(1)}, skin,
                       [&](const Part<N, T>& of_a, const Part<N, T>& of_b) {
                           const auto hit = shape_cast(grown(of_a.proxy, skin), path, of_b.proxy, T(1));
-                          found = found || (hit && -math::dot(hit->normal, normal) > cos_similar<T>);
+                          const auto counts = [&] {
+                              return (!is_one_way(of_a) && !is_one_way(of_b)) ||
+                                     is_one_way_hit<N, T>(
+                                         {a, of_a}, travel * hit->t, {b, of_b},
+                                         {hit->t, hit->point, hit->normal, hit->depth - skin, hit->tolerance});
+                          };
+                          found = found || (hit && -math::dot(hit->normal, normal) > cos_similar<T> && counts());
                           return found ? stop_search<T> : T(1);
                       });
     return found;
 }
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

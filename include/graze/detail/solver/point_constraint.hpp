@@ -6,7 +6,7 @@
 #include <graze/response/body_state.hpp>
 #include <span>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 /// One point of contact between two bodies. Its impulses and speeds are in its own frame, whose x axis is the normal.
 template <int N, Scalar T>
@@ -138,4 +138,4 @@ struct PointConstraint {
     V before{};  ///< The relative velocity at the start.
 };
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

@@ -3,16 +3,27 @@
 #include <graze/detail/core/entry_points.hpp>
 #include <graze/detail/solver/impulse_problem.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
+/// Null if the input makes sense.
 template <int N, Scalar T>
-[[nodiscard]] GRAZE_OWN_COPY bool is_usable(const Manifold<N, T>& manifold) {
+[[nodiscard]] GRAZE_OWN_COPY const char* find_refusal(const BodyState<N, T>& a, const BodyState<N, T>& b,
+                                                      const Manifold<N, T>& manifold,
+                                                      const ContactMaterial<T>& material) {
+    if (&a == &b) return "the two bodies are the same object";
+    if (!a.is_valid()) return "the first body has a NaN, a negative mass or inertia, or a value beyond max_coordinate";
+    if (!b.is_valid()) return "the second body has a NaN, a negative mass or inertia, or a value beyond max_coordinate";
+    if (!material.is_valid())
+        return "restitution must be from 0 to 1, and friction and rolling resistance from 0 to 1000";
+    if (manifold.empty()) return nullptr;
     for (const ManifoldPoint<N, T>& point : manifold.points) {
         if (!math::is_within(point.point, max_coordinate<T>) || !math::is_within(point.depth, max_coordinate<T>))
-            return false;
+            return "a contact point or its depth is NaN or beyond max_coordinate";
     }
     constexpr T max_length_error = constant<T>(1e-3);  // A normal that was typed to three digits passes.
-    return math::is_finite(manifold.normal) && math::is_within(math::length(manifold.normal) - T(1), max_length_error);
+    if (!math::is_finite(manifold.normal) || !math::is_within(math::length(manifold.normal) - T(1), max_length_error))
+        return "the normal is not of unit length";
+    return nullptr;
 }
 
 template <int N, Scalar T>
@@ -26,9 +37,9 @@ template <int N, Scalar T>
 template <int N, Scalar T>
 Impact<N, T> resolve_manifold(BodyState<N, T>& a, BodyState<N, T>& b, const Manifold<N, T>& manifold,
                               const ContactMaterial<T>& material) {
-    if (!a.is_valid() || !b.is_valid() || !material.is_valid() || &a == &b) return {.refused = true};
+    if (const char* const refusal = find_refusal(a, b, manifold, material))
+        return {.refused = true, .refusal = refusal};
     if (manifold.empty()) return {};
-    if (!is_usable(manifold)) return {.refused = true};
 
     std::array<Twist<N, T>, 2> twists{{{a.velocity, a.angular_velocity}, {b.velocity, b.angular_velocity}}};
     InlineVector<PointConstraint<N, T>, Manifold<N, T>::max_points> points;
@@ -50,4 +61,4 @@ Impact<N, T> resolve_manifold(BodyState<N, T>& a, BodyState<N, T>& b, const Mani
 }
 GRAZE_ENTRY_POINT(resolve_manifold);
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

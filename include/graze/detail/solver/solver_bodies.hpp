@@ -2,11 +2,12 @@
 
 // A solver's bodies, their colliders, and which of them are awake.
 
+#include <graze/detail/core/paged_array.hpp>
 #include <graze/detail/solver/body_size.hpp>
 #include <graze/detail/solver/contact_memory.hpp>
 #include <graze/detail/solver/integration.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 template <int N, Scalar T>
 struct SolverBody {
@@ -15,9 +16,10 @@ struct SolverBody {
     BodySize<N, T> size{};
     Tumbler<N, T> tumbler{};
     T time_at_rest{};
+    Twist<N, T> wander{};                     ///< How far it has moved in that time.
     T burden{};                               ///< The mass that lies on it.
     std::uint32_t first_collider = no_index;  ///< `no_index` in a free slot.
-    std::uint32_t first_record = no_index;
+    RecordChain records{};
     std::uint32_t next_asleep = no_index;  ///< An island that sleeps is a ring.
     std::uint8_t level = 0;                ///< Its island took this many doublings of the substeps.
     bool is_listed = false;                ///< Among those that are awake.
@@ -25,11 +27,21 @@ struct SolverBody {
     bool is_continuous = false;
     bool has_fixed_rotation = false;
     bool has_given_inertia = false;
+    bool is_undone = false;    ///< Its last step was undone, and its colliders may be where that ended: at `start`.
     bool needs_refit = false;  ///< Its colliders may have changed.
 
     [[nodiscard]] bool is_dynamic() const { return body.inverse_mass > T(0); }
     [[nodiscard]] bool is_asleep() const { return next_asleep != no_index; }
     [[nodiscard]] Twist<N, T> velocity() const { return {body.velocity, body.angular_velocity}; }
+};
+
+/// An impulse or a force at a point, since the last step.
+template <int N, Scalar T>
+struct Blow {
+    ColliderId id;
+    Vec<N, T> point;
+    Vec<N, T> amount;
+    bool is_force;
 };
 
 /// What the solver knows of a collider.
@@ -45,9 +57,17 @@ public:
     using Body = SolverBody<N, T>;
 
     explicit SolverBodies(std::pmr::memory_resource* memory)
-        : contacts(memory), bodies_(memory), links_(memory), offsets_(memory), free_slots_(memory), awake_(memory) {}
+        : contacts(memory),
+          blows(memory),
+          bodies_(memory),
+          links_(memory),
+          offsets_(memory),
+          free_slots_(memory),
+          awake_(memory) {}
 
     ContactMemory<N, T> contacts;
+    Array<Blow<N, T>> blows;
+    bool has_undone = false;  ///< Some body `is_undone`.
 
     [[nodiscard]] std::size_t size() const { return bodies_.size() - free_slots_.size(); }
     [[nodiscard]] std::uint32_t slot_count() const { return static_cast<std::uint32_t>(bodies_.size()); }
@@ -55,11 +75,10 @@ public:
     GRAZE_INLINE const Body& operator[](std::size_t slot) const { return bodies_[slot]; }
 
     /// `no_index` for a collider without a body.
-    [[nodiscard]] GRAZE_INLINE std::uint32_t slot_at(std::uint32_t collider) const {
-        return collider < links_.size() ? links_[collider].body : no_index;
-    }
+    [[nodiscard]] GRAZE_INLINE std::uint32_t slot_at(std::uint32_t collider) const { return links_.get(collider).body; }
     [[nodiscard]] GRAZE_INLINE std::uint32_t slot_of(ColliderId id) const {
-        return id.index < links_.size() && links_[id.index].id == id ? links_[id.index].body : no_index;
+        const ColliderLink link = links_.get(id.index);
+        return link.id == id ? link.body : no_index;
     }
     [[nodiscard]] ColliderId id_at(std::uint32_t collider) const { return links_[collider].id; }
 
@@ -82,31 +101,39 @@ public:
         return collider == body.first_collider ? pose : pose * offsets_[collider].inverse();
     }
 
+    /// After this, adding a body with these colliders allocates nothing.
+    void reserve_for(std::span<const ColliderId> ids) {
+        for (const ColliderId id : ids) {
+            links_.writable(id.index);
+            if (id != ids[0]) offsets_.writable(id.index);
+        }
+        bodies_.reserve_more(1);
+        awake_.reserve_more(bodies_.size() + 1 - awake_.size());
+    }
+
     /// It has no colliders yet.
     std::uint32_t add(const Body& body) {
+        std::uint32_t slot = slot_count();
         if (free_slots_.empty()) {
-            free_slots_.push_back(slot_count());
             bodies_.push_back({});
+        } else {
+            slot = free_slots_.back();
+            free_slots_.pop_back();
         }
-        const std::uint32_t slot = free_slots_.back();
-        free_slots_.pop_back();
         const bool is_listed = bodies_[slot].is_listed;
         bodies_[slot] = body;
         bodies_[slot].is_listed = is_listed;
+        bodies_[slot].records.step = contacts.step() + 1;
         wake(slot);
         return slot;
     }
 
     /// `offset` is its pose relative to the body's first collider.
     void attach(std::uint32_t slot, ColliderId id, const Pose<N, T>& offset) {
-        if (links_.size() <= id.index) links_.resize(std::size_t{id.index} + 1);
-        links_[id.index] = {id, slot};
+        links_.writable(id.index) = {id, slot};
         std::uint32_t* link = &bodies_[slot].first_collider;
-        if (*link != no_index) {
-            if (offsets_.size() <= id.index) offsets_.resize(std::size_t{id.index} + 1);
-            offsets_[id.index] = offset;
-        }
-        while (*link != no_index) link = &links_[*link].next;
+        if (*link != no_index) offsets_.writable(id.index) = offset;
+        while (*link != no_index) link = &links_.writable(*link).next;
         *link = id.index;
     }
 
@@ -116,9 +143,13 @@ public:
         Body& body = bodies_[slot];
         const std::uint32_t next = links_[collider].next;
         if (collider == body.first_collider && next == no_index) return remove(slot);
+        claim(slot);
         if (collider == body.first_collider) {
             const Pose<N, T> frame = offsets_[next];
-            for (std::uint32_t i = next; i != no_index; i = links_[i].next) offsets_[i] = frame.inverse() * offsets_[i];
+            for (std::uint32_t i = next; i != no_index; i = links_[i].next) {
+                Pose<N, T>& offset = offsets_.writable(i);
+                offset = frame.inverse() * offset;
+            }
             body.body.pose = body.body.pose * frame;
             body.start = body.start * frame;
             body.body.local_center = frame.to_local(body.body.local_center);
@@ -126,30 +157,30 @@ public:
                 angular::to_world(body.body.local_inverse_inertia, frame.rotation.inverse());
         }
         std::uint32_t* link = &body.first_collider;
-        while (*link != collider) link = &links_[*link].next;
+        while (*link != collider) link = &links_.writable(*link).next;
         *link = next;
-        links_[collider] = {};
+        links_.writable(collider) = {};
         body.needs_refit = true;
-        wake(slot);
     }
 
     GRAZE_OWN_COPY void remove(std::uint32_t slot) {
-        wake(slot);
-        Body& body = bodies_[slot];
-        contacts.prune(body.first_record, true);
-        while (body.first_collider != no_index)
-            body.first_collider = std::exchange(links_[body.first_collider], {}).next;
+        claim(slot);
         free_slots_.push_back(slot);
+        Body& body = bodies_[slot];
+        contacts.clear(body.records);
+        while (body.first_collider != no_index)
+            body.first_collider = std::exchange(links_.writable(body.first_collider), {}).next;
     }
 
     /// Wakes its island. It will stay awake for a while.
     GRAZE_OWN_COPY void wake(std::uint32_t slot) {
-        bodies_[slot].time_at_rest = T(0);
         rouse(slot);
+        bodies_[slot].time_at_rest = T(0);
     }
 
     /// Wakes its island, which may fall asleep again at once.
     GRAZE_OWN_COPY void rouse(std::uint32_t slot) {
+        if (!bodies_[slot].is_listed) awake_.reserve_more(bodies_.size() - awake_.size());
         for (std::uint32_t next = slot; next != no_index; next = std::exchange(bodies_[next].next_asleep, no_index)) {
             if (!std::exchange(bodies_[next].is_listed, true)) awake_.push_back(next);
         }
@@ -173,12 +204,42 @@ public:
         awake_.truncate(kept);
     }
 
+    void shrink_to_fit() {
+        std::size_t record_count = 0;
+        for (Body& body : bodies_) {
+            contacts.prune(body.records);
+            record_count += contacts.length_of(body.records);
+        }
+        ContactMemory<N, T> kept(bodies_.memory());
+        kept.reserve(record_count);
+        for (Body& body : bodies_) kept.adopt(contacts, body.records);
+        contacts = std::move(kept);
+        bodies_.shrink_to_fit();
+        links_.shrink_to_fit();
+        offsets_.shrink_to_fit();
+        free_slots_.shrink_to_fit();
+        awake_.shrink_to_fit();
+        blows.shrink_to_fit();
+    }
+
 private:
+    template <class>
+    friend struct Stored;
+
+    /// Wakes a body, and does the allocating for a change of its colliders.
+    GRAZE_OWN_COPY void claim(std::uint32_t slot) {
+        for_each_collider(bodies_[slot], [&](std::uint32_t index) {
+            links_.writable(index);
+            if (index != bodies_[slot].first_collider) offsets_.writable(index);
+        });
+        wake(slot);
+    }
+
     Array<Body> bodies_;
-    Array<ColliderLink> links_;  // By collider.
-    Array<Pose<N, T>> offsets_;  // By collider, as far as any is not the first of its body.
+    PagedArray<ColliderLink> links_;  // By collider.
+    PagedArray<Pose<N, T>> offsets_;  // By collider, for those that are not the first of its body.
     Array<std::uint32_t> free_slots_;
     Array<std::uint32_t> awake_;
 };
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

@@ -5,7 +5,7 @@
 
 #include <graze/math/tolerance.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 /// A point lets the bodies sink by this fraction of the speed that its impulse stops.
 template <Scalar T>
@@ -39,4 +39,4 @@ template <Scalar T>
     return shock_leak(strain) * fall * strain * T(4);
 }
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

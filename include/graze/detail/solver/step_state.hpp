@@ -2,50 +2,39 @@
 
 // What the stages of one step share.
 
+#include <graze/detail/core/scratch.hpp>
 #include <graze/detail/solver/material_table.hpp>
 #include <graze/detail/solver/solver_bodies.hpp>
 #include <graze/detail/world/world_access.hpp>
+#include <graze/response/body_crossing.hpp>
 #include <graze/response/impact.hpp>
 #include <graze/response/solver_contact.hpp>
 #include <graze/response/solver_options.hpp>
 
-namespace graze::detail {
-
-/// An array that is of use only within a step, so that a snapshot need not copy it.
-template <class Item>
-struct Scratch : Array<Item> {
-    using Array<Item>::Array;
-    Scratch(const Scratch& other) : Array<Item>(other.memory()) {}
-    Scratch(Scratch&& other) noexcept = default;
-    // NOLINTNEXTLINE(cert-oop54-cpp): it keeps its own capacity, and copies nothing
-    Scratch& operator=(const Scratch& /*other*/) { return *this; }
-    Scratch& operator=(Scratch&& other) noexcept = default;
-    ~Scratch() = default;
-};
+namespace GRAZE_NAMESPACE::detail {
 
 /// A dynamic body that is awake, during one step.
 template <int N, Scalar T>
 struct Flight {
-    std::uint32_t slot = no_index;
-    std::uint32_t root = 0;  ///< Of its island.
-    Vec<N, T> center{};
-    T inverse_mass{};
-    Inertia<N, T> unit_inverse_inertia{T(0)};  ///< In the world, for a mass of 1.
-    Twist<N, T> initial{};                     ///< Its velocity.
-    Twist<N, T> velocity{};                    ///< At the end.
-    Twist<N, T> path{};                        ///< Its mean velocity.
-    Twist<N, T> push{};                        ///< A displacement out of overlaps, which never becomes a velocity.
+    // Each of its manifolds reads these.
+    Twist<N, T> initial{};  ///< Its velocity.
     Vec<N, T> acceleration{};
-    T width{};
     T slop{};
     T skin{};  ///< It keeps this far from everything, if it is too thin to sink in at all.
+    std::uint32_t last_step = 0;
+
+    std::uint32_t slot = no_index;
+    Vec<N, T> center{};
+    Twist<N, T> velocity{};  ///< At the end.
+    Twist<N, T> path{};      ///< Its mean velocity.
+    Twist<N, T> push{};      ///< A displacement out of overlaps, which never becomes a velocity.
     T max_push{};
-    T look_ahead{};  ///< For the next step.
-    T time{};        ///< Of the pose that the body has. It is above 0 once it has been swept or struck.
-    bool can_roll = false;
-    bool has_contacts = false;
+    T look_ahead{};          ///< For the next step.
+    T reach{};               ///< The look-ahead that its manifolds were found with. It is set with the one above.
+    T time{};                ///< Of the pose that the body has. It is above 0 once it has been swept or struck.
     bool is_loaded = false;  ///< Some contact gave it an impulse.
     bool is_blind = false;   ///< It was moved since the world's update, and so has no manifolds.
+    bool is_held = false;    ///< It was struck against what it leans on, and keeps to its path.
     bool needs_sweep = false;
 };
 
@@ -73,13 +62,33 @@ struct Platform {
     }
 };
 
+/// Through which seams and portals a body has come so far in a step.
+template <int N, Scalar T>
+struct Passage {
+    Pose<N, T> frame{};  ///< From the body's space to real space, where it has come to.
+    Vec<N, T> anchor{};  ///< That place, in the body's space.
+};
+
+/// A manifold through a seam or a portal, in the space of the body on its side `b`.
+template <int N, Scalar T>
+struct ConstraintView {
+    Manifold<N, T> manifold;
+    std::array<Pose<N, T>, 2> frames;  ///< For the collider of each side: from where the world has it.
+    Pose<N, T> body_frame;             ///< From the space of the body on side `a`.
+    Flight<N, T> flight;               ///< Of that body.
+};
+
 template <int N, Scalar T>
 struct StepScratch {
-    explicit StepScratch(std::pmr::memory_resource* memory) : flights(memory), rows(memory), platforms(memory) {}
+    explicit StepScratch(std::pmr::memory_resource* memory)
+        : flights(memory), rows(memory), platforms(memory), views(memory), passages(memory) {}
 
     Scratch<Flight<N, T>> flights;      ///< By row. Row 0 stands for all that is not dynamic.
     Scratch<std::uint32_t> rows;        ///< By a body's slot. All are 0 between steps.
     Scratch<Platform<N, T>> platforms;  ///< In the order of their colliders.
+    Scratch<ConstraintView<N, T>> views;
+    Scratch<std::optional<Passage<N, T>>> passages;  ///< By row, for the bodies that have been swept.
+    bool is_retry = false;                           ///< The step before was undone.
 };
 
 template <int N, Scalar T>
@@ -90,6 +99,7 @@ struct StepState {
     SolverBodies<N, T>& bodies;
     StepScratch<N, T>& scratch;
     Array<WorldImpact<N, T>>& impacts;
+    Array<BodyCrossing<N, T>>& crossings;
     T time_step;
     ExecutorRef executor;
     FunctionRef<bool(SolverContact<N, T>&)> modify;
@@ -106,6 +116,21 @@ struct StepState {
         return slot == no_index ? 0 : scratch.rows[slot];
     }
 
+    /// How far a body may swing one of its parts into something unnoticed.
+    [[nodiscard]] GRAZE_INLINE T limb_allowance(std::uint32_t row) const {
+        return math::max(body(row).size.thickness / T(4), flight(row).slop * T(2));
+    }
+
+    /// Whether a body has several parts, and swings them by more than that.
+    [[nodiscard]] GRAZE_INLINE bool may_sink_limb(std::uint32_t row, T swing) const {
+        if (!(swing > limb_allowance(row))) return false;
+        int parts = 0;
+        bodies.for_each_collider(body(row), [&](std::uint32_t collider) {
+            parts += proxy_of(world.colliders[collider].shape).is_convex() ? 1 : 2;
+        });
+        return parts > 1;
+    }
+
     [[nodiscard]] GRAZE_INLINE bool is_dynamic(std::uint32_t collider) const {
         const std::uint32_t slot = bodies.slot_at(collider);
         return slot != no_index && bodies[slot].is_dynamic();
@@ -119,14 +144,25 @@ struct StepState {
         return found != all.end() && found->collider == collider ? found : nullptr;
     }
 
-    /// Gives a row to each dynamic body in the list of those awake, from `first` on. The rest of it is filled later.
+    /// Calls `visit(row)` for the rows from `first` on, on any thread.
+    GRAZE_INLINE void for_each_row(const std::invocable<std::uint32_t> auto& visit, std::uint32_t first = 1) const {
+        constexpr std::size_t grain = 64;
+        executor.parallel_for(row_count() - first, grain, [&](std::size_t begin, std::size_t end, std::size_t) {
+            for (std::size_t i = begin; i < end; ++i) visit(static_cast<std::uint32_t>(first + i));
+        });
+    }
+
+    /// Gives a row to each dynamic body in the list of those awake, from `first` on.
     void add_rows(std::size_t first) const {
-        for (std::size_t i = first; i < bodies.awake().size(); ++i) {
-            const std::uint32_t slot = bodies.awake()[i];
+        const std::uint32_t first_row = row_count();
+        scratch.flights.reserve_more(bodies.awake().size() - first);
+        for (const std::uint32_t slot : std::span(bodies.awake()).subspan(first)) {
             if (!bodies[slot].is_dynamic()) continue;
             scratch.rows[slot] = row_count();
-            launch(scratch.flights.push_back({slot, row_count()}));
+            scratch.flights.resize_for_overwrite(row_count() + 1);
+            flight(scratch.rows[slot]).slot = slot;
         }
+        for_each_row([&](std::uint32_t row) { launch(flight(row)); }, first_row);
     }
 
     /// Wakes the island of a collider's body, and returns its row.
@@ -148,10 +184,9 @@ struct StepState {
         return a != b && (slot == no_index || world.tracker.graph()[slot].allowed);
     }
 
-    /// The material of a manifold from collider `a` to `b`, where `a < b`, and what else the user has to say about it.
+    /// What the user has to say about a manifold from collider `a` to `b`, where `a < b`, that has `material`.
     [[nodiscard]] GRAZE_INLINE bool admits(std::uint32_t a, std::uint32_t b, const Manifold<N, T>& manifold,
                                            ContactMaterial<T>& material, Vec<N, T>& surface_velocity) const {
-        material = materials.between(manifold.material_a, manifold.material_b, options);
         if (!modify) return true;
         const ColliderTable<N, T>& colliders = world.colliders;
         SolverContact<N, T> contact{colliders.id_of(a), colliders.id_of(b), colliders[a].user,
@@ -164,38 +199,54 @@ struct StepState {
 
     /// Has the world report two colliders that met at `time`, where `a < b`.
     void note_touch(std::uint32_t a, std::uint32_t b, const Manifold<N, T>& manifold, T time) const {
-        constexpr T latest = constant<T>(1 - 0x1p-20);
-        world.tracker.add_touch(
-            {world.colliders.id_of(a), world.colliders.id_of(b), manifold, math::min(time / time_step, latest)});
+        world.tracker.add_touch({world.colliders.id_of(a), world.colliders.id_of(b), manifold, touch_time(time)});
     }
 
-    [[nodiscard]] GRAZE_INLINE T bounce_speed(const Flight<N, T>& a, const Flight<N, T>& b) const {
-        return options.bounce_speed
-                   ? *options.bounce_speed
-                   : math::max(math::length(a.acceleration), math::length(b.acceleration)) * time_step * T(2);
+    /// The same for a manifold in the space of a body. The frames take the two colliders there.
+    GRAZE_NOINLINE void note_touch(std::uint32_t a, std::uint32_t b, const Manifold<N, T>& manifold, T time,
+                                   const Pose<N, T>& frame_a, const Pose<N, T>& frame_b) const {
+        const Pose<N, T> back = frame_a.inverse();
+        world.tracker.add_touch({world.colliders.id_of(a), world.colliders.id_of(b), carried(back, manifold),
+                                 touch_time(time), carried(back, frame_b)});
+    }
+
+    /// Of a pair it is the greater.
+    [[nodiscard]] GRAZE_INLINE T bounce_speed(const Flight<N, T>& own) const {
+        return options.bounce_speed ? *options.bounce_speed : math::length(own.acceleration) * time_step * T(2);
     }
 
 private:
+    [[nodiscard]] GRAZE_INLINE T touch_time(T time) const {
+        constexpr T latest = constant<T>(1 - 0x1p-20);
+        return math::min(time / time_step, latest);
+    }
+
     GRAZE_INLINE void launch(Flight<N, T>& fresh) const {
         SolverBody<N, T>& own = bodies[fresh.slot];
         const RigidBody<N, T>& rigid = own.body;
         own.start = rigid.pose;
-        fresh.center = rigid.center();
-        fresh.inverse_mass = rigid.inverse_mass;
-        fresh.initial = own.velocity();
-        fresh.velocity = free_velocity(rigid, options.gravity, time_step);
-        fresh.acceleration = acceleration_of(rigid, options.gravity);
-        fresh.can_roll = own.size.swing < own.size.reach || own.size.axle != Vec<N, T>{};
-        fresh.width = own.size.width;
-        fresh.slop = options.slop.value_or(own.size.width / T(200));
+        const Vec<N, T> center = rigid.center();
+        const Vec<N, T> acceleration = acceleration_of(rigid, options.gravity);
         // What rounding, or the springs under a few times its own weight, could push it through.
-        const T fall = math::max_abs(fresh.acceleration) * time_step * time_step;
+        const T fall = math::max_abs(acceleration) * time_step * time_step;
         const T least_radius =
-            math::max(fall / T(8), tolerance::placement(own.size.reach, math::max_abs(fresh.center)) * T(16));
-        fresh.skin = math::max(least_radius - own.size.thickness * half<T>, T(0));
-        fresh.max_push =
-            options.depenetration_speed.value_or((own.size.width + least_radius * T(8) * T(fresh.skin > T(0))) * T(2));
+            math::max(fall * constant<T>(0.125), tolerance::placement(own.size.reach, math::max_abs(center)) * T(16));
+        const T skin = math::max(least_radius - own.size.thickness * half<T>, T(0));
+        const T max_push = (own.size.width + least_radius * T(8) * T(skin > T(0))) * T(2);
+        // Field by field: copying a record that was just put together stalls the processor.
+        fresh.initial = own.velocity();
+        fresh.acceleration = acceleration;
+        fresh.slop = options.slop.value_or(own.size.width * constant<T>(1.0 / 200));
+        fresh.skin = skin;
+        fresh.last_step = own.records.step;
+        fresh.center = center;
+        fresh.velocity = free_velocity(rigid, options.gravity, time_step);
+        fresh.path = {};
+        fresh.push = {};
+        fresh.max_push = options.depenetration_speed.value_or(max_push);
+        fresh.look_ahead = fresh.reach = fresh.time = T(0);
+        fresh.is_loaded = fresh.is_blind = fresh.is_held = fresh.needs_sweep = false;
     }
 };
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

@@ -4,50 +4,105 @@
 // 2019). Their arms stay as they are through the step, so to repeat the impulses of one substep in the next is to
 // repeat each body's change of velocity, which takes no pass over the manifolds.
 
-#include <cstring>
-#include <graze/detail/solver/block_lane.hpp>
-#include <graze/detail/solver/block_layout.hpp>
+#include <graze/detail/solver/block_results.hpp>
+#include <graze/detail/solver/block_setup.hpp>
+#include <graze/detail/solver/block_targets.hpp>
+#include <graze/detail/solver/body_images.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 template <int N, Scalar T>
 struct SubstepScratch {
     explicit SubstepScratch(std::pmr::memory_resource* memory)
-        : layout(memory), velocities(memory), earlier(memory), travels(memory), members(memory) {}
+        : layout(memory),
+          bodies(memory),
+          velocities(memory),
+          earlier(memory),
+          travels(memory),
+          members(memory),
+          records(memory),
+          images(memory) {}
 
     BlockLayout<N, T> layout;
-    Scratch<TwistRow<N, T>> velocities;  ///< These three are by row.
-    Scratch<TwistRow<N, T>> earlier;     ///< The velocities a substep ago.
+    Scratch<BodyFields<N, T>> bodies;  ///< These four are by row, and then by view.
+    Scratch<TwistRow<N, T>> velocities;
+    Scratch<TwistRow<N, T>> earlier;  ///< The velocities a substep ago; at the end, the pushes.
     Scratch<TwistRow<N, T>> travels;
-    Scratch<std::uint32_t> members;  ///< The rows of one level.
+    Scratch<std::uint32_t> members;       ///< The rows of one level.
+    Scratch<RecordFields<N, T>> records;  ///< By block and lane, until the step can no longer be undone.
+    Scratch<typename BodyImages<N, T>::Image> images;
 };
 
 template <int N, Scalar T>
 class Substeps {
 public:
-    Substeps(const StepState<N, T>& step, std::span<const Constraint<N, T>> constraints, const Islands<N, T>& islands,
+    /// Each row must then be started.
+    Substeps(const StepState<N, T>& step, const ConstraintScratch<N, T>& constraints, const Islands<N, T>& islands,
              SubstepScratch<N, T>& scratch)
-        : step_(step), constraints_(constraints), islands_(islands), scratch_(scratch) {}
-
-    /// Gives each flight its velocity, path and push, and reports the impacts.
-    void run() {
-        scratch_.layout.arrange(constraints_, islands_, step_.row_count());
+        : step_(step),
+          constraints_(constraints),
+          islands_(islands),
+          scratch_(scratch),
+          images_(step, scratch.images),
+          rate_(T(1) / step.time_step) {
+        const std::size_t row_count = step_.row_count() + step_.scratch.views.size();
         for (auto* rows : {&scratch_.velocities, &scratch_.earlier, &scratch_.travels}) {
-            rows->resize_for_overwrite(step_.row_count());
+            rows->resize_for_overwrite(row_count);
             (*rows)[0] = {};
         }
-        for_each_row([&](std::uint32_t row) { start(row); });
+        scratch_.bodies.resize_for_overwrite(row_count);
+        scratch_.bodies[0] = {};
+        scratch_.bodies[0].slop = scratch_.bodies[0].max_push = scratch_.bodies[0].max_depth = unbounded<T>;
+    }
+
+    GRAZE_INLINE void start(std::uint32_t row) const {
+        const Flight<N, T>& flight = step_.flight(row);
+        const SolverBody<N, T>& own = step_.body(row);
+        const RigidBody<N, T>& body = own.body;
+        BodyFields<N, T>& fields = scratch_.bodies[row];
+        fields.center = array_of(flight.center);
+        fields.inverse_mass = body.inverse_mass;
+        set_inertia(fields, body, body.pose.rotation);
+        fields.acceleration = array_of(flight.acceleration);
+        fields.rolls = T(own.size.swing < own.size.reach || own.size.axle != Vec<N, T>{});
+        fields.width = own.size.width;
+        fields.slop = flight.slop;
+        fields.max_push = flight.max_push;
+        fields.bounce_speed = step_.bounce_speed(flight);
+        fields.max_depth = own.size.thickness * constant<T>(0.25) + flight.skin;
+        fields.leak = spring_leak<T>;
+        fields.shock_push = T(-1);
+        scratch_.velocities[row] = scratch_.earlier[row] = Row::of(flight.initial);
+        scratch_.travels[row] = {};
+    }
+
+    /// Solves the manifolds, and reports the impacts. Each row must then be finished.
+    void run() {
+        scratch_.layout.arrange(constraints_.all, islands_, step_.row_count());
+        if (step_.world.gluing) start_images();
         const std::span<const Color> colors = scratch_.layout.colors;
         for (std::size_t first = 0, end = 0; first < colors.size(); first = end) {
             while (end < colors.size() && colors[end].level == colors[first].level) ++end;
             run_level(colors.subspan(first, end - first));
         }
-        for_each_row([&](std::uint32_t row) {
-            step_.flight(row).path = scratch_.travels[row].twist() * (T(1) / step_.time_step);
-        });
         bounce();
         push_apart();
         report();
+        if (step_.world.gluing) fold_impacts();
+    }
+
+    /// Gives the flight its velocity, path and push. What bears no load follows its parabola.
+    GRAZE_INLINE void finish(std::uint32_t row) const {
+        Flight<N, T>& flight = step_.flight(row);
+        step_.body(row).records.step = step_.bodies.contacts.step();
+        flight.is_loaded = islands_.at(row).is_loaded;
+        if (has_pushes_) flight.push = scratch_.earlier[row].twist() * islands_.of(row).push_fraction;
+        if (flight.is_loaded) {
+            flight.velocity = scratch_.velocities[row].twist();
+            flight.path = scratch_.travels[row].twist() * rate_;
+        } else {
+            flight.path = {math::midpoint(flight.initial.linear, flight.velocity.linear), flight.velocity.angular};
+        }
     }
 
 private:
@@ -55,226 +110,254 @@ private:
     using Color = BlockLayout<N, T>::Color;
     using Row = TwistRow<N, T>;
     using Solver = BlockSolver<N, T>;
+    using Targets = BlockTargets<N, T>;
+    using Results = BlockResults<N, T>;
 
-    // Less work than this is not worth handing to a thread.
-    static constexpr std::size_t block_grain = 64 / block_width<T>;
-    static constexpr std::size_t row_grain = 128;
-
-    GRAZE_INLINE void for_each_row(const std::invocable<std::uint32_t> auto& visit) const {
-        step_.executor.parallel_for(step_.row_count() - 1, row_grain,
-                                    [&](std::size_t begin, std::size_t end, std::size_t) {
-                                        for (std::size_t i = begin; i < end; ++i)
-                                            visit(static_cast<std::uint32_t>(i + 1));
-                                    });
+    GRAZE_INLINE static void set_inertia(BodyFields<N, T>& fields, const RigidBody<N, T>& body,
+                                         const Rotation<N, T>& rotation) {
+        const Inertia<N, T> inertia = angular::to_world(body.local_inverse_inertia / body.inverse_mass, rotation);
+        if constexpr (N == 2) fields.inverse_inertia = {inertia};
+        else
+            fields.inverse_inertia = {inertia[0].x, inertia[1].x, inertia[1].y,
+                                      inertia[2].x, inertia[2].y, inertia[2].z};
     }
 
-    GRAZE_INLINE void for_each_block(std::size_t first, std::size_t count, bool is_parallel,
+    GRAZE_NOINLINE void start_images() const {
+        images_.list(scratch_.layout, constraints_.all);
+        for (const auto& image : images_.all()) {
+            const ConstraintView<N, T>& view = step_.scratch.views[image.view];
+            const RigidBody<N, T>& body = step_.body(image.row).body;
+            BodyFields<N, T>& fields = scratch_.bodies[images_.row_of(image)] = scratch_.bodies[image.row];
+            fields.center = array_of(view.flight.center);
+            fields.acceleration = array_of(view.flight.acceleration);
+            set_inertia(fields, body, carried(view.body_frame, body.pose).rotation);
+        }
+    }
+
+    GRAZE_NOINLINE void fold_impacts() const {
+        const BodyFrames<N, T> frames(step_);
+        for (const Block& block : scratch_.layout.blocks) {
+            std::size_t next = block.first_impact;
+            for (unsigned lanes = Results::loaded_lanes(block); lanes != 0;)
+                frames.fold(step_.impacts[next++], frames.passage_of(block.sides[1].rows[pop_lane(lanes)]));
+        }
+    }
+
+    GRAZE_INLINE void for_each_block(std::size_t first, std::size_t count,
                                      const std::invocable<Block&> auto& visit) const {
-        step_.executor.parallel_for(count, is_parallel ? block_grain : count,
-                                    [&](std::size_t begin, std::size_t end, std::size_t) {
-                                        for (std::size_t i = begin; i < end; ++i)
-                                            visit(scratch_.layout.blocks[first + i]);
-                                    });
+        constexpr std::size_t grain = 64 / block_width<T>;  // Less work than this is not worth handing to a thread.
+        step_.executor.parallel_for(count, grain, [&](std::size_t begin, std::size_t end, std::size_t) {
+            for (std::size_t i = begin; i < end; ++i) visit(scratch_.layout.blocks[first + i]);
+        });
     }
 
-    GRAZE_INLINE void in_order(std::span<const Color> colors, const std::invocable<Block&> auto& visit) const {
-        for (const Color& color : colors) for_each_block(color.first, color.count, color.is_parallel, visit);
+    /// For a pass that changes `rows`.
+    GRAZE_INLINE void in_order(std::span<const Color> colors, Row* rows,
+                               const std::invocable<Block&> auto& visit) const {
+        for (const Color& color : colors) {
+            images_.copy(rows, color.first, color.first + color.count);
+            for_each_block(color.first, color.count, visit);
+            images_.hand_back(rows, color.first, color.first + color.count);
+        }
+    }
+
+    /// Before a pass that only reads `rows`.
+    GRAZE_INLINE void copy_images(std::span<const Color> colors, Row* rows) const {
+        images_.copy(rows, colors.front().first, colors.back().first + colors.back().count);
     }
 
     GRAZE_INLINE void in_any_order(std::span<const Color> colors, const std::invocable<Block&> auto& visit) const {
         if (!colors.empty())
-            for_each_block(colors.front().first, colors.back().first + colors.back().count - colors.front().first, true,
+            for_each_block(colors.front().first, colors.back().first + colors.back().count - colors.front().first,
                            visit);
     }
 
-    GRAZE_INLINE void for_each_lane(Block& block,
-                                    const std::invocable<BlockLane<N, T>, std::uint32_t> auto& visit) const {
-        for (std::size_t lane = 0; lane < block.count; ++lane)
-            visit(BlockLane<N, T>(step_, constraints_[block.constraints[lane]], block, lane), block.constraints[lane]);
+    [[nodiscard]] bool any_block(const std::predicate<const Block&> auto& holds) const {
+        return std::any_of(scratch_.layout.blocks.begin(), scratch_.layout.blocks.end(), holds);
     }
 
-    GRAZE_INLINE void start(std::uint32_t row) const {
-        Flight<N, T>& flight = step_.flight(row);
-        const RigidBody<N, T>& body = step_.body(row).body;
-        flight.unit_inverse_inertia =
-            angular::to_world(body.local_inverse_inertia / body.inverse_mass, body.pose.rotation);
-        scratch_.velocities[row] = scratch_.earlier[row] = Row::of(flight.initial);
-        scratch_.travels[row] = {};
+    GRAZE_INLINE void for_each_member(const std::invocable<std::uint32_t> auto& visit) const {
+        constexpr std::size_t grain = 512;
+        step_.executor.parallel_for(
+            scratch_.members.size(), grain, [&](std::size_t begin, std::size_t end, std::size_t) {
+                for (const std::uint32_t row : std::span(scratch_.members).subspan(begin, end - begin)) visit(row);
+            });
+    }
+
+    void list_members(std::uint8_t level, T substep) const {
+        scratch_.members.resize_for_overwrite(step_.row_count());
+        std::size_t count = 0;
+        for (std::uint32_t row = 1; row < step_.row_count(); ++row) {
+            const IslandNotes<T>& island = islands_.of(row);
+            scratch_.members[count] = row;
+            count += branchless::all(islands_.at(row).has_contacts, island.level == level) ? 1U : 0U;
+            if (island.shock == T(0) || island.level != level) continue;
+            scratch_.bodies[row].leak = shock_leak(island.shock);
+            scratch_.bodies[row].shock_push =
+                shock_recovery(island.shock, math::length(step_.flight(row).acceleration) * substep);
+        }
+        scratch_.members.truncate(count);
     }
 
     void run_level(std::span<const Color> colors) const {
         const std::uint32_t count = islands_.substeps(colors[0].level);
+        const T fraction = T(1) / T(static_cast<int>(count));
         const T length = step_.time_step / T(static_cast<int>(count));
         Row* const velocities = scratch_.velocities.data();
-        in_any_order(colors, [&](Block& block) { prepare(block, length); });
-
-        scratch_.members.clear();
-        for (std::uint32_t row = 1; row < step_.row_count(); ++row) {
+        list_members(colors[0].level, length);
+        const BlockSources<N, T> sources{step_, constraints_, scratch_.bodies.data(), velocities, length};
+        copy_images(colors, velocities);
+        copy_images(colors, scratch_.travels.data());
+        in_any_order(colors, [&](Block& block) {
+            const auto index = static_cast<std::size_t>(&block - scratch_.layout.blocks.data());
+            BlockSetup<N, T>::run(block, &scratch_.layout.members[index * Block::width], sources);
+        });
+        for_each_member([&](std::uint32_t row) {
             const Flight<N, T>& flight = step_.flight(row);
-            if (!flight.has_contacts || islands_.of(row).level != colors[0].level) continue;
-            scratch_.members.push_back(row);
-            velocities[row] =
-                Row::of(flight.initial + (flight.velocity - flight.initial) * (T(1) / T(static_cast<int>(count))));
-        }
-        in_order(colors, [&](Block& block) { Solver::warm_start(block, velocities); });
+            velocities[row] = Row::of(flight.initial + (flight.velocity - flight.initial) * fraction);
+        });
+        in_order(colors, velocities, [&](Block& block) { Solver::warm_start(block, velocities); });
         for (std::uint32_t i = 0; i < count; ++i) {
             const Substep<T> substep{length, T(1) / length, length * T(static_cast<int>(i))};
-            in_order(colors, [&](Block& block) { Solver::solve(block, velocities, scratch_.travels.data(), substep); });
+            in_order(colors, velocities,
+                     [&](Block& block) { Solver::solve(block, velocities, scratch_.travels.data(), substep); });
             advance(length, i + 1 < count);
+            copy_images(colors, scratch_.travels.data());
         }
         in_any_order(colors,
                      [&](Block& block) { Solver::note_travel(block, scratch_.travels.data(), step_.time_step); });
     }
 
-    GRAZE_NOINLINE void prepare(Block& block, T substep) const {
-        std::memset(static_cast<void*>(&block), 0, offsetof(Block, constraints));
-        block.point_count = 0;
-        block.has_drive = block.has_rolling = block.is_pressed = false;
-        for_each_lane(block, [&](BlockLane<N, T> lane, std::uint32_t index) GRAZE_INLINE_LAMBDA {
-            lane.fill(substep, islands_.of(constraints_[index].rows[1]).shock);
-        });
-        Solver::prepare(block, scratch_.velocities.data());
-        for_each_lane(block, [&](BlockLane<N, T> lane, std::uint32_t) GRAZE_INLINE_LAMBDA { lane.fill_gaps(substep); });
-    }
-
     void advance(T length, bool goes_on) const {
-        step_.executor.parallel_for(
-            scratch_.members.size(), 4 * row_grain, [&](std::size_t begin, std::size_t end, std::size_t) {
-                for (const std::uint32_t row : std::span(scratch_.members).subspan(begin, end - begin)) {
-                    const Row velocity = scratch_.velocities[row];
-                    Row travel = scratch_.travels[row];
-                    Row next = scratch_.earlier[row];
-                    for (std::size_t i = 0; i < Row::size; ++i) {
-                        travel.values[i] += velocity.values[i] * length;
-                        next.values[i] = velocity.values[i] + (velocity.values[i] - next.values[i]);
-                    }
-                    scratch_.travels[row] = travel;
-                    if (!goes_on) continue;
-                    scratch_.velocities[row] = next;
-                    scratch_.earlier[row] = velocity;
-                }
-            });
+        Row* const velocities = scratch_.velocities.data();
+        Row* const earlier = scratch_.earlier.data();
+        Row* const travels = scratch_.travels.data();
+        for_each_member([=](std::uint32_t row) GRAZE_INLINE_LAMBDA {
+            Solver::advance(velocities[row], earlier[row], travels[row], length, goes_on);
+        });
     }
 
     /// Presses all manifolds of each island in which `aim` finds the need. False if there is no such island.
-    bool press(Row* rows, int passes, const std::predicate<BlockLane<N, T>> auto& aim) const {
+    bool press(Row* rows, int passes, FunctionRef<void(Block&)> aim) const {
         const std::span<const Color> colors = scratch_.layout.colors;
-        in_any_order(colors, [&](Block& block) {
-            block.presses = {};
-            block.wanted = 0;
-            unsigned bit = 1;
-            for_each_lane(block, [&](BlockLane<N, T> lane, std::uint32_t)
-                                     GRAZE_INLINE_LAMBDA { block.wanted |= aim(lane) ? bit : 0, bit *= 2; });
-        });
+        in_any_order(colors, aim);
         bool is_wanted = false;
         for (const Block& block : scratch_.layout.blocks) {
             for (unsigned lanes = block.wanted; lanes != 0;)
                 is_wanted = islands_.of(block.sides[1].rows[pop_lane(lanes)]).is_pressed = true;
         }
         if (!is_wanted) return false;
-        in_any_order(colors, [&](Block& block) {
-            block.is_pressed = false;
-            for (std::size_t lane = 0; lane < block.count; ++lane) {
-                if (islands_.of(block.sides[1].rows[lane]).is_pressed) block.is_pressed = true;
-                else block.max_press[lane] = T(0);
-            }
-        });
         for (int pass = 0; pass < passes; ++pass) {
-            in_order(colors, [&](Block& block) {
+            in_order(colors, rows, [&](Block& block) {
+                if (pass == 0) leave_out_other_islands(block);
                 if (block.is_pressed) Solver::press(block, rows);
             });
         }
-        for (std::uint32_t row = 1; row < step_.row_count(); ++row) islands_.of(row).is_pressed = false;
+        for (std::uint32_t row = 1; row < step_.row_count(); ++row) islands_.at(row).is_pressed = false;
         return true;
     }
 
-    void bounce() const {
-        const auto is_elastic = [](const Constraint<N, T>& constraint) {
-            return constraint.material.restitution > T(0);
-        };
-        constexpr int passes = 4;
-        if (std::none_of(constraints_.begin(), constraints_.end(), is_elastic)) return;
-        for (const bool stops : {true, false}) {
-            if (!press(scratch_.velocities.data(), passes,
-                       [&](BlockLane<N, T> lane) { return stops ? lane.aim_stop() : lane.aim_bounce(); }))
-                return;
-            in_any_order(scratch_.layout.colors, [&](Block& block) {
-                for_each_lane(block, [](BlockLane<N, T> lane, std::uint32_t) { lane.add_presses(); });
-            });
+    GRAZE_INLINE void leave_out_other_islands(Block& block) const {
+        block.is_pressed = false;
+        for (std::size_t lane = 0; lane < Block::width; ++lane) {
+            const bool is_pressed = islands_.of(block.sides[1].rows[lane]).is_pressed;
+            block.is_pressed |= is_pressed;
+            block.max_press[lane] *= T(is_pressed);
         }
     }
 
-    /// A body that has broken loose from the ground has had only kinetic friction in this step.
-    void release(const BlockLane<N, T>& lane, const Constraint<N, T>& constraint) const {
-        Twist<N, T> velocity = scratch_.velocities[constraint.rows[1]].twist();
-        velocity.linear -= lane.take_excess_friction();
-        scratch_.velocities[constraint.rows[1]] = Row::of(velocity);
+    void bounce() const {
+        constexpr int passes = 4;
+        if (!any_block([](const Block& block) { return block.is_elastic; })) return;
+        for (const auto aim : {Targets::aim_stop, Targets::aim_bounce}) {
+            if (!press(scratch_.velocities.data(), passes, [&](Block& block) { aim(block, step_.time_step); })) return;
+            in_any_order(scratch_.layout.colors, [](Block& block) { Targets::add_presses(block); });
+        }
     }
 
     /// Split impulses: the same problem in displacements. Slowing all of an island alike keeps its center of mass.
-    void push_apart() const {
+    void push_apart() {
         constexpr int passes = 2;
         Scratch<Row>& pushes = scratch_.earlier;
         std::fill(pushes.begin(), pushes.end(), Row{});
-        if (!press(pushes.data(), passes, [](BlockLane<N, T> lane) { return lane.aim_push(); })) return;
-        for (std::uint32_t row = 1; row < step_.row_count(); ++row) {
+        has_pushes_ = press(pushes.data(), passes, [](Block& block) { Targets::aim_push(block); });
+        if (!has_pushes_) return;
+        // Thin bodies that have sunk into each other on the ground come apart only if the push reaches through them
+        // all.
+        constexpr int further_passes = 14;
+        bool is_lodged = false;
+        for (const Block& block : scratch_.layout.blocks) {
+            for (unsigned lanes = block.lodged; lanes != 0;)
+                is_lodged = islands_.of(block.sides[1].rows[pop_lane(lanes)]).is_lodged = true;
+        }
+        if (is_lodged) press(pushes.data(), further_passes, [](Block& block) { block.wanted = block.lodged; });
+        // What cannot be moved has the last word, so that no push ends in the ground.
+        in_order(scratch_.layout.colors, pushes.data(), [&](Block& block) {
+            if (block.anchored == 0) return;
+            Targets::aim_at_ground(block);
+            Solver::press(block, pushes.data());
+        });
+        step_.for_each_row([&](std::uint32_t row) {
             const T extent = pushes[row].twist().extent(step_.body(row).size.reach);
             const T limit = step_.flight(row).max_push * step_.time_step;
-            if (extent > limit)
-                islands_.of(row).push_fraction = math::min(islands_.of(row).push_fraction, limit / extent);
-        }
-        for_each_row(
-            [&](std::uint32_t row) { step_.flight(row).push = pushes[row].twist() * islands_.of(row).push_fraction; });
+            if (extent > limit) islands_.at(row).push_fraction = limit / extent;
+        });
+        for (std::uint32_t row = 1; row < step_.row_count(); ++row)
+            islands_.of(row).push_fraction = math::min(islands_.of(row).push_fraction, islands_.at(row).push_fraction);
     }
 
     void report() const {
-        Array<WorldImpact<N, T>>& impacts = step_.impacts;
-        impacts.resize_for_overwrite(constraints_.size());
-        in_any_order(scratch_.layout.colors, [&](Block& block) {
-            block.wanted = 0;
-            const std::uint32_t substeps = islands_.substeps(islands_.of(block.sides[1].rows[0]).level);
-            for_each_lane(block, [&](BlockLane<N, T> lane, std::uint32_t index) GRAZE_INLINE_LAMBDA {
-                lane.remember(substeps);
-                block.wanted |= unsigned{constraints_[index].rows[0] == 0 && lane.has_given_way()};
-                if (lane.is_loaded()) lane.report(impacts[index]);
-                else impacts[index].normal_impulse = T(0);
-            });
-        });
+        const std::uint32_t row_count = step_.row_count();
+        std::uint32_t count = 0;
         for (Block& block : scratch_.layout.blocks) {
-            if (block.wanted == 0) continue;
-            for_each_lane(block, [&](BlockLane<N, T> lane, std::uint32_t index) {
-                if (constraints_[index].rows[0] == 0 && lane.has_given_way()) release(lane, constraints_[index]);
-            });
+            const unsigned loaded = Results::loaded_lanes(block);
+            block.first_impact = std::exchange(count, count + static_cast<std::uint32_t>(std::popcount(loaded)));
+            for (std::size_t lane = 0; lane < Block::width; ++lane) {
+                for (const auto& side : block.sides) {
+                    std::uint32_t row = side.rows[lane];
+                    if (row >= row_count) [[unlikely]]
+                        row = constraints_.all[block.constraints[lane]].rows[0];
+                    islands_.at(row).is_loaded |= (loaded >> lane & 1U) != 0;
+                }
+            }
+            for (unsigned lanes = block.sunk; lanes != 0;)
+                step_.flight(block.sides[1].rows[pop_lane(lanes)]).needs_sweep = true;
+            for (unsigned lanes = loaded & ~block.touching; lanes != 0;)
+                note_touch(constraints_.all[block.constraints[pop_lane(lanes)]]);
         }
-        std::size_t kept = 0;
-        for (std::size_t i = 0; i < constraints_.size(); ++i) {
-            const Constraint<N, T>& constraint = constraints_[i];
-            if (constraint.rows[0] == 0 && constraint.touches) islands_.of(constraint.rows[1]).is_anchored = true;
-            // A manifold tells the way out only of a shallow overlap, and may miss the far end of a sliver.
-            Flight<N, T>& flight = step_.flight(constraint.rows[1]);
-            flight.needs_sweep |= constraint.rows[0] == 0 &&
-                                  constraint.manifold->deepest().depth -
-                                          math::dot(flight.path.linear, constraint.normal()) * step_.time_step >
-                                      step_.bodies[flight.slot].size.thickness / T(4);
-            if (!(impacts[i].normal_impulse > T(0))) continue;
-            step_.flight(constraint.rows[0]).is_loaded = step_.flight(constraint.rows[1]).is_loaded = true;
-            if (!constraint.touches)
-                step_.world.tracker.add_touch({impacts[i].a, impacts[i].b, *constraint.manifold, T(0)});
-            if (kept++ != i) impacts[kept - 1] = impacts[i];
-        }
-        impacts.truncate(kept);
-        for_each_row([&](std::uint32_t row) {
-            // What bears no load follows its parabola.
-            Flight<N, T>& flight = step_.flight(row);
-            if (flight.is_loaded) flight.velocity = scratch_.velocities[row].twist();
-            else flight.path = {math::midpoint(flight.initial.linear, flight.velocity.linear), flight.velocity.angular};
+        step_.impacts.resize_for_overwrite(count);
+        scratch_.records.resize_for_overwrite(scratch_.layout.blocks.size() * Block::width);
+        in_any_order(scratch_.layout.colors, [&](Block& block) {
+            const auto index = static_cast<std::size_t>(&block - scratch_.layout.blocks.data());
+            Results::run(block, step_, constraints_.all, islands_.substeps(islands_.of(block.sides[1].rows[0]).level),
+                         &scratch_.records[index * Block::width]);
         });
+        for (const Block& block : scratch_.layout.blocks) {
+            for (unsigned lanes = block.wanted; lanes != 0;) release(block, pop_lane(lanes));
+        }
+    }
+
+    void note_touch(const Constraint<N, T>& constraint) const {
+        const auto [low, high] = std::minmax(constraint.colliders[0], constraint.colliders[1]);
+        if (constraint.view == no_index) return step_.note_touch(low, high, *constraint.manifold, T(0));
+        const auto& frames = step_.scratch.views[constraint.view].frames;
+        const std::size_t first = constraint.colliders[0] == low ? 0 : 1;
+        step_.note_touch(low, high, *constraint.manifold, T(0), frames[first], frames[1 - first]);
+    }
+
+    /// A body that has broken loose from the ground has had only kinetic friction in this step.
+    void release(const Block& block, std::size_t lane) const {
+        Row& row = scratch_.velocities[block.sides[1].rows[lane]];
+        row = Row::of(row.twist() - Twist<N, T>{Results::excess_friction(block, lane)});
     }
 
     const StepState<N, T>& step_;
-    std::span<const Constraint<N, T>> constraints_;
+    const ConstraintScratch<N, T>& constraints_;
     const Islands<N, T>& islands_;
     SubstepScratch<N, T>& scratch_;
+    BodyImages<N, T> images_;
+    T rate_;
+    bool has_pushes_ = false;
 };
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

@@ -7,7 +7,7 @@
 #include <graze/detail/solver/twist.hpp>
 #include <utility>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 template <int N, Scalar T>
 struct Turned {
@@ -59,9 +59,10 @@ public:
                                     T least_angle) const {
         if (angle == Vec<3, T>{}) return {rotation, spin};
         const bool is_even = rates_ == Vec<3, T>(T(1));
-        if (is_even || math::max_abs(angle) <= least_angle) {
+        if (is_even) return {Rotation<3, T>::from_angular(angle) * rotation, spin};
+        if (math::max_abs(angle) <= least_angle) {
             const Rotation<3, T> next = Rotation<3, T>::from_angular(angle) * rotation;
-            return {next, is_even ? spin : next * rotation.unrotate(spin)};
+            return {next, next * rotation.unrotate(spin)};
         }
         const Mat<3, T> before = math::multiply(rotation.matrix(), axes_);
         Vec<3, T> sweep = math::multiply_transposed(before, angle) / rates_;
@@ -70,6 +71,7 @@ public:
         const Vec<3, T> lean = math::multiply_transposed(before, spin);
         const T size = math::max(math::max_abs(lean), tolerance::resolution<T>);
         Vec<3, T> momentum = lean / size / rates_;
+        const Vec<3, T> in_world = math::multiply(before, momentum);
         const T energy = math::dot(momentum, momentum * rates_);
         for (const int axis : {2, 0, 2}) {
             const auto turn = math::sin_cos((at(rates_, axis) - T(1)) * at(sweep, axis) * (axis == 2 ? half<T> : T(1)));
@@ -81,15 +83,23 @@ public:
             rotate(at(momentum, (axis + 1) % 3), at(momentum, (axis + 2) % 3));
         }
         // The body turns against the correction, which leaves the momentum in the world as it was.
-        const Vec<3, T> corrected = with_energy(momentum, energy);
-        const Vec<3, T> back = math::cross(math::normalize(corrected), math::normalize(momentum));
-        const Rotation<3, T> next = precession *
-                                    Rotation<3, T>::from_matrix(math::multiply(after, math::transpose(axes_))) *
-                                    Rotation<3, T>::from_angular(math::multiply(axes_, back));
-        return {next, next * math::multiply(axes_, corrected * rates_) * size};
+        const Vec<3, T> from = math::normalize(with_energy(momentum, energy));
+        const Vec<3, T> to = math::normalize(momentum);
+        after = math::multiply(after, matrix_of(make_quaternion<T>(T(1) + math::dot(from, to), math::cross(from, to))));
+        const Rotation<3, T> next =
+            precession * Rotation<3, T>::from_matrix(math::multiply(after, math::transpose(axes_)));
+        // A body that was struck has not turned about its final momentum. Any energy that this would add is scaled
+        // away.
+        const Vec<3, T> kept = math::multiply_transposed(axes_, next.unrotate(in_world));
+        const T now = math::dot(kept, kept * rates_);
+        return {next,
+                next * math::multiply(axes_, kept * rates_) * (now > energy ? size * math::sqrt(energy / now) : size)};
     }
 
 private:
+    template <class>
+    friend struct Stored;
+
     /// One of Jacobi's rotations, which makes two axes independent.
     void decouple(Mat<3, T>& matrix, int p, int q) {
         if (at(at(matrix, p), q) == T(0)) return;
@@ -105,7 +115,7 @@ private:
     }
 
     /// The split is a little off in energy for a body with three different moments. A small turn of the momentum
-    /// takes that back, and whatever is still too much is scaled away.
+    /// takes that back.
     [[nodiscard]] Vec<3, T> with_energy(Vec<3, T> momentum, T energy) const {
         const T square = math::dot(momentum, momentum);
         if (!(square > T(0) && energy > T(0))) return momentum;
@@ -119,11 +129,11 @@ private:
             momentum += uphill * ((energy - now) / (slope * T(2)));
             momentum *= math::sqrt(square / math::dot(momentum, momentum));
         }
-        return momentum * math::sqrt(math::min(energy / math::dot(momentum, momentum * rates_), T(1)));
+        return momentum;
     }
 
     Mat<3, T> axes_{T(1)};   ///< The principal axes, the one that is hardest to turn about first.
     Vec<3, T> rates_{T(1)};  ///< Their inverse moments, over the middle one.
 };
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

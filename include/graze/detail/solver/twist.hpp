@@ -3,7 +3,7 @@
 #include <graze/detail/solver/angular.hpp>
 #include <graze/math/pose.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 /// A body's velocity, or its displacement.
 template <int N, Scalar T>
@@ -45,4 +45,4 @@ template <int N, Scalar T>
                      turns ? Rotation<N, T>::from_angular(move.angular) * pose.rotation : pose.rotation);
 }
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

@@ -1,0 +1,107 @@
+// Things come to rest: across the seams of the ground, under a load, and on top of each other.
+
+#include <graze/shapes/cylinder.hpp>
+
+#include "response/yard.hpp"
+#include "support/catch.hpp"
+#include "support/near.hpp"
+#include "support/random.hpp"
+#include "support/spaces.hpp"
+
+using namespace graze;
+using test::Yard;
+
+namespace {
+
+template <class S>
+void add_paving(Yard<S>& yard) {
+    for (int i = 0; i < 16; ++i) {
+        const auto corner = yard.vec(i % 4 - 2, -0.1, std::floor(i / 4.0) - 2);
+        *yard.world.add(Aabb<3, typename S::Scalar>{corner, corner + yard.vec(1, 0.1, 1)}, {.motion = Motion::Static});
+    }
+}
+
+}  // namespace
+
+TEMPLATE_TEST_CASE("a plank on its edge sleeps where four paving stones meet", "[solver]", SOLID_SPACES) {
+    using T = typename TestType::Scalar;
+    test::Random random(1);
+    for (int round = 0; round < 12; ++round) {
+        Yard<TestType> yard;
+        add_paving(yard);
+        // It cuts a corner off one stone, so its outline there has five points.
+        const Rotation<3, T> rotation(random.uniform<T>(0.2, 1.3), yard.vec(0, 1));
+        const auto place = yard.vec(0, 0.11) + rotation * yard.vec(0.4, 0, random.uniform(-0.015, 0.015));
+        const ColliderId plank =
+            yard.add(Obb<3, T>{.half_extents = yard.vec(0.6, 0.1, 0.02)}, {.pose = {place, rotation}},
+                     {.angular_velocity = rotation * yard.vec(0.3, 0)});
+        yard.run(120);
+        CAPTURE(round);
+        CHECK(yard.solver.is_sleeping(plank));
+        CHECK_NEAR(yard.height(plank), 0.1, 1e-3);
+    }
+}
+
+TEMPLATE_TEST_CASE("a twist that friction has borne does not roll a can along", "[solver]", SOLID_SPACES) {
+    using T = typename TestType::Scalar;
+    Yard<TestType> yard;
+    const ColliderId floor = yard.add_floor();
+    const ColliderId can = yard.add(Cylinder<3, T>{yard.vec(-0.06, 0), yard.vec(0.06, 0), T(0.033)},
+                                    {.pose = {yard.vec(0, 0.033)}}, {.angular_damping = T(5)});
+    // The floor tilts along the can and back, while friction holds that against a torque. Then both stop.
+    for (int frame = 0; frame < 40; ++frame) {
+        yard.world.set_pose(floor, {.rotation = yard.about_z(0.1 * std::sin(frame * math::pi<double> / 39))});
+        yard.solver.apply_torque(can, yard.vec(0, frame < 20 ? 0.1 : 0));
+        yard.run(1);
+    }
+    yard.run(300);
+    CHECK(yard.solver.is_sleeping(can));
+}
+
+TEMPLATE_TEST_CASE("a thin plate sleeps with a load on its very end", "[solver]", ALL_SPACES) {
+    using T = typename TestType::Scalar;
+    for (const double mass : {2.0, 4.0, 6.0}) {
+        Yard<TestType> yard;
+        yard.add_floor();
+        const ColliderId plate = yard.add(yard.box(0.3, 0.005), {.pose = {yard.vec(0, 0.005)}});
+        yard.add(yard.box(0.01, 0.01), {.pose = {yard.vec(0.29, 0.02)}}, {.mass = T(mass), .fixed_rotation = true});
+        yard.run(240);
+        CAPTURE(mass);
+        CHECK(yard.solver.is_sleeping(plate));
+        CHECK_NEAR(yard.height(plate), 0.005, 1e-3);
+    }
+}
+
+TEMPLATE_TEST_CASE("thin things that have sunk into each other on the ground come apart", "[solver]", ALL_SPACES) {
+    Yard<TestType> yard;
+    yard.add_floor();
+    std::vector<ColliderId> plates;
+    plates.reserve(4);
+    for (int i = 0; i < 4; ++i)
+        plates.push_back(yard.add(yard.box(0.3, 0.005), {.pose = {yard.vec(0.03 * i, 0.005 + 0.002 * i)}}));
+    for (int frame = 0; frame < 180; ++frame) {
+        yard.run(1);
+        REQUIRE(yard.height(plates[0]) > 0.0025);  // The springs give at first, but by less than a quarter of it.
+    }
+    for (std::size_t i = 0; i < plates.size(); ++i) {
+        CHECK(yard.solver.is_sleeping(plates[i]));
+        CHECK_NEAR(yard.height(plates[i]), 0.005 + 0.01 * static_cast<double>(i), 1e-3);
+    }
+}
+
+TEMPLATE_TEST_CASE("a continuous shot does not pass through a plate that lies on the ground", "[solver]", ALL_SPACES) {
+    using T = typename TestType::Scalar;
+    for (const double height : {0.3, 0.37, 0.45, 0.52}) {
+        Yard<TestType> yard;
+        yard.add_floor();
+        const ColliderId plate = yard.add(yard.box(0.3, 0.005), {.pose = {yard.vec(0, 0.005)}});
+        yard.run(height < 0.4 ? 5 : 60);
+        const ColliderId shot = yard.add(yard.sphere(0.004), {.pose = {yard.vec(0, height)}, .continuous = true},
+                                         {.mass = T(0.5), .velocity = yard.vec(0, -15)});
+        for (int frame = 0; frame < 30; ++frame) {
+            yard.run(1);
+            CAPTURE(height, frame);
+            REQUIRE(yard.height(shot) > yard.height(plate) + 0.005);
+        }
+    }
+}
