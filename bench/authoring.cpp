@@ -1,4 +1,4 @@
-// Fitting, simplifying, merging and decomposing.
+// Fitting, simplifying, merging, decomposing and cutting.
 
 #include <benchmark/benchmark.h>
 
@@ -20,12 +20,13 @@ std::vector<glm::vec3> model_points() { return {model().vertices.begin(), model(
 template <graze::Scalar T>
 void mesh_decompose(benchmark::State& state) {
     const auto mesh = model().mesh<T>();
-    std::optional<graze::Compound<3, T>> parts;
+    std::optional<graze::Decomposition<T>> result;
     while (state.KeepRunning())
-        parts = *graze::decompose(mesh, {.max_hulls = static_cast<std::size_t>(state.range(0))});
-    const test::HullSet hulls(*parts);
+        result = *graze::decompose_measured(mesh, {.max_hulls = static_cast<std::size_t>(state.range(0))});
+    const test::HullSet hulls(result->parts);
     const auto is_bare = [&](const glm::dvec3& vertex) { return !hulls.covers(vertex, 1e-5); };
-    state.counters["hulls"] = static_cast<double>(parts->children().size());
+    state.counters["hulls"] = static_cast<double>(result->parts.children().size());
+    state.counters["error"] = static_cast<double>(result->error);
     state.counters["excess_percent"] = 100 * (hulls.volume() / model().closed().volume() - 1);
     state.counters["bare_vertices"] = static_cast<double>(std::ranges::count_if(model().vertices, is_bare));
 }
@@ -53,6 +54,34 @@ void polygon_split(benchmark::State& state) {
     while (state.KeepRunning()) state.counters["parts"] = static_cast<double>(graze::split_polygon(polygon).size());
 }
 
+/// Rolling ground with a point every quarter of a unit.
+std::vector<glm::dvec2> hills(std::int64_t count) {
+    std::vector<glm::dvec2> outline{{0.25 * static_cast<double>(count), -50}, {0, -50}};
+    for (std::int64_t i = 0; i < count; ++i) {
+        const double x = 0.25 * static_cast<double>(i);
+        outline.emplace_back(x, 8 * std::sin(x / 23) + std::sin(x / 2));
+    }
+    return outline;
+}
+
+/// One crater in the surface, with the new polygon ready for queries.
+template <graze::Scalar T>
+void polygon_subtract(benchmark::State& state) {
+    const auto land = *graze::Polygon<2, T>::from_outline(hills(state.range(0)));
+    test::Random random(1);
+    while (state.KeepRunning()) {
+        const graze::Sphere<2, T> crater{land.ring(0)[random.below(land.ring(0).size())], T(3)};
+        benchmark::DoNotOptimize(graze::subtract(land, crater)->size());
+    }
+}
+
+/// The second argument is whether the outline has a twist to repair.
+void polygon_repair(benchmark::State& state) {
+    std::vector<glm::dvec2> outline = hills(state.range(0));
+    if (state.range(1) != 0) outline.insert(outline.begin() + 1, {{-1, -50}, {0, -51}});
+    while (state.KeepRunning()) benchmark::DoNotOptimize(graze::Polygon2f::from_outline(outline)->ring_count());
+}
+
 /// A million tiles of caves.
 void tiles_merge(benchmark::State& state) {
     auto grid = *graze::TileGrid2f::from_size({1000, 1000});
@@ -76,4 +105,7 @@ BENCHMARK_CAPTURE(fit_points, box, box)->Unit(benchmark::kMillisecond);
 BENCHMARK_CAPTURE(fit_points, capsule, capsule)->Unit(benchmark::kMillisecond);
 BENCHMARK(hull_simplify)->Unit(benchmark::kMillisecond);
 BENCHMARK(polygon_split)->Unit(benchmark::kMillisecond);
+BENCHMARK_TEMPLATE(polygon_subtract, float)->Arg(1000)->Arg(10000)->Arg(100000)->Unit(benchmark::kMillisecond);
+BENCHMARK_TEMPLATE(polygon_subtract, graze::Fixed)->Arg(1000)->Arg(10000)->Arg(100000)->Unit(benchmark::kMillisecond);
+BENCHMARK(polygon_repair)->Args({10000, 0})->Args({10000, 1})->Unit(benchmark::kMillisecond);
 BENCHMARK(tiles_merge)->Unit(benchmark::kMillisecond);

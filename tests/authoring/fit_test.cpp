@@ -18,7 +18,7 @@ using Cloud = std::vector<Vec3d>;
 
 template <Vector V>
 Vec3d widened(const V& v) {
-    if constexpr (Vector2<V>) return {Vec2d(v), 0};
+    if constexpr (graze::detail::Vector2<V>) return {Vec2d(v), 0};
     else return Vec3d(v);
 }
 

@@ -6,6 +6,7 @@
 #include <graze/shapes/convex_hull.hpp>
 #include <graze/shapes/mesh.hpp>
 #include <istream>
+#include <map>
 #include <numbers>
 #include <set>
 #include <vector>
@@ -72,18 +73,27 @@ struct Model {
         return *graze::Mesh<3, T>::from_triangles(vertices, indices);
     }
 
-    /// A consistently wound model, with any holes closed by cones to the mean of all their rims.
+    /// A consistently wound model, with each hole closed by a cone to the mean of its rim.
     [[nodiscard]] Model closed() const {
-        std::set<std::pair<std::size_t, std::size_t>> rim;
+        std::set<std::pair<std::size_t, std::size_t>> open;
         for (std::size_t i = 0; i < indices.size(); ++i) {
             const std::size_t next = indices[i - i % 3 + (i + 1) % 3];
-            if (rim.erase({next, indices[i]}) == 0) rim.insert({indices[i], next});
+            if (open.erase({next, indices[i]}) == 0) open.insert({indices[i], next});
         }
-        glm::dvec3 apex(0);
-        for (const auto& edge : rim) apex += vertices[edge.first] / double(rim.size());
+        std::multimap<std::size_t, std::size_t> rims(open.begin(), open.end());
         Model whole = *this;
-        whole.vertices.push_back(apex);
-        for (const auto& [from, to] : rim) whole.add_triangle(to, from, vertices.size());
+        while (!rims.empty()) {
+            glm::dvec3 sum(0);
+            double count = 0;
+            for (auto edge = rims.begin(); edge != rims.end(); ++count) {
+                const auto [from, to] = *edge;
+                sum += vertices[from];
+                whole.add_triangle(to, from, whole.vertices.size());
+                rims.erase(edge);
+                edge = rims.find(to);
+            }
+            whole.vertices.push_back(sum / count);
+        }
         return whole;
     }
 
@@ -115,6 +125,23 @@ public:
                 return glm::dot(plane, glm::dvec4(point, 1)) <= slack;
             };
             return std::ranges::all_of(planes, is_behind);
+        });
+    }
+
+    /// Whether the segment meets a hull.
+    [[nodiscard]] bool blocks(const glm::dvec3& from, const glm::dvec3& to) const {
+        return std::ranges::any_of(hulls_, [&](const std::vector<glm::dvec4>& planes) {
+            // The ends may touch a wall.
+            double enter = 1e-3;
+            double leave = 1 - 1e-3;
+            for (const glm::dvec4& plane : planes) {
+                const double a = glm::dot(plane, glm::dvec4(from, 1));
+                const double b = glm::dot(plane, glm::dvec4(to, 1));
+                if (a > 0 && b > 0) return false;
+                if (a > 0) enter = std::max(enter, a / (a - b));
+                if (b > 0) leave = std::min(leave, a / (a - b));
+            }
+            return enter <= leave;
         });
     }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-// Tools that make fewer and simpler shapes. `graze.hpp` leaves them out.
+// Tools that make fewer and simpler shapes, and that cut and join polygons. `graze.hpp` leaves them out.
 
 // `windows.h` defines these two as macros.
 #pragma push_macro("min")
@@ -8,6 +8,10 @@
 #undef min
 #undef max
 
+#include <graze/core/config.hpp>
+GRAZE_PUSH_WARNINGS
+
+#include <graze/authoring/clip_polygon.hpp>
 #include <graze/authoring/decompose.hpp>
 #include <graze/authoring/fit.hpp>
 #include <graze/authoring/merge_boxes.hpp>
@@ -15,5 +19,6 @@
 #include <graze/authoring/simplify_hull.hpp>
 #include <graze/authoring/split_polygon.hpp>
 
+GRAZE_POP_WARNINGS
 #pragma pop_macro("max")
 #pragma pop_macro("min")

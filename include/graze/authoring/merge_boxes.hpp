@@ -3,10 +3,11 @@
 #include <graze/core/result.hpp>
 #include <graze/detail/authoring/box_merging.hpp>
 #include <graze/detail/builders/point_input.hpp>
+#include <graze/detail/core/memory.hpp>
 #include <graze/shapes/box.hpp>
 #include <vector>
 
-namespace graze {
+namespace GRAZE_NAMESPACE {
 
 /// Any range of `Aabb`.
 template <class R>
@@ -15,8 +16,8 @@ concept AabbRange = detail::is_aabb<detail::ElementOf<R>>;
 /// Fewer boxes that fill exactly the same space, whatever their order: two that touch or overlap and together make a
 /// box become one. Fails without boxes, and on one that is NaN, inverted or beyond `max_coordinate`.
 template <AabbRange Boxes>
-Result<std::pmr::vector<detail::ElementOf<Boxes>>> merge_boxes(
-    Boxes&& boxes, std::pmr::memory_resource* memory = std::pmr::get_default_resource()) {
+Result<detail::ResourceVector<detail::ElementOf<Boxes>>> merge_boxes(
+    Boxes&& boxes, std::pmr::memory_resource* memory = detail::default_memory()) {
     using Box = detail::ElementOf<Boxes>;
     detail::Array<Box> merged(memory);
     for (const Box& box : boxes) {
@@ -24,7 +25,7 @@ Result<std::pmr::vector<detail::ElementOf<Boxes>>> merge_boxes(
     }
     if (merged.empty()) return Error(ErrorCode::EmptyInput, "a merge needs at least one box");
     detail::merge_in_place(merged);
-    return std::pmr::vector<Box>(merged.begin(), merged.end(), memory);
+    return detail::ResourceVector<Box>(merged.begin(), merged.end(), memory);
 }
 
-}  // namespace graze
+}  // namespace GRAZE_NAMESPACE

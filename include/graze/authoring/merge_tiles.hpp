@@ -1,10 +1,11 @@
 #pragma once
 
+#include <graze/detail/core/memory.hpp>
 #include <graze/shapes/box.hpp>
 #include <graze/shapes/tile_grid.hpp>
 #include <vector>
 
-namespace graze {
+namespace GRAZE_NAMESPACE {
 
 /// A block of tiles that share one value.
 template <int N, Scalar T>
@@ -32,19 +33,20 @@ bool all_cells(const VecArg<N, int>& low, const VecArg<N, int>& high, std::predi
 
 }  // namespace detail
 
-/// Boxes that fill exactly the solid cells, without overlapping or mixing materials; none if all cells are empty.
+/// Boxes that fill exactly the whole solid cells, without overlapping or mixing materials. Slopes, half tiles, one-way
+/// tiles and any other shapes of the grid's palette are left out.
 /// Each starts at the first cell that is left, and grows as far as it can along x, then y, then z.
 template <int N, Scalar T>
-[[nodiscard]] std::pmr::vector<TileBox<N, T>> merge_tiles(
-    const TileGrid<N, T>& grid, std::pmr::memory_resource* memory = std::pmr::get_default_resource()) {
+[[nodiscard]] detail::ResourceVector<TileBox<N, T>> merge_tiles(
+    const TileGrid<N, T>& grid, std::pmr::memory_resource* memory = detail::default_memory()) {
     using Cell = typename TileGrid<N, T>::Cell;
     const detail::TileCells<N, T>& cells = detail::Internals::of(grid);
-    std::pmr::vector<TileBox<N, T>> boxes(memory);
-    std::pmr::vector<bool> taken(cells.count(), false, memory);
+    detail::ResourceVector<TileBox<N, T>> boxes(memory);
+    detail::ResourceVector<bool> taken(cells.count(), false, memory);
     for (std::uint32_t index = 0; index < cells.count(); ++index) {
         const Cell low = cells.cell_of(index);
         const std::uint16_t value = cells.get(low);
-        if (value == 0 || taken[index]) continue;
+        if (value == 0 || cells.shape_of(value) != nullptr || taken[index]) continue;
 
         const auto joins = [&](const Cell& cell) { return cells.get(cell) == value && !taken[cells.index_of(cell)]; };
         Cell high = low;
@@ -63,4 +65,4 @@ template <int N, Scalar T>
     return boxes;
 }
 
-}  // namespace graze
+}  // namespace GRAZE_NAMESPACE

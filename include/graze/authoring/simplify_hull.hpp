@@ -2,13 +2,14 @@
 
 #include <graze/detail/authoring/enclosing_hull.hpp>
 #include <graze/detail/authoring/simplified_vertices.hpp>
+#include <graze/detail/core/memory.hpp>
 #include <graze/shapes/convex_hull.hpp>
 
-namespace graze {
+namespace GRAZE_NAMESPACE {
 
 struct SimplifyOptions {
     bool enclose = false;  ///< Grow the result about its center to contain the original, instead of lying in it.
-    std::pmr::memory_resource* memory = std::pmr::get_default_resource();
+    std::pmr::memory_resource* memory = detail::default_memory();
 };
 
 /// A hull of at most `max_vertices` of the original's vertices, each time taking the one that sticks out furthest.
@@ -29,4 +30,4 @@ Result<ConvexHull<N, T>> simplify_hull(const ConvexHull<N, T>& hull, std::size_t
     return ConvexHull<N, T>::from_points(vertices, options.memory);
 }
 
-}  // namespace graze
+}  // namespace GRAZE_NAMESPACE

@@ -11,7 +11,7 @@
 #include <graze/math/tolerance.hpp>
 #include <optional>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 template <class B>
 inline constexpr bool is_aabb = false;
@@ -96,4 +96,4 @@ void merge_in_place(Array<Aabb<N, T>>& boxes) {
     }
 }
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

@@ -5,15 +5,16 @@
 // two diagonals, which bounds the number of parts.
 
 #include <graze/detail/builders/triangulation.hpp>
+#include <graze/detail/core/memory.hpp>
 #include <vector>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 /// Keeps the triangles as half-edges. Half-edge i starts at their corner i.
 template <Scalar T>
 class TriangleJoiner {
 public:
-    using Parts = std::pmr::vector<std::pmr::vector<Vec<2, T>>>;
+    using Parts = ResourceVector<ResourceVector<Vec<2, T>>>;
 
     explicit TriangleJoiner(Triangulation<T> triangles)
         : triangles_(std::move(triangles)), edges_(triangles_.corners.memory()) {
@@ -33,7 +34,7 @@ public:
         Parts parts(edges_.memory());
         for (std::uint32_t first = 0; first < edges_.size(); ++first) {
             if (edges_[first].removed) continue;
-            std::pmr::vector<Vec<2, T>>& part = parts.emplace_back();
+            ResourceVector<Vec<2, T>>& part = parts.emplace_back();
             for (std::uint32_t edge = first; !edges_[edge].removed; edge = edges_[edge].after) {
                 edges_[edge].removed = true;
                 // A vertex between collinear edges is left out, so that the part is strictly convex.
@@ -89,4 +90,4 @@ private:
     Array<HalfEdge> edges_;
 };
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

@@ -2,152 +2,197 @@
 
 // Approximate convex decomposition of a triangle mesh.
 //
-// The concavity of a piece is the empty volume inside its convex hull, here called its excess. The piece with the most
-// excess is cut by a plane (cut_search.hpp), until there are about twice as many pieces as the budget. Their hulls are
-// then merged down to the budget (hull_merger.hpp), which undoes the cuts that only led to better ones. Mamou's V-HACD
-// has the same two phases; this one cuts the triangles themselves instead of voxels, so the hulls cover every triangle.
+// The piece whose hull stands furthest from the solid (hull_error.hpp) is cut by a plane (cut_search.hpp), until there
+// are well more pieces than the budget. Their hulls are then merged down to the budget (hull_merger.hpp), which undoes
+// the cuts that only led to better ones. V-HACD and CoACD have the same two phases.
+//
+// No single cut opens a window, so a greedy search cannot see the cuts that do. A model of flat faces is therefore
+// first cut along those alone. Only if that gives no exact fit is it also cut freely.
 
 #include <graze/authoring/decompose_options.hpp>
 #include <graze/core/function_ref.hpp>
 #include <graze/detail/authoring/cut_search.hpp>
 #include <graze/detail/authoring/hull_merger.hpp>
-#include <graze/shapes/compound.hpp>
-#include <graze/shapes/convex_hull.hpp>
-#include <graze/shapes/mesh.hpp>
+#include <graze/detail/core/memory.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
-/// Runs both phases on a surface in a work frame, and reports the progress.
+/// Counts steps for a progress callback. The total is an estimate, so the count stops short of it until the end.
+class ProgressMeter {
+public:
+    using Report = FunctionRef<bool(std::size_t, std::size_t)>;
+
+    ProgressMeter(Report report, std::size_t total) : report_(report), total_(total) {}
+
+    /// False if the callback cancels.
+    [[nodiscard]] bool advance(std::size_t steps = 1) {
+        done_ = std::min(done_ + steps, total_ - 1);
+        return report_(done_, total_);
+    }
+
+    [[nodiscard]] bool finish() { return report_(total_, total_); }
+
+private:
+    Report report_;
+    std::size_t total_;
+    std::size_t done_ = 0;
+};
+
+/// Runs both phases on a solid in a work frame.
 template <Scalar W>
 class Decomposer {
 public:
-    using Hulls = std::pmr::vector<Polytope<3, W>>;
-    using Report = FunctionRef<bool(std::size_t, std::size_t)>;
+    using Parts = ResourceVector<ConvexPart<W>>;
 
-    /// None if cancelled. Some of the hulls may have no vertices.
-    [[nodiscard]] static std::optional<Hulls> run(const Surface<W>& surface, const DecomposeOptions<W>& options,
-                                                  Report report) {
-        Decomposer job(options, report);
-        if (!job.advance() || !job.split_pieces(surface)) return std::nullopt;
-        return job.merge_hulls();
+    /// About how often `run` advances its meter.
+    [[nodiscard]] static std::size_t step_count(std::size_t max_hulls) {
+        return steps_per_piece * (piece_limit(max_hulls, CutStyle::Faces) + piece_limit(max_hulls, CutStyle::Free));
+    }
+
+    /// All arguments must outlive this.
+    Decomposer(MeshSolid<W>& solid, ErrorGauge<W>& gauge, const DecomposeOptions<W>& options, ProgressMeter& meter)
+        : solid_(&solid), gauge_(&gauge), options_(&options), meter_(&meter) {}
+
+    /// None if cancelled.
+    [[nodiscard]] std::optional<Parts> run(const Surface<W>& surface) {
+        const MeshPiece<W> whole = MeshPiece<W>::whole(surface, *solid_, *gauge_);
+        const W volume = whole.hull.moments.volume;
+        const W size = math::max_component(whole.hull.bounds.max - whole.hull.bounds.min);
+        // Larger values change nothing, and would leave the range of `Fixed`.
+        const W excess = math::min(options_->allowed_excess, W(100));
+        solid_volume_ = math::max(volume - whole.excess, W(0));
+        allowance_ = {solid_volume_ * excess + volume * volume_rounding,
+                      size * excess * distance_per_excess + probe_depth<W>};
+
+        Parts best(options_->memory);
+        if (is_faceted(face_planes(whole, *solid_, face_limit()))) {
+            if (!attempt(whole, CutStyle::Faces, best)) return std::nullopt;
+            if (worst_error(best) <= probe_depth<W>) return best;
+        } else {
+            stride_ = 2;
+        }
+        if (!attempt(whole, CutStyle::Free, best)) return std::nullopt;
+        return best;
     }
 
 private:
-    /// Beyond twice the budget, so that even a small budget leaves the merging a choice.
-    static constexpr std::size_t extra_pieces = 8;
+    using Pieces = ResourceVector<MeshPiece<W>>;
 
-    /// For the progress: a piece is cut off, has its merges evaluated, and is merged.
+    /// For the progress: a piece is cut off, has its merges listed, and half as often is merged and listed again.
     static constexpr std::size_t steps_per_piece = 3;
 
     /// The relative error of a volume. It must not keep two halves of a box apart.
     static constexpr W volume_rounding = constant<W>(0x1p-18);
 
-    Decomposer(const DecomposeOptions<W>& options, Report report)
-        : options_(options),
-          report_(report),
-          max_pieces_(options.max_hulls == 1 ? 1 : 2 * options.max_hulls + extra_pieces),
-          total_(steps_per_piece * max_pieces_ + extra_pieces),
-          pieces_(options.memory) {}
+    /// The allowed distance as a fraction of the model's size, for each unit of `allowed_excess`. A ring reaches both
+    /// limits at about the same number of hulls.
+    static constexpr W distance_per_excess = constant<W>(0.1);
 
-    bool advance() { return report_(std::min(done_++, total_ - 1), total_); }
+    /// Even a small budget leaves the merging a choice. The plane of a face also cuts the walls beyond it, so that
+    /// style needs more pieces.
+    [[nodiscard]] static std::size_t piece_limit(std::size_t max_hulls, CutStyle style) {
+        if (max_hulls == 1) return 1;
+        return style == CutStyle::Faces ? 3 * max_hulls + 16 : 2 * max_hulls + 8;
+    }
 
-    [[nodiscard]] W excess() const {
+    /// Each face takes a cut, so there is no use in more of them than pieces. The cap bounds the time.
+    [[nodiscard]] std::size_t face_limit() const {
+        return std::min<std::size_t>(piece_limit(options_->max_hulls, CutStyle::Faces), 512);
+    }
+
+    [[nodiscard]] static W worst_error(const Parts& parts) {
+        W worst(0);
+        for (const ConvexPart<W>& part : parts) worst = math::max(worst, part.error);
+        return worst;
+    }
+
+    /// Lower is better, and all fits within the allowance are equal. Hulls that overlap count as excess.
+    [[nodiscard]] W score(const Parts& parts) const {
+        W excess = -solid_volume_;
+        for (const ConvexPart<W>& part : parts) excess += part.hull.moments.volume;
+        return math::max(worst_error(parts), allowance_.distance) +
+               volume_cost((excess - allowance_.volume) / W(options_->max_hulls));
+    }
+
+    /// Of two fits that are close enough, the one with fewer hulls wins.
+    [[nodiscard]] bool is_better(const Parts& a, const Parts& b) const {
+        const bool are_close = math::max(worst_error(a), worst_error(b)) <= allowance_.distance;
+        return are_close && a.size() != b.size() ? a.size() < b.size() : score(a) < score(b);
+    }
+
+    [[nodiscard]] static W excess_of(const Pieces& pieces) {
         W sum(0);
-        for (const MeshPiece<W>& piece : pieces_) sum += piece.excess;
+        for (const MeshPiece<W>& piece : pieces) sum += piece.excess;
         return sum;
     }
 
-    bool split_pieces(const Surface<W>& surface) {
-        MeshSolid<W> solid(surface, !options_.hollow);
-        // The first cell is a cube just larger than the work frame, so none of its corners is inside the solid.
-        Array<Vec<3, W>> corners(options_.memory);
-        for (int i = 0; i < 8; ++i) {
-            corners.push_back((Vec<3, W>(W(i & 1), W(i >> 1 & 1), W(i >> 2)) - half<W>)*(work_width<W> + W(2)));
-        }
-        pieces_.push_back(MeshPiece<W>::make(surface, corners, Array<Vec<3, W>>(options_.memory), solid.gaps()));
-        const W volume = pieces_[0].hull.moments.volume;
-        // The allowance is a fraction of the solid's volume, which is the hull's less its excess.
-        allowance_ = math::max(volume - excess(), W(0)) * options_.allowed_excess + volume * volume_rounding;
+    /// Decomposes in one style, and replaces `best` if that is empty or worse. False if cancelled.
+    bool attempt(const MeshPiece<W>& whole, CutStyle style, Parts& best) {
+        Pieces pieces(1, whole, options_->memory);
+        if (!split(pieces, options_->max_hulls, style)) return false;
+        // Merging is greedy too, and may end worse than the cuts were when they reached the budget.
+        Parts at_budget = parts_of(pieces);
+        if (!split(pieces, piece_limit(options_->max_hulls, style), style)) return false;
 
-        for (std::size_t cuts = 1; cuts < max_pieces_ && excess() > allowance_; ++cuts) {
-            if (!advance()) return false;
-            const auto worst = std::max_element(pieces_.begin(), pieces_.end(),
-                                                [](const auto& a, const auto& b) { return a.excess < b.excess; });
-            if (const std::optional<Cut<W>> cut = CutSearch<W>::best_for(*worst, solid)) {
+        HullMerger<W> merger(parts_of(pieces), *gauge_, options_->max_hulls,
+                             {allowance_.volume - excess_of(pieces), allowance_.distance});
+        while (merger.step()) {
+            if (!meter_->advance(stride_)) return false;
+        }
+        Parts merged = std::move(merger).parts();
+        if (best.empty() || is_better(merged, best)) best = std::move(merged);
+        if (at_budget.size() <= options_->max_hulls && is_better(at_budget, best)) best = std::move(at_budget);
+        return true;
+    }
+
+    /// Cuts until there are `limit` pieces or the fit is within the allowance. False if cancelled.
+    bool split(Pieces& pieces, std::size_t limit, CutStyle style) {
+        // A cut may fail or leave one piece, so the attempts have a cap of their own.
+        for (std::size_t attempts = 0; pieces.size() < limit && attempts < 2 * limit; ++attempts) {
+            const auto worst = next_to_cut(pieces);
+            if (worst == pieces.end()) break;
+            if (!meter_->advance(stride_)) return false;
+            if (const std::optional<Cut<W>> cut = CutSearch<W>::best_for(*worst, *solid_, style, face_limit())) {
                 const MeshPiece<W> piece = std::move(*worst);
-                pieces_.erase(worst);
-                piece.split(*cut, solid, pieces_);
+                pieces.erase(worst);
+                piece.split(*cut, *solid_, *gauge_, pieces);
             } else {
-                // Too thin to cut. Without its excess it is not chosen again.
-                worst->excess = W(0);
+                worst->is_final = true;
             }
         }
         return true;
     }
 
-    std::optional<Hulls> merge_hulls() {
-        W remaining_allowance = allowance_ - excess();
-        Hulls hulls(options_.memory);
-        for (MeshPiece<W>& piece : pieces_) hulls.push_back(std::move(piece.hull));
-        HullMerger<W> merger(std::move(hulls));
-        while (merger.count() > 1) {
-            while (merger.evaluate_next()) {
-                if (!advance()) return std::nullopt;
+    /// The piece that stands furthest out; once all are close enough, the one with most excess while that is too much.
+    [[nodiscard]] auto next_to_cut(Pieces& pieces) const {
+        const auto greatest = [&](auto measure, W floor) {
+            auto found = pieces.end();
+            for (auto piece = pieces.begin(); piece != pieces.end(); ++piece) {
+                if (piece->is_final || measure(*piece) <= floor) continue;
+                floor = measure(*piece);
+                found = piece;
             }
-            // Within the budget, merging goes on only while the allowance covers it.
-            if (merger.count() <= options_.max_hulls && merger.cost() > math::max(remaining_allowance, W(0))) break;
-            remaining_allowance -= merger.cost();
-            merger.merge();
-        }
-        if (!report_(total_, total_)) return std::nullopt;
-        return std::move(merger).hulls();
+            return found;
+        };
+        const auto worst =
+            greatest([](const MeshPiece<W>& piece) { return piece.error.distance; }, allowance_.distance);
+        if (worst != pieces.end() || excess_of(pieces) <= allowance_.volume) return worst;
+        return greatest([](const MeshPiece<W>& piece) { return piece.excess; }, W(0));
     }
 
-    DecomposeOptions<W> options_;
-    Report report_;
-    std::size_t max_pieces_;
-    std::size_t total_;
-    std::size_t done_ = 0;
-    std::pmr::vector<MeshPiece<W>> pieces_;
-    W allowance_{};
+    [[nodiscard]] Parts parts_of(const Pieces& pieces) const {
+        Parts parts(options_->memory);
+        for (const MeshPiece<W>& piece : pieces) parts.push_back({piece.hull, piece.outline, piece.error.distance});
+        return parts;
+    }
+
+    MeshSolid<W>* solid_;
+    ErrorGauge<W>* gauge_;
+    const DecomposeOptions<W>* options_;
+    ProgressMeter* meter_;
+    Allowance<W> allowance_;
+    W solid_volume_{};
+    std::size_t stride_ = 1;  ///< A step counts twice if there is only one attempt.
 };
 
-template <Scalar T>
-[[nodiscard]] std::optional<Error> find_bad_option(const DecomposeOptions<T>& options) {
-    if (options.max_hulls == 0) return Error(ErrorCode::BadArgument, "max_hulls must be at least 1");
-    if (options.max_hulls > max_hull_budget) return Error(ErrorCode::TooLarge, "max_hulls is past max_hull_budget");
-    if (!math::is_finite(options.allowed_excess))
-        return Error(ErrorCode::NotFinite, "allowed_excess is NaN or infinite");
-    if (options.allowed_excess < T(0)) return Error(ErrorCode::BadArgument, "allowed_excess is negative");
-    return std::nullopt;
-}
-
-template <Scalar T>
-Result<Compound<3, T>> decompose_mesh(const Mesh<3, T>& mesh, const DecomposeOptions<T>& options,
-                                      FunctionRef<bool(std::size_t, std::size_t)> report) {
-    using W = Working<T>;
-    if (const std::optional<Error> error = find_bad_option(options)) return *error;
-    Surface<T> welded = welded_surface(Internals::of(mesh), options.memory);
-    if (welded.triangles.empty()) return Error(ErrorCode::EmptyInput, "no triangle of the mesh has any area");
-    const WorkFrame<3, T> frame(welded.vertices);
-    Surface<W> copy(options.memory);
-    copy.vertices = frame.to_work(welded.vertices, options.memory);
-    copy.triangles = std::move(welded.triangles);
-    if (!options.hollow) close_holes(copy);
-
-    const auto hulls = Decomposer<W>::run(
-        copy, {options.max_hulls, W(options.allowed_excess), options.hollow, options.memory}, report);
-    if (!hulls) return Error(ErrorCode::Cancelled, "the progress callback cancelled the decomposition");
-    Array<ConvexHull<3, T>> children(options.memory);
-    for (const Polytope<3, W>& hull : *hulls) {
-        if (hull.vertices.empty()) continue;
-        Array<Vec<3, T>> points(options.memory);
-        for (const Vec<3, W>& vertex : hull.vertices) points.push_back(frame.to_world(vertex));
-        const auto child = ConvexHull<3, T>::from_points(points, options.memory);
-        if (!child) return child.error();
-        children.push_back(*child);
-    }
-    return Compound<3, T>::from_children(children, options.memory);
-}
-
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

@@ -6,7 +6,7 @@
 #include <graze/detail/authoring/work_frame.hpp>
 #include <graze/detail/builders/hull_builder.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 /// Outward, and of unit length. `corners` are those of a solid, or of a flat polygon in order.
 template <int N, Scalar W>
@@ -46,4 +46,4 @@ void grow_to_hold(Array<Vec<N, T>>& vertices, const Polytope<N, T>& original) {
     }
 }
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

@@ -9,11 +9,11 @@
 #include <graze/shapes/convex_hull.hpp>
 #include <graze/shapes/sphere.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 /// The `Fitted` shape in the dimension and scalar of a range of points.
 template <template <int, class> class Fitted, class R>
-using FitOf = Fitted<vector_size<ElementOf<R>>, typename ElementOf<R>::value_type>;
+using FitOf = Fitted<point_size<ElementOf<R>>, typename CoordinatesOf<ElementOf<R>>::value_type>;
 
 /// Checked points, and their working copy.
 template <int N, Scalar T>
@@ -26,9 +26,9 @@ public:
     static Result<Fitter> from(Points& range, std::pmr::memory_resource* memory) {
         constexpr std::size_t limit = ConvexHull<N, T>::max_points;
         Array<V> points(memory);
-        if (!append_points<N, T>(points, range, limit)) {
-            return Error(ErrorCode::TooLarge, "point {} is past the limit of a fit, ConvexHull::max_points", limit);
-        }
+        const Error past_limit(ErrorCode::TooLarge, "point {} is past the limit of a fit, ConvexHull::max_points",
+                               limit);
+        if (const auto error = append_points<N, T>(points, range, limit, past_limit)) return *error;
         if (points.empty()) return Error(ErrorCode::EmptyInput, "a fit needs at least one point");
         if (const std::optional<Error> error = find_bad_point<N, T>(points)) return *error;
         // The searches break ties by order, so the result would otherwise depend on the order of the input.
@@ -88,4 +88,4 @@ private:
     Array<Vec<N, W>> copy_;
 };
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

@@ -12,7 +12,7 @@
 #include <graze/detail/authoring/surface.hpp>
 #include <tuple>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 /// For each side of each triangle, a number that it shares with the sides that face the same region. Side `2 * i` is
 /// the one from which triangle `i` runs counterclockwise, and `2 * i + 1` the other.
@@ -73,4 +73,4 @@ template <Scalar W>
     return outer;
 }
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

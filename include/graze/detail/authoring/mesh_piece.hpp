@@ -1,55 +1,14 @@
 #pragma once
 
 // The part of a mesh's solid that lies in a convex cell, and how to cut it in two. Its hull is that of the triangles
-// clipped to the cell, and of those corners of the cell that are inside the solid; so the hulls always cover the mesh.
+// clipped to the cell, and of those corners of the cell that are inside the solid; so the hulls cover the whole solid.
 
 #include <graze/core/inline_vector.hpp>
-#include <graze/detail/authoring/mesh_solid.hpp>
+#include <graze/detail/authoring/hull_error.hpp>
+#include <graze/detail/core/memory.hpp>
 #include <vector>
 
-namespace graze::detail {
-
-template <Scalar W>
-struct Cut {
-    Vec<3, W> normal{};  ///< Of unit length.
-    W offset{};
-
-    /// Zero for a point that is as good as on the plane.
-    [[nodiscard]] W height(const Vec<3, W>& point) const {
-        const W above = math::dot(normal, point) - offset;
-        return math::abs(above) <= work_slack<W> ? W(0) : above;
-    }
-
-    [[nodiscard]] bool holds(const TriangleCorners<W>& corners) const {
-        return height(corners[0]) == W(0) && height(corners[1]) == W(0) && height(corners[2]) == W(0);
-    }
-
-    [[nodiscard]] Cut flipped() const { return {-normal, -offset}; }
-};
-
-/// Where the edge between two points of these heights passes through zero, if it does.
-template <Scalar W>
-[[nodiscard]] std::optional<Vec<3, W>> crossing_between(const Vec<3, W>& a, W height_a, const Vec<3, W>& b,
-                                                        W height_b) {
-    if (math::min(height_a, height_b) >= W(0) || math::max(height_a, height_b) <= W(0)) return std::nullopt;
-    return math::lerp(a, b, height_a / (height_a - height_b));
-}
-
-/// The volume of the hull of any number of points in a work frame, without the cost of merging its faces.
-template <Scalar W>
-[[nodiscard]] W hull_volume(const Array<Vec<3, W>>& points) {
-    if (points.size() < 4) return W(0);
-    const GridCloud cloud = snap_to_grid<3, W>(points, bounds_of_points<3, W>(points), points.memory());
-    const Array<std::uint32_t> members = indices_below(points.size(), points.memory());
-    const HullSeed seed = find_hull_seed(cloud, members);
-    if (seed.thickness <= cloud.tolerance) return W(0);
-    W sum(0);
-    for (const HullTriangle& face : Quickhull::build(cloud.points, members, seed, cloud.tolerance, points.memory())) {
-        const auto edge = [&](std::size_t corner) { return points[face.corners[corner]] - points[0]; };
-        sum += math::dot(edge(0), math::cross(edge(1), edge(2)));
-    }
-    return sum / W(6);
-}
+namespace GRAZE_NAMESPACE::detail {
 
 template <Scalar W>
 struct MeshPiece {
@@ -58,109 +17,132 @@ struct MeshPiece {
     Surface<W> surface;
     Polytope<3, W> cell;
     Polytope<3, W> hull;
-    Array<Gap<W>> gaps;  ///< Within the hull.
-    W excess{};          ///< The volume that they stand for.
+    Polytope<3, W> outline;
+    HullError<W> error;     ///< Of the outline.
+    Array<Gap<W>> gaps;     ///< Within the outline.
+    W excess{};             ///< The volume that they stand for.
+    bool is_final = false;  ///< Too thin to cut.
 
-    /// `surface` and `inner_corners` must not both be empty.
-    [[nodiscard]] static MeshPiece make(Surface<W> surface, const Array<V>& cell_corners, Array<V> inner_corners,
-                                        std::span<const Gap<W>> gaps) {
-        std::pmr::memory_resource* memory = cell_corners.memory();
-        inner_corners.append(surface.vertices);
-        MeshPiece piece{std::move(surface), build_polytope<3, W>(cell_corners, memory),
-                        build_polytope<3, W>(inner_corners, memory), Array<Gap<W>>(memory)};
-        if (piece.hull.rank < 3) return piece;
-        for (const Gap<W>& gap : gaps) piece.add_gap(gap);
-        return piece;
+    [[nodiscard]] static MeshPiece whole(const Surface<W>& surface, MeshSolid<W>& solid, ErrorGauge<W>& gauge) {
+        // The first cell is a cube just larger than the work frame, so none of its corners is inside the solid.
+        Array<V> corners(solid.memory());
+        for (int i = 0; i < 8; ++i)
+            corners.push_back((V(W(i & 1), W(i >> 1 & 1), W(i >> 2)) - half<W>)*(work_width<W> + W(2)));
+        return make(surface, corners, Array<V>(solid.memory()), solid.gaps(), gauge);
     }
 
-    /// The corners of the part of the cell that is below `cut`.
-    [[nodiscard]] Array<V> cell_below(const Cut<W>& cut) const {
-        Array<V> corners(gaps.memory());
-        for (const V& corner : cell.vertices) {
-            if (cut.height(corner) <= W(0)) corners.push_back(corner);
-        }
-        for (const PolytopeEdge& edge : cell.edges) {
-            const V& a = cell.vertices[edge.from];
-            const V& b = cell.vertices[edge.to];
-            if (const auto crossing = crossing_between<W>(a, cut.height(a), b, cut.height(b))) {
-                corners.push_back(*crossing);
-            }
-        }
-        return corners;
+    /// Whether more than `thickness` of the hull lies on each side of the plane.
+    [[nodiscard]] bool is_cut_by(const Cut<W>& cut, W thickness) const {
+        const AxisInterval<W> projection = project_onto<3, W>(hull.vertices, cut.normal);
+        return math::min(cut.offset - projection.low, projection.high - cut.offset) > thickness;
+    }
+
+    /// Whether a triangle lies in the plane with no solid on either side, in a piece that is more than that sheet.
+    [[nodiscard]] bool has_sheet_in(const Cut<W>& cut, MeshSolid<W>& solid) const {
+        const auto is_sheet = [&](const CornerIndices& triangle) { return side_of(triangle, cut, solid) == 0; };
+        return outline.rank == 3 && std::any_of(surface.triangles.begin(), surface.triangles.end(), is_sheet);
     }
 
     /// Those corners of a part of the cell at which that part is solid.
     [[nodiscard]] Array<V> inner_corners(const Array<V>& corners, MeshSolid<W>& solid) const {
-        V centroid(W(0));
-        for (const V& corner : corners) centroid += corner / W(corners.size());
         Array<V> inner(gaps.memory());
         for (const V& corner : corners) {
-            // A corner may lie on the surface, so the test point is moved a little into the cell.
-            if (hull_contains(corner) && solid.holds(corner + math::normalize(centroid - corner) * probe_depth)) {
+            if (!is_beside_hull(corner)) continue;
+            // On the surface, what counts is whether the solid lies towards the cell.
+            const bool is_on_surface = solid.nearest(corner, work_slack<W> * W(2)).has_value();
+            if (solid.holds(is_on_surface ? corner + inward_at(corner, corners) * probe_depth<W> : corner))
                 inner.push_back(corner);
-            }
         }
         return inner;
     }
 
-    /// For a triangle that lies in the plane, -1 if the solid is below it, 1 if above, and 0 for a sheet.
-    [[nodiscard]] int side_of(const CornerIndices& triangle, const Cut<W>& cut, MeshSolid<W>& solid) const {
-        const TriangleCorners<W> corners = surface.corners(triangle);
-        if (!cut.holds(corners)) return not_in_plane;
-        const V centroid = (corners[0] + corners[1] + corners[2]) / W(3);
-        if (solid.holds(centroid - cut.normal * probe_depth)) return -1;
-        return solid.holds(centroid + cut.normal * probe_depth) ? 1 : 0;
-    }
-
     /// Appends what is below `cut`, what is above, and any sheet that lies in it with no solid on either side.
-    void split(const Cut<W>& cut, MeshSolid<W>& solid, std::pmr::vector<MeshPiece>& pieces) const {
+    void split(const Cut<W>& cut, MeshSolid<W>& solid, ErrorGauge<W>& gauge, ResourceVector<MeshPiece>& pieces) const {
         Array<int> sides(surface.triangles.size(), 0, gaps.memory());
         for (std::size_t i = 0; i < sides.size(); ++i) sides[i] = side_of(surface.triangles[i], cut, solid);
         for (const int side : {-1, 1, 0}) {
             const Cut<W> plane = side > 0 ? cut.flipped() : cut;
             Surface<W> part = clipped(
                 plane, [&](std::size_t i) { return sides[i] == side || (side != 0 && sides[i] == not_in_plane); });
-            Array<V> corners = cell_below(plane);
+            Array<V> corners = corners_below(cell, plane);
             Array<V> inner = side != 0 ? inner_corners(corners, solid) : Array<V>(gaps.memory());
             if (part.vertices.empty() && inner.empty()) continue;
             if (side == 0 || corners.empty()) corners = part.vertices;
-            pieces.push_back(make(std::move(part), corners, std::move(inner), gaps));
+            pieces.push_back(make(std::move(part), corners, std::move(inner), gaps, gauge));
         }
     }
 
 private:
     static constexpr int not_in_plane = 2;
 
-    /// How far from a face or corner the inside test is made. It is 16 times `work_slack`, and so clear of the surface.
-    static constexpr W probe_depth = constant<W>(0x1p-6);
+    /// `surface` and `inner_corners` must not both be empty.
+    [[nodiscard]] static MeshPiece make(Surface<W> surface, const Array<V>& cell_corners, Array<V> inner_corners,
+                                        std::span<const Gap<W>> gaps, ErrorGauge<W>& gauge) {
+        std::pmr::memory_resource* memory = cell_corners.memory();
+        inner_corners.append(surface.vertices);
+        Polytope<3, W> hull = build_polytope<3, W>(inner_corners, memory);
+        Polytope<3, W> outline = outline_of(hull);
+        HullError<W> error = gauge.estimate(outline);
+        MeshPiece piece{std::move(surface), build_polytope<3, W>(cell_corners, memory),
+                        std::move(hull),    std::move(outline),
+                        std::move(error),   Array<Gap<W>>(memory)};
+        if (piece.outline.rank == 3) piece.add_gaps(gaps);
+        return piece;
+    }
 
-    [[nodiscard]] bool hull_contains(const V& point) const {
-        if (!hull.bounds.padded(work_slack<W>).encloses({point, point})) return false;
+    /// For a triangle that lies in the plane, -1 if the solid is below it, 1 if above, and 0 for a sheet. Another shell
+    /// may lie against a part of it, so the side that is solid at more points wins.
+    [[nodiscard]] int side_of(const CornerIndices& triangle, const Cut<W>& cut, MeshSolid<W>& solid) const {
+        const TriangleCorners<W> corners = surface.corners(triangle);
+        if (!cut.holds(corners)) return not_in_plane;
+        const V centroid = (corners[0] + corners[1] + corners[2]) / W(3);
+        const V lift = cut.normal * probe_depth<W>;
+        const bool is_solid_below = solid.holds(centroid - lift);
+        if (is_solid_below != solid.holds(centroid + lift)) return is_solid_below ? -1 : 1;
+        if (!is_solid_below) return 0;
+        int votes = 0;
+        for (const V& corner : corners) {
+            const V point = math::lerp(corner, centroid, constant<W>(1.0 / 64));
+            votes += int{solid.holds(point + lift)} - int{solid.holds(point - lift)};
+        }
+        return votes > 0 ? 1 : -1;
+    }
+
+    /// A corner that is dropped leaves a void, and each cut may move a face by the slack, so the margin is wide. The
+    /// test only spares work, and keeps a leaky mesh from growing to the corners of its cells.
+    [[nodiscard]] bool is_beside_hull(const V& point) const {
+        constexpr W margin = constant<W>(0.25);
+        if (!hull.bounds.padded(margin).encloses({point, point})) return false;
         for (std::size_t face = 0; face < hull.face_count; ++face) {
-            if (math::dot(hull.normal(face), point) > hull.offsets[face] + work_slack<W>) return false;
+            if (math::dot(hull.normal(face), point) > hull.offsets[face] + margin) return false;
         }
         return true;
     }
 
-    /// Clips the gap to the hull's planes (Ericson, "Real-Time Collision Detection", section 5.3.8), and adds the rest.
-    void add_gap(Gap<W> gap) {
-        const V along = math::unit_axis<V>(gap.axis);
-        if (!hull.bounds.intersects({gap.start, gap.start + along * gap.length})) return;
-        W enter(0);
-        W leave = gap.length;
-        for (std::size_t face = 0; face < hull.face_count; ++face) {
-            const V normal = hull.normal(face);
-            const W distance = hull.offsets[face] - math::dot(normal, gap.start);
-            const W slope = at(normal, gap.axis);
-            const bool enters_outside = slope * enter > distance;
-            const bool leaves_outside = slope * leave > distance;
-            if (enters_outside && leaves_outside) return;
-            if (enters_outside) enter = distance / slope;
-            if (leaves_outside) leave = distance / slope;
+    /// A unit direction from a corner into its cell. The mean of the corner's edges leaves every face at a good angle,
+    /// where the direction to the center of a slab would graze one.
+    [[nodiscard]] static V inward_at(const V& corner, const Array<V>& corners) {
+        const Polytope<3, W> part = build_polytope<3, W>(corners, corners.memory());
+        V sum(W(0));
+        for (const PolytopeEdge& edge : part.edges) {
+            const V& a = part.vertices[edge.from];
+            const V& b = part.vertices[edge.to];
+            if (a == corner || b == corner) sum += math::normalize(a == corner ? b - a : a - b);
         }
-        if (!(leave - enter > work_slack<W>)) return;
-        gaps.push_back({gap.start + along * enter, leave - enter, gap.section, gap.axis});
-        excess += (leave - enter) * gap.section;
+        return math::normalize(sum == V(W(0)) ? part.moments.center - corner : sum);
+    }
+
+    /// Adds what lies within the outline of each gap.
+    void add_gaps(std::span<const Gap<W>> outer) {
+        const Array<Cut<W>> planes = planes_around(outline, W(0));
+        for (const Gap<W>& gap : outer) {
+            const V along = math::unit_axis<V>(gap.axis);
+            if (!outline.bounds.intersects({gap.start, gap.start + along * gap.length})) continue;
+            const auto inside = clip_segment<W>(planes, gap.start, along, gap.length);
+            if (!inside || !(inside->width() > work_slack<W>)) continue;
+            gaps.push_back({gap.start + along * inside->low, inside->width(), gap.section, gap.axis});
+            excess += inside->width() * gap.section;
+        }
     }
 
     /// What lies below `cut` of the triangles that are `wanted`. One that only touches it from above is left out.
@@ -194,4 +176,4 @@ private:
     }
 };
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

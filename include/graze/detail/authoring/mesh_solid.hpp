@@ -6,8 +6,35 @@
 #include <graze/detail/authoring/inner_walls.hpp>
 #include <graze/detail/bvh/bvh.hpp>
 #include <graze/detail/geometry/mesh_closure.hpp>
+#include <graze/detail/geometry/triangle_normal.hpp>
+#include <optional>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
+
+/// How far from a face or corner an inside test is made. It is 16 times `work_slack`, and so clear of the surface.
+template <Scalar W>
+inline constexpr W probe_depth = constant<W>(0x1p-6);
+
+/// The point of a triangle in a work frame that is nearest to `point`. The unit `normal` follows the winding.
+template <Scalar W>
+[[nodiscard]] Vec<3, W> nearest_on_triangle(const TriangleCorners<W>& corners, const Vec<3, W>& normal,
+                                            const Vec<3, W>& point) {
+    Vec<3, W> best = point - normal * math::dot(point - corners[0], normal);
+    W least = unbounded<W>;
+    for (std::size_t i = 0; i < 3; ++i) {
+        const Vec<3, W> edge = corners[(i + 1) % 3] - corners[i];
+        const Vec<3, W> offset = point - corners[i];
+        if (math::dot(math::cross(normal, edge), offset) > W(0)) continue;
+        const W along = math::dot(offset, edge);
+        const W extent = math::dot(edge, edge);
+        const W t = along <= W(0) ? W(0) : (along >= extent ? W(1) : along / extent);
+        const Vec<3, W> rest = offset - edge * t;
+        if (math::dot(rest, rest) >= least) continue;
+        least = math::dot(rest, rest);
+        best = point - rest;
+    }
+    return best;
+}
 
 /// An interval of empty space along an axis, which stands for the column around it.
 template <Scalar W>
@@ -29,11 +56,46 @@ public:
     MeshSolid(const Surface<W>& surface, bool filled)
         : surface_(&surface),
           filled_(filled),
-          triangles_(without_inner_walls(surface)),
+          triangles_(filled ? without_inner_walls(surface) : surface.triangles),
+          normals_(memory()),
           tree_(triangle_bounds(), memory()),
           shells_(connected_components(surface.triangles, surface.vertices.size())),
           votes_(surface.vertices.size(), 0, memory()),
-          crossed_(memory()) {}
+          crossed_(memory()) {
+        normals_.reserve(triangles_.size());
+        for (const CornerIndices& triangle : triangles_) {
+            const auto [a, b, c] = surface.corners(triangle);
+            normals_.push_back(math::normalize(triangle_normal(b - a, c - a)));
+        }
+    }
+
+    [[nodiscard]] std::pmr::memory_resource* memory() const { return surface_->vertices.memory(); }
+    [[nodiscard]] std::size_t triangle_count() const { return triangles_.size(); }
+    [[nodiscard]] TriangleCorners<W> corners(std::size_t triangle) const {
+        return surface_->corners(triangles_[triangle]);
+    }
+
+    /// Of unit length. It may point into the solid.
+    [[nodiscard]] const V& normal(std::size_t triangle) const { return normals_[triangle]; }
+
+    /// The nearest point of the surface, if one is within `limit`.
+    [[nodiscard]] std::optional<V> nearest(const V& point, W limit) const {
+        std::optional<V> best;
+        W least = limit * limit;
+        std::uint32_t best_index = 0;
+        tree_.search({.kind = SearchKind::Nearest, .box = {point, point}, .limit = limit}, [&](std::uint32_t index) {
+            const V candidate = nearest_on_triangle<W>(corners(index), normals_[index], point);
+            const W square = math::dot(candidate - point, candidate - point);
+            if (square > least || (square == least && index > best_index)) return limit;
+            best = candidate;
+            best_index = index;
+            least = square;
+            // The slack keeps ties in the search, so that the order of the visits does not decide them.
+            limit = math::min(limit, math::sqrt(square) + work_slack<W>);
+            return limit;
+        });
+        return best;
+    }
 
     /// Whether most rays cross the whole surface, or any one connected shell of it, an odd number of times.
     [[nodiscard]] bool holds(const V& point) {
@@ -82,14 +144,28 @@ public:
     }
 
 private:
-    [[nodiscard]] std::pmr::memory_resource* memory() const { return surface_->vertices.memory(); }
-
     [[nodiscard]] Array<Aabb<3, W>> triangle_bounds() const {
         Array<Aabb<3, W>> boxes(memory());
         for (const CornerIndices& triangle : triangles_) {
             boxes.push_back(bounds_of_points<3, W>(surface_->corners(triangle)));
         }
         return boxes;
+    }
+
+    /// Whether the line along `axis` misses a triangle by far more than rounding. The bounds of long slanted triangles
+    /// hold many such lines, and this spares them the exact test.
+    [[nodiscard]] bool is_clearly_beside(const CornerIndices& triangle, const Vec<2, W>& line, int axis) const {
+        const int u = (axis + 1) % 3;
+        const int v = (axis + 2) % 3;
+        const auto seen = [&](std::size_t i) {
+            const V& corner = surface_->vertices[triangle[i]];
+            return Vec<2, W>(at(corner, u), at(corner, v)) - line;
+        };
+        const Vec<2, W> a = seen(0);
+        const Vec<2, W> b = seen(1);
+        const Vec<2, W> c = seen(2);
+        const V areas(math::cross(a, b), math::cross(b, c), math::cross(c, a));
+        return math::min_component(areas) < -work_slack<W> && math::max_component(areas) > work_slack<W>;
     }
 
     /// Calls `visit(shell, coordinate)` where the line through `point` along `axis` crosses the surface.
@@ -99,6 +175,7 @@ private:
         at(line.max, axis) = work_width<W>;
         const V ray_origin = with_last(line.min, axis);
         tree_.search({.box = line}, [&](std::uint32_t index) {
+            if (is_clearly_beside(triangles_[index], Vec<2, W>(ray_origin), axis)) return W(0);
             TriangleCorners<W> corners = surface_->corners(triangles_[index]);
             for (V& corner : corners) corner = with_last(corner, axis);
             if (upward_crossing<W>(ray_origin, corners) == 0) return W(0);
@@ -129,10 +206,11 @@ private:
     const Surface<W>* surface_;
     bool filled_;
     Array<CornerIndices> triangles_;  ///< Those that separate the inside from the outside.
+    Array<V> normals_;
     Bvh<3, W> tree_;
     Array<std::uint32_t> shells_;
     Array<unsigned> votes_;  ///< By shell, a bit for each ray. All zero between calls.
     Array<std::uint32_t> crossed_;
 };
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

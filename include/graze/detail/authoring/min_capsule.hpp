@@ -9,7 +9,7 @@
 #include <graze/detail/authoring/min_obb.hpp>
 #include <graze/detail/authoring/min_sphere.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 /// The hull is in a work frame.
 template <int N, Scalar W>
@@ -102,4 +102,4 @@ private:
     std::array<V, 2> ends_{};
 };
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

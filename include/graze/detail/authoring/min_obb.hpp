@@ -10,7 +10,7 @@
 #include <graze/detail/authoring/simplified_vertices.hpp>
 #include <graze/detail/authoring/work_frame.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 /// The direction of one side of the rectangle of least area. `ring` is a convex polygon, counterclockwise.
 template <Scalar W>
@@ -124,4 +124,4 @@ template <Scalar W>
     return best.axes;
 }
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

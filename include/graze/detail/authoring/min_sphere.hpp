@@ -10,7 +10,7 @@
 #include <graze/core/inline_vector.hpp>
 #include <graze/detail/authoring/work_frame.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 /// The points are in a work frame.
 template <int N, Scalar W>
@@ -113,4 +113,4 @@ private:
     }
 };
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

@@ -7,7 +7,7 @@
 #include <graze/detail/builders/hull_builder.hpp>
 #include <tuple>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 /// The indices of `count` vertices of a convex polygon.
 template <int N, Scalar T>
@@ -58,4 +58,4 @@ template <int N, Scalar T>
     return vertices;
 }
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

@@ -9,7 +9,7 @@
 #include <graze/detail/math/predicates.hpp>
 #include <graze/detail/shapes/mesh_data.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 using CornerIndices = std::array<std::uint32_t, 3>;
 
@@ -131,4 +131,4 @@ void close_holes(Surface<W>& surface) {
     }
 }
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

@@ -6,7 +6,7 @@
 #include <graze/detail/builders/point_input.hpp>
 #include <graze/detail/builders/working_scale.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 inline constexpr int work_bits = 8;
 
@@ -43,6 +43,8 @@ public:
         return Vec<N, T>(center_ + times_power_of_two(point, exponent_));
     }
 
+    [[nodiscard]] T length_to_world(W length) const { return static_cast<T>(times_power_of_two(length, exponent_)); }
+
 private:
     Vec<N, W> center_{};
     int exponent_ = 0;
@@ -68,4 +70,4 @@ template <int N, Scalar T>
     return interval;
 }
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

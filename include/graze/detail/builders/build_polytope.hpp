@@ -6,12 +6,12 @@
 #include <graze/detail/geometry/polytope.hpp>
 #include <span>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 template <int N, Scalar T>
 [[nodiscard]] Polytope<N, T> build_polytope(std::span<const Vec<N, T>> points, std::pmr::memory_resource* memory);
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail
 
 #if !defined(GRAZE_COMPILED) || defined(GRAZE_IMPLEMENTATION)
 #include <graze/detail/builders/hull_builder.hpp>

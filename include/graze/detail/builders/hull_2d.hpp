@@ -13,7 +13,7 @@
 #include <graze/detail/core/array.hpp>
 #include <span>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 /// The convex hull of points in a plane of the grid. One object serves many hulls without allocating again.
 class PlanarHull {
@@ -147,4 +147,4 @@ private:
     std::int64_t slack_ = 0;
 };
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

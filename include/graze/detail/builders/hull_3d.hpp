@@ -23,7 +23,7 @@
 #include <span>
 #include <utility>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 inline constexpr std::uint32_t no_hull_index = UINT32_MAX;
 
@@ -400,4 +400,4 @@ private:
     Array<ConeSide> cone_;
 };
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

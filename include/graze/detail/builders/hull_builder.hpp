@@ -15,7 +15,7 @@
 #include <graze/detail/geometry/polytope.hpp>
 #include <span>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 /// A hull in terms of indices, the same for every scalar.
 struct HullTopology {
@@ -216,4 +216,4 @@ template <int N, Scalar T>
 }
 GRAZE_ENTRY_POINT(build_polytope);
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

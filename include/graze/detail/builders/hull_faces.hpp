@@ -16,7 +16,7 @@
 #include <graze/detail/geometry/polytope.hpp>
 #include <span>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 /// The triangles that have a neighbor within `slack` of their plane, the larger first. Those whose areas have as many
 /// binary digits keep their order, which is that of memory.
@@ -234,4 +234,4 @@ private:
     Array<std::uint32_t> region_;
 };
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

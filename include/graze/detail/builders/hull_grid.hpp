@@ -12,7 +12,7 @@
 #include <graze/math/tolerance.hpp>
 #include <span>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 /// Points with coordinates from 0 to 2^60. In 2D, `z` is 0.
 struct GridCloud {
@@ -184,4 +184,4 @@ private:
     int second_ = 1;
 };
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

@@ -17,7 +17,7 @@
 #include <graze/detail/math/int_vec.hpp>
 #include <graze/math/aabb.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 /// A sum of products in a type wider than `T`.
 template <Scalar T>
@@ -145,4 +145,4 @@ private:
     std::array<Sums, std::size_t{N}> second_{};
 };
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

@@ -10,22 +10,38 @@
 #include <optional>
 #include <span>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
-/// Appends `range` to `points`. False, without reading on, if that would make them more than `limit`.
+/// Calls `take(point)` for each point, until that returns an error. Fails too if a flat range ends within a point.
 template <int N, Scalar T, PointRange<N> R>
-[[nodiscard]] bool append_points(Array<Vec<N, T>>& points, R& range, std::size_t limit) {
+[[nodiscard]] std::optional<Error> for_each_point(R& range, const std::invocable<const Vec<N, T>&> auto& take) {
+    std::optional<Error> error;
+    std::size_t count = 0;
+    const int left_over = read_points<N, T>(range, [&](const Vec<N, T>& point) {
+        ++count;
+        error = take(point);
+        return !error;
+    });
+    if (left_over == 0) return error;
+    return Error(ErrorCode::BadCount, "point {} is unfinished: the count of numbers is no multiple of {}", count,
+                 std::size_t{N});
+}
+
+/// Appends `range` to `points`. Fails with `too_many`, without reading on, if that would make them more than `limit`.
+template <int N, Scalar T, PointRange<N> R>
+[[nodiscard]] std::optional<Error> append_points(Array<Vec<N, T>>& points, R& range, std::size_t limit,
+                                                 const Error& too_many) {
     if constexpr (requires { std::size(range); }) {
-        const auto count = static_cast<std::size_t>(std::size(range));
-        if (count > limit - points.size()) return false;
+        const std::size_t count = static_cast<std::size_t>(std::size(range)) / (Scalar<ElementOf<R>> ? N : 1);
+        if (count > limit - points.size()) return too_many;
         points.reserve_more(count);
     }
-    for (const auto& point : range) {
+    return for_each_point<N, T>(range, [&](const Vec<N, T>& point) -> std::optional<Error> {
         // A range without a size can only be checked as it is read.
-        if (points.size() == limit) return false;
-        points.push_back(Vec<N, T>(point));
-    }
-    return true;
+        if (points.size() == limit) return too_many;
+        points.push_back(point);
+        return {};
+    });
 }
 
 /// What is wrong with the first point that no shape can be built from, if there is one.
@@ -46,4 +62,4 @@ template <int N, Scalar T>
     return bounds;
 }
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

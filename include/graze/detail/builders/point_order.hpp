@@ -4,7 +4,7 @@
 #include <graze/detail/core/array.hpp>
 #include <graze/math/vec.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 /// Lexicographic order: by x, then y, then z.
 struct PointOrder {
@@ -19,14 +19,14 @@ struct PointOrder {
 
 /// Sorts `items`, and keeps one of each.
 template <class Item, std::strict_weak_order<Item, Item> Order>
-void sort_distinct(Array<Item>& items, const Order& order) {
+GRAZE_OWN_COPY void sort_distinct(Array<Item>& items, const Order& order) {
     std::sort(items.begin(), items.end(), order);
     items.truncate(static_cast<std::size_t>(std::unique(items.begin(), items.end()) - items.begin()));
 }
 
 /// The result does not depend on the order of the points, nor on how often each occurs.
 template <Vector V>
-void sort_distinct(Array<V>& points) {
+GRAZE_OWN_COPY void sort_distinct(Array<V>& points) {
     // Adding zero turns -0 into 0.
     for (V& point : points) point += typename V::value_type(0);
     sort_distinct(points, PointOrder{});
@@ -39,4 +39,4 @@ template <Vector V>
                                       sorted.begin());
 }
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

@@ -10,7 +10,7 @@
 #include <graze/detail/core/array.hpp>
 #include <span>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 /// The edge from one vertex of a boundary to the next.
 struct BoundaryEdge {
@@ -101,4 +101,4 @@ template <Scalar T>
     return trace_rings(*pieces);
 }
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

@@ -18,14 +18,14 @@
 #include <cstdint>
 #include <graze/core/result.hpp>
 #include <graze/detail/core/array.hpp>
+#include <graze/detail/core/node_pool.hpp>
 #include <graze/detail/math/predicates.hpp>
 #include <iterator>
 #include <memory_resource>
 #include <optional>
-#include <set>
 #include <span>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 /// How often the outline, and all the holes together, wind around a point.
 struct Winding {
@@ -37,8 +37,15 @@ struct Winding {
     friend Winding operator+(const Winding& a, const Winding& b) { return {a.outline + b.outline, a.holes + b.holes}; }
 };
 
+/// Whether the points with these winding numbers are solid. It must be false where both are zero.
+using SolidRule = bool (*)(const Winding&);
+
+/// A point of any scalar, or of an integer grid.
+template <class V>
+concept PlanePoint = Vector2<V> || std::same_as<V, IntVec2>;
+
 /// The order of the sweep. It goes from left to right, and leans a little so that no edge is parallel to its line.
-template <Vector2 V>
+template <PlanePoint V>
 [[nodiscard]] GRAZE_INLINE bool sweeps_before(const V& a, const V& b) {
     return a.x != b.x ? a.x < b.x : a.y < b.y;
 }
@@ -52,12 +59,29 @@ struct SweepEdge {
     Winding step;            ///< What crossing it upwards adds.
 };
 
+/// The edge from `a` to `b`, where `step` is what crossing it from its right to its left adds.
+template <Scalar T>
+[[nodiscard]] SweepEdge<T> directed_edge(const Vec<2, T>& a, const Vec<2, T>& b, std::uint32_t part,
+                                         const Winding& step) {
+    if (sweeps_before(a, b)) return {.first = a, .last = b, .part = part, .step = step};
+    return {.first = b, .last = a, .part = part, .step = {.outline = -step.outline, .holes = -step.holes}};
+}
+
+/// Whether two segments cross at a point that is an end of neither. Exact.
+template <PlanePoint V>
+[[nodiscard]] bool segments_cross(const V& a, const V& b, const V& c, const V& d) {
+    return orientation(a, b, c) * orientation(a, b, d) < 0 && orientation(c, d, a) * orientation(c, d, b) < 0;
+}
+
 /// A segment of the boundary, with the solid on its left. It ends where the piece `next` starts.
 template <Scalar T>
 struct BoundaryPiece {
     Vec<2, T> start{};
     std::uint32_t part = 0;
     std::uint32_t next = 0;
+
+    /// The piece itself if the solid is above it. Otherwise an earlier piece that bounds the same connected solid.
+    std::uint32_t floor = 0;
 };
 
 /// Finds the boundary of the solid in one sweep, with exact predicates. Edges are cut where a vertex touches them, and
@@ -68,11 +92,14 @@ public:
     /// The most edges that may lie on each other. More could take quadratic time.
     static constexpr std::size_t max_coincident = 16;
 
-    [[nodiscard]] static Result<Array<BoundaryPiece<T>>> run(Array<SweepEdge<T>> edges) {
+    /// The pieces are in the order of their first ends, and from bottom to top at each. Without a `rule`, the winding
+    /// numbers must be those of an outline with separate holes inside it.
+    [[nodiscard]] static Result<Array<BoundaryPiece<T>>> run(Array<SweepEdge<T>> edges, SolidRule rule = nullptr) {
         std::sort(edges.begin(), edges.end(), [](const SweepEdge<T>& a, const SweepEdge<T>& b) {
-            return a.first != b.first ? sweeps_before(a.first, b.first) : a.part < b.part;
+            if (a.first != b.first) return sweeps_before(a.first, b.first);
+            return a.part != b.part ? a.part < b.part : sweeps_before(a.last, b.last);
         });
-        BoundarySweep sweep(edges);
+        BoundarySweep sweep(edges, rule);
         for (const Vec<2, T>& event : distinct_ends(edges)) {
             if (const std::optional<Error> error = sweep.advance_to(event)) return *error;
         }
@@ -89,9 +116,10 @@ private:
         const SweepEdge<T>* edge = nullptr;
         Winding above;
         std::uint32_t piece = no_piece;
+        std::uint32_t floor = no_piece;  ///< Where there is solid just above it: a piece that bounds that solid.
 
-        /// Whether the boundary runs along it in the direction of the sweep.
-        [[nodiscard]] bool runs_forward() const { return edge->step.is_solid(); }
+        /// Whether its piece runs in the direction of the sweep.
+        [[nodiscard]] bool runs_forward() const { return floor == piece; }
     };
 
     /// From bottom to top, just after the current event. One of any two edges that are compared passes through it.
@@ -108,7 +136,8 @@ private:
             int order = side(a, *event) - side(b, *event);
             // Both pass through the event, so their directions decide; then their indices, if they lie on each other.
             if (order == 0) order = side(a, b.edge->last);
-            return order != 0 ? order > 0 : a.edge->part < b.edge->part;
+            if (order != 0) return order > 0;
+            return a.edge->part != b.edge->part ? a.edge->part < b.edge->part : a.edge < b.edge;
         }
     };
 
@@ -117,8 +146,9 @@ private:
         bool leaves = false;
     };
 
-    explicit BoundarySweep(const Array<SweepEdge<T>>& edges)
-        : upcoming_(edges),
+    BoundarySweep(const Array<SweepEdge<T>>& edges, SolidRule rule)
+        : rule_(rule),
+          upcoming_(edges),
           pool_(edges.memory()),
           active_edges_(IsLower{&event_}, &pool_),
           outgoing_(edges.memory()),
@@ -157,8 +187,7 @@ private:
 
         const ActiveEdge* below = upper != active_edges_.begin() ? &*std::prev(upper) : nullptr;
         const ActiveEdge* above = upper != active_edges_.end() ? &*upper : nullptr;
-        if (const std::optional<Error> error = update_windings(below != nullptr ? below->above : Winding{}))
-            return error;
+        if (const std::optional<Error> error = update_windings(below != nullptr ? *below : ActiveEdge{})) return error;
         link_incident_pieces();
         for (const ActiveEdge& active : outgoing_) active_edges_.insert(upper, active);
 
@@ -169,19 +198,27 @@ private:
     }
 
     /// Counts the winding up through the edges that leave the event, a bundle of coincident ones at a time.
-    std::optional<Error> update_windings(Winding winding) {
+    std::optional<Error> update_windings(const ActiveEdge& below) {
+        Winding winding = below.above;
+        std::uint32_t floor = below.floor;
         for (std::size_t begin = 0, end = 1; begin < outgoing_.size(); begin = end++) {
             while (end < outgoing_.size() && IsLower::side(outgoing_[begin], outgoing_[end].edge->last) == 0) ++end;
             const std::span<ActiveEdge> bundle(outgoing_.data() + begin, end - begin);
             if (bundle.size() > max_coincident) {
                 return Error(ErrorCode::SelfIntersection, "too many edges lie on edge {}", bundle[0].edge->part);
             }
-            const bool was_solid = winding.is_solid();
+            const bool was_solid = is_solid(winding);
             for (ActiveEdge& active : bundle) active.above = winding = winding + active.edge->step;
-            if (!winding_error_) winding_error_ = find_bad_winding(winding, bundle.back().edge->part);
-            if (winding.is_solid() != was_solid) start_piece(bundle, winding.is_solid());
+            if (rule_ == nullptr && !winding_error_)
+                winding_error_ = find_bad_winding(winding, bundle.back().edge->part);
+            if (is_solid(winding) != was_solid) floor = start_piece(bundle, !was_solid, floor);
+            for (ActiveEdge& active : bundle) active.floor = floor;
         }
         return std::nullopt;
+    }
+
+    [[nodiscard]] bool is_solid(const Winding& winding) const {
+        return rule_ != nullptr ? rule_(winding) : winding.is_solid();
     }
 
     static std::optional<Error> find_bad_winding(const Winding& winding, std::uint32_t part) {
@@ -198,15 +235,17 @@ private:
         return std::nullopt;
     }
 
-    /// The first edge that runs in the boundary's direction stands for the bundle.
-    void start_piece(std::span<ActiveEdge> bundle, bool forward) {
-        for (ActiveEdge& active : bundle) {
-            if (active.runs_forward() != forward) continue;
-            active.piece = static_cast<std::uint32_t>(pieces_.size());
-            pieces_.push_back({.part = active.edge->part});
-            incident_.push_back({active.piece, forward});
-            return;
-        }
+    /// The first edge that runs in the boundary's direction stands for the bundle, or else its first edge. Takes the
+    /// floor beneath the bundle, and returns the one above it.
+    std::uint32_t start_piece(std::span<ActiveEdge> bundle, bool forward, std::uint32_t floor) {
+        const auto along = std::find_if(bundle.begin(), bundle.end(), [&](const ActiveEdge& active) {
+            return active.edge->step.is_solid() == forward;
+        });
+        ActiveEdge& active = along != bundle.end() ? *along : bundle[0];
+        active.piece = static_cast<std::uint32_t>(pieces_.size());
+        pieces_.push_back({.part = active.edge->part, .floor = forward ? active.piece : floor});
+        incident_.push_back({active.piece, forward});
+        return forward ? active.piece : no_piece;
     }
 
     /// Around an event, pieces alternately leave and arrive. The two that bound one wedge of solid are joined.
@@ -219,22 +258,21 @@ private:
     }
 
     static std::optional<Error> find_crossing(const ActiveEdge* a, const ActiveEdge* b) {
-        const auto straddles = [](const ActiveEdge& active, const ActiveEdge& other) {
-            return IsLower::side(other, active.edge->first) * IsLower::side(other, active.edge->last) < 0;
-        };
-        if (a == nullptr || b == nullptr || !straddles(*a, *b) || !straddles(*b, *a)) return std::nullopt;
+        if (a == nullptr || b == nullptr) return std::nullopt;
+        if (!segments_cross(a->edge->first, a->edge->last, b->edge->first, b->edge->last)) return std::nullopt;
         const auto [low, high] = std::minmax(a->edge->part, b->edge->part);
         return Error(ErrorCode::SelfIntersection, "edge {} crosses edge {}", low, high);
     }
 
+    SolidRule rule_;
     std::span<const SweepEdge<T>> upcoming_;
     Vec<2, T> event_{};
-    std::pmr::unsynchronized_pool_resource pool_;
-    std::pmr::set<ActiveEdge, IsLower> active_edges_;
+    NodePool pool_;
+    PooledSet<ActiveEdge, IsLower> active_edges_;
     Array<ActiveEdge> outgoing_;     ///< The edges that leave the event, from bottom to top.
     Array<IncidentPiece> incident_;  ///< The pieces that meet at the event, counterclockwise.
     Array<BoundaryPiece<T>> pieces_;
     std::optional<Error> winding_error_;
 };
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

@@ -15,9 +15,10 @@
 #include <algorithm>
 #include <array>
 #include <graze/detail/builders/polygon_boundary.hpp>
+#include <graze/detail/core/node_pool.hpp>
 #include <utility>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 /// Triangles between the corners of a polygon. Where rings touch, each wedge of solid has a vertex of its own.
 template <Scalar T>
@@ -188,8 +189,8 @@ private:
     Array<Link> links_;
     Array<Interval> intervals_;         ///< By floor.
     Array<std::uint32_t> floor_under_;  ///< By ceiling.
-    std::pmr::unsynchronized_pool_resource pool_;
-    std::pmr::set<std::uint32_t, IsLower> floors_;
+    NodePool pool_;
+    PooledSet<std::uint32_t, IsLower> floors_;
 };
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

@@ -7,7 +7,7 @@
 #include <cmath>
 #include <graze/math/vec.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 /// The finest scalar of the same kind as `T`.
 template <Scalar T>
@@ -37,4 +37,4 @@ inline int exponent_above(Fixed value) {
     return static_cast<int>(std::bit_width(static_cast<std::uint64_t>(value.raw()))) - int{Fixed::fraction_bits};
 }
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail
