@@ -27,14 +27,25 @@ void check_polygon(test::FuzzInput& input) {
     std::vector<std::vector<Vec<2, T>>> rings;
     do rings.push_back(input.points<2, T>(input.byte()));
     while (!input.empty());
-    const auto polygon = Polygon<2, T>::from_outline(rings[0], std::span(rings).subspan(1));
-    if (!polygon) return;
+    const auto holes = std::span(rings).subspan(1);
+    const auto plain = Polygon<2, T>::from_outline(rings[0], holes);
+    const auto polygon = plain ? plain : Polygon<2, T>::from_outline(rings[0], holes, {.fill_rule = FillRule::EvenOdd});
+    if (!polygon) {
+        expect(polygon.error().code() != ErrorCode::BadHole, "a fill rule takes any holes");
+        return;
+    }
 
     const detail::PolygonData<T>& data = detail::Internals::of(*polygon);
     expect(math::is_finite(data.moments.center) && data.moments.volume >= T(0), "the moments make sense");
     for (std::size_t edge = 0; edge < data.boundary.edges.size(); ++edge) {
         expect(data.boundary.vertices[edge] != data.boundary.end_of(edge), "every edge has a length");
         expect(data.contains(data.boundary.vertices[edge]), "the boundary is inside");
+    }
+    // A repair rounds the crossings, so there the exact answer is that of the repaired rings.
+    if (!detail::find_boundary<T>(data.input.points, data.input.ring_ends, data.input.points.memory())) {
+        rings.clear();
+        for (std::size_t i = 0; i < polygon->ring_count(); ++i)
+            rings.emplace_back(polygon->ring(i).begin(), polygon->ring(i).end());
     }
     for (const Vec<2, T>& point : probes) {
         const bool contained = data.contains(point);
