@@ -1,4 +1,5 @@
-// A cloth against building a Mesh of it, particles against a plain hashed grid, and single impacts.
+// A cloth against building a Mesh of it and on a scanned one, particles against a plain hashed grid, and single
+// impacts.
 
 #include <benchmark/benchmark.h>
 
@@ -12,7 +13,9 @@
 #include <tuple>
 #include <vector>
 
+#include "bench_model.hpp"
 #include "deformable/sheet.hpp"
+#include "draped_cloth.hpp"
 #include "support/random.hpp"
 
 namespace {
@@ -78,6 +81,49 @@ void cloth_frame(benchmark::State& state, ClothShape shape) {
                 graze::Mesh3f::from_triangles(frames[frame % frames.size()], indices)->is_closed());
         });
     state.counters["contacts"] = contacts / static_cast<double>(state.iterations());
+    state.counters["mesh_builds"] = own / build;
+}
+
+enum class Query : std::uint8_t { Contacts, ContactsWithMotion, Impacts };
+
+/// 326 triangles on the scanned object, each over about 50 of its own. `gap` is from the middle of the cloth to the
+/// mesh.
+void cloth_on_mesh(benchmark::State& state, Query query, float gap) {
+    const auto mesh = *graze::Mesh3f::from_triangles(bench::model().vertices, bench::model().indices);
+    const bench::DrapedCloth draped = bench::drape(mesh, 26, 326, gap);
+    auto cloth = *graze::DeformableMesh3f::from_triangles(draped.vertices, draped.indices, {.thickness = 0.2F});
+    Points before = draped.vertices;
+    for (glm::vec3& vertex : before) vertex += glm::vec3(0.005F, 0.05F, 0);
+    if (query != Query::Contacts) *cloth.set_motion(before, draped.vertices);
+    double results = 0;
+    const auto count = [&](const auto& /*result*/) { ++results; };
+    while (state.KeepRunning()) {
+        if (query == Query::Impacts) for_each_impact(cloth, mesh, count);
+        else for_each_contact(cloth, mesh, count);
+    }
+    state.counters["results"] = results / static_cast<double>(state.iterations());
+}
+
+/// One edit of a collider of 20,000 triangles and the update after it, against building that mesh.
+void cloth_collider(benchmark::State& state) {
+    const std::vector<std::uint32_t> indices = test::sheet_indices(101);
+    std::array<Points, 2> frames;
+    for (std::size_t frame = 0; frame < frames.size(); ++frame) {
+        const auto vertices =
+            test::sheet_vertices(101, [&](double u, double v) { return waving(u, v, frame == 0 ? 0 : 1); });
+        frames[frame].assign(vertices.begin(), vertices.end());
+    }
+    graze::World3f world;
+    const graze::ColliderId id = *world.add(*graze::Mesh3f::from_triangles(frames[1], indices, {.deformable = true}));
+    const auto [own, build] = race(
+        state,
+        [&](std::size_t frame) {
+            world.set_vertices(id, frames[frame % 2]);
+            world.update();
+        },
+        [&](std::size_t frame) {
+            benchmark::DoNotOptimize(graze::Mesh3f::from_triangles(frames[frame % 2], indices)->is_closed());
+        });
     state.counters["mesh_builds"] = own / build;
 }
 
@@ -187,6 +233,13 @@ void feature_impact(benchmark::State& state, bool edges) {
 BENCHMARK_CAPTURE(cloth_frame, waving, waving)->UseManualTime()->Unit(benchmark::kMillisecond);
 BENCHMARK_CAPTURE(cloth_frame, folded, folded)->UseManualTime()->Unit(benchmark::kMillisecond);
 BENCHMARK_CAPTURE(cloth_frame, rolled, rolled)->UseManualTime()->Unit(benchmark::kMillisecond);
+BENCHMARK_CAPTURE(cloth_on_mesh, resting, Query::Contacts, 0.05F)->Unit(benchmark::kMillisecond);
+BENCHMARK_CAPTURE(cloth_on_mesh, resting_with_motion, Query::ContactsWithMotion, 0.05F)->Unit(benchmark::kMillisecond);
+BENCHMARK_CAPTURE(cloth_on_mesh, sunk, Query::Contacts, -0.02F)->Unit(benchmark::kMillisecond);
+BENCHMARK_CAPTURE(cloth_on_mesh, sunk_with_motion, Query::ContactsWithMotion, -0.02F)->Unit(benchmark::kMillisecond);
+BENCHMARK_CAPTURE(cloth_on_mesh, resting_impacts, Query::Impacts, 0.05F)->Unit(benchmark::kMillisecond);
+BENCHMARK_CAPTURE(cloth_on_mesh, sunk_impacts, Query::Impacts, -0.02F)->Unit(benchmark::kMillisecond);
+BENCHMARK(cloth_collider)->UseManualTime()->Unit(benchmark::kMillisecond);
 BENCHMARK_CAPTURE(particle_neighbors, shuffled, false)->Arg(4)->Arg(30)->UseManualTime()->Unit(benchmark::kMillisecond);
 BENCHMARK_CAPTURE(particle_neighbors, ordered, true)->Arg(4)->Arg(30)->UseManualTime()->Unit(benchmark::kMillisecond);
 BENCHMARK(particles_move)->Iterations(200)->Unit(benchmark::kMillisecond);

@@ -113,6 +113,57 @@ void portal_cast(benchmark::State& state, bool is_ray) {
         });
 }
 
+/// 2,000 crates that never sleep, in layers on a floor 20 across. The walls of a plain world hold them in.
+template <class W>
+struct Heap {
+    Heap(W empty, bool has_walls)
+        : world(std::move(empty)),
+          solver({.gravity = {0, -10, 0}, .material = {.kinetic_friction = 0.5F}, .time_to_sleep = unbounded<float>}) {
+        const Aabb3f floor{{0, -1, 0}, {20, 0, 20}};
+        *world.add(floor, {.motion = Motion::Static});
+        for (const Aabb3f& wall : {Aabb3f{{-1, 0, 0}, {0, 9, 20}}, Aabb3f{{20, 0, 0}, {21, 9, 20}},
+                                   Aabb3f{{0, 0, -1}, {20, 9, 0}}, Aabb3f{{0, 0, 20}, {20, 9, 21}}}) {
+            if (has_walls) *world.add(wall, {.motion = Motion::Static});
+        }
+        test::Random random(2);
+        for (int i = 0; i < 2000; ++i) {
+            const Pose3f pose{Vec3f(i % 20, i / 400, i / 20 % 20) + Vec3f(0.5F), random.rotation<3, float>()};
+            *solver.add(world, *world.add(Aabb3f{Vec3f(-0.35F), Vec3f(0.35F)}, {.pose = pose}));
+        }
+    }
+
+    std::size_t step() {
+        world.update();
+        solver.step(world, 1.0F / 60);
+        return solver.impacts().size();
+    }
+
+    W world;
+    Solver3f solver;
+};
+
+void against_plain_heap(benchmark::State& state, auto& ours) {
+    Heap<World3f> plain({}, true);
+    for (int frame = 0; frame < 180; ++frame) benchmark::DoNotOptimize(ours.step() + plain.step());
+    against_plain(state, 1, [&](std::size_t) { return ours.step(); }, [&](std::size_t) { return plain.step(); });
+}
+
+void wrapped_step(benchmark::State& state) {
+    Heap heap(WrappedWorld3f(*Wrapping3f::from_periods({20, 0, 20})), false);
+    against_plain_heap(state, heap);
+}
+
+/// Each portal leads from the wall at x = 0 to that at z = 0, and the heap lies in all of them.
+void portal_step(benchmark::State& state) {
+    Heap<PortalWorld3f> heap({}, true);
+    for (std::int64_t i = 0; i < state.range(0); ++i) {
+        const auto along = static_cast<float>(4 + 4 * i);
+        const Pose3f west{{0, 1.5F, along}, Rotation3f(math::pi<float> / 2, {0, 1, 0})};
+        *heap.world.add_portal(*Portal3f::from_openings(west, {{along, 1.5F, 0}}, {1.5F, 1.5F}));
+    }
+    against_plain_heap(state, heap);
+}
+
 enum class Outline : std::uint8_t { Disc, Capsule, Pentagon };
 
 /// Contacts between neighbors, of which about half touch, and rays at them. The flat shapes have the same numbers.
@@ -151,6 +202,8 @@ void curved_query(benchmark::State& state) {
 }
 
 BENCHMARK(wrapped_frame)->Arg(1)->Arg(3)->Unit(benchmark::kMillisecond);
+BENCHMARK(wrapped_step)->Unit(benchmark::kMillisecond);
+BENCHMARK(portal_step)->Arg(1)->Arg(4)->Unit(benchmark::kMillisecond);
 BENCHMARK(wrapped_raycast);
 BENCHMARK(wrapped_sweep);
 BENCHMARK_CAPTURE(portal_cast, ray, true);

@@ -5,7 +5,7 @@
 #include <graze/math/aliases.hpp>
 #include <graze/math/scalar.hpp>
 
-namespace graze {
+namespace GRAZE_NAMESPACE {
 
 class Error;
 template <class T>
@@ -64,6 +64,10 @@ class TileGrid;
 GRAZE_ALIASES(TileGrid);
 
 template <int N, Scalar T>
+struct TileShape;
+GRAZE_ALIASES(TileShape);
+
+template <int N, Scalar T>
 class AnyShape;
 GRAZE_ALIASES(AnyShape);
 
@@ -116,6 +120,10 @@ struct SolverContact;
 GRAZE_ALIASES(SolverContact);
 
 template <int N, Scalar T>
+struct Character;
+GRAZE_ALIASES(Character);
+
+template <int N, Scalar T>
 struct CharacterState;
 GRAZE_ALIASES(CharacterState);
 
@@ -141,4 +149,4 @@ GRAZE_ALIASES_IN(3, HeightField);
 
 struct ContactEvent;
 
-}  // namespace graze
+}  // namespace GRAZE_NAMESPACE

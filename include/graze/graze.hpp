@@ -8,6 +8,9 @@
 #undef min
 #undef max
 
+#include <graze/core/config.hpp>
+GRAZE_PUSH_WARNINGS
+
 #include <graze/broadphase/broadphase.hpp>
 #include <graze/broadphase/dynamic_bvh.hpp>
 #include <graze/broadphase/orthant_tree.hpp>
@@ -21,6 +24,7 @@
 #include <graze/queries/contact_batch.hpp>
 #include <graze/queries/distance.hpp>
 #include <graze/queries/manifold.hpp>
+#include <graze/queries/overlapping_parts.hpp>
 #include <graze/queries/overlaps.hpp>
 #include <graze/queries/point_queries.hpp>
 #include <graze/queries/probe_batch.hpp>
@@ -31,6 +35,7 @@
 #include <graze/response/depenetrate.hpp>
 #include <graze/response/integrate.hpp>
 #include <graze/response/move_character.hpp>
+#include <graze/response/move_characters.hpp>
 #include <graze/response/resolve.hpp>
 #include <graze/response/solver.hpp>
 #include <graze/response/solver_contact.hpp>
@@ -56,8 +61,10 @@
 #include <graze/shapes/sphere.hpp>
 #include <graze/shapes/support_shape.hpp>
 #include <graze/shapes/tile_grid.hpp>
+#include <graze/shapes/tile_shape.hpp>
 #include <graze/shapes/triangle.hpp>
 #include <graze/world/world.hpp>
 
+GRAZE_POP_WARNINGS
 #pragma pop_macro("max")
 #pragma pop_macro("min")

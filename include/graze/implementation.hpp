@@ -65,12 +65,16 @@
 #endif
 
 #include <graze/graze.hpp>
+#include <graze/io/io.hpp>
 
 // Only the engine needs this one, and it needs all the shapes first.
 #include <graze/detail/shapes/built_in_shapes.hpp>
 
+// The entry point of `subtract` and `unite`, which `graze.hpp` leaves out.
+#include <graze/detail/shapes/polygon_clipping.hpp>
+
 // Authoring builds its hulls in double for float, and also in 2D for 3D, so a space brings those builders with it.
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 #if !defined(GRAZE_BUILD_2D) && (defined(GRAZE_BUILD_2F) || defined(GRAZE_BUILD_3F) || defined(GRAZE_BUILD_3D))
 GRAZE_INSTANTIATE(build_polytope<2, double>)
 #endif
@@ -80,4 +84,4 @@ GRAZE_INSTANTIATE(build_polytope<3, double>)
 #if !defined(GRAZE_BUILD_2X) && defined(GRAZE_BUILD_3X)
 GRAZE_INSTANTIATE(build_polytope<2, Fixed>)
 #endif
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

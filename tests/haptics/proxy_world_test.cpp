@@ -227,6 +227,8 @@ TEST_CASE("a proxy gives no force on a NaN, in a solid at first, or from what it
     const Vec3f rest = rig.go(0, -0.099).position;
     for (const auto& step : {rig.go(nan, 0), rig.go(0, 1e20), rig.proxy.step(rig.world, {0, -1, 0}, 0)})
         CHECK((step.refused && step.force == Vec3f(0) && step.position == rest));
+    CHECK(std::string_view(rig.go(nan, 0).refusal).starts_with("the position"));
+    CHECK(std::string_view(rig.proxy.step(rig.world, {0, -1, 0}, 0).refusal).starts_with("time_step"));
     CHECK_NEAR(rig.go(0, -0.199).force, Vec3f(0, 20, 0), 0.01);
     rig.proxy.reset();
     CHECK(rig.go(0, -0.199).force == Vec3f(0));

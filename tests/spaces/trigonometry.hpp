@@ -124,7 +124,7 @@ struct Trigonometry {
 
 /// A curvature and a scalar as one type, with random shapes there.
 template <graze::Curvature K, class T>
-struct Surface : Trigonometry<K> {
+struct CurvedSurface : Trigonometry<K> {
     using Trig = Trigonometry<K>;
     using Scalar = T;
     using Vec = graze::Vec<3, T>;
@@ -173,12 +173,12 @@ struct Surface : Trigonometry<K> {
     }
 };
 
-using Globe2f = Surface<graze::Curvature::Spherical, float>;
-using Globe2d = Surface<graze::Curvature::Spherical, double>;
-using Globe2x = Surface<graze::Curvature::Spherical, graze::Fixed>;
-using Saddle2f = Surface<graze::Curvature::Hyperbolic, float>;
-using Saddle2d = Surface<graze::Curvature::Hyperbolic, double>;
-using Saddle2x = Surface<graze::Curvature::Hyperbolic, graze::Fixed>;
+using Globe2f = CurvedSurface<graze::Curvature::Spherical, float>;
+using Globe2d = CurvedSurface<graze::Curvature::Spherical, double>;
+using Globe2x = CurvedSurface<graze::Curvature::Spherical, graze::Fixed>;
+using Saddle2f = CurvedSurface<graze::Curvature::Hyperbolic, float>;
+using Saddle2d = CurvedSurface<graze::Curvature::Hyperbolic, double>;
+using Saddle2x = CurvedSurface<graze::Curvature::Hyperbolic, graze::Fixed>;
 
 }  // namespace test
 

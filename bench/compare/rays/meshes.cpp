@@ -4,7 +4,7 @@
 #include <cstdlib>
 #include <numbers>
 
-#include "demo/obj_file.hpp"
+#include "demo/model_file.hpp"
 
 namespace compare::rays {
 namespace {
@@ -29,7 +29,7 @@ demo::Level lumpy_ball() {
 
 Mesh load_or(const char* name, demo::Level (*generate)()) {
     const char* folder = std::getenv("GRAZE_DATA_DIR");
-    return {folder != nullptr && *folder != '\0' ? demo::load_obj(std::filesystem::path(folder) / "meshes" / name)
+    return {folder != nullptr && *folder != '\0' ? demo::load_model(std::filesystem::path(folder) / "meshes" / name)
                                                  : generate()};
 }
 

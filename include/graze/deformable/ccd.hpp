@@ -12,11 +12,14 @@
 #undef min
 #undef max
 
+#include <graze/core/config.hpp>
+GRAZE_PUSH_WARNINGS
+
 #include <array>
 #include <graze/detail/deformable/feature_ccd.hpp>
 #include <optional>
 
-namespace graze {
+namespace GRAZE_NAMESPACE {
 
 /// The points are the vertex and then the triangle's corners, at time 0 and at time 1. The triangle may have no area.
 template <Scalar T>
@@ -50,7 +53,8 @@ template <Scalar T>
     return travel / T(travel_divisor) + rounding_factor * detail::tolerance::length(size);
 }
 
-}  // namespace graze
+}  // namespace GRAZE_NAMESPACE
 
+GRAZE_POP_WARNINGS
 #pragma pop_macro("max")
 #pragma pop_macro("min")

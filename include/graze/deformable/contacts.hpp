@@ -7,7 +7,7 @@
 #include <graze/deformable/results.hpp>
 #include <graze/detail/deformable/contact_finder.hpp>
 
-namespace graze {
+namespace GRAZE_NAMESPACE {
 
 /// Calls `visit(contact)` once for each two triangles that are within the thickness of each other, at their nearest
 /// points, with `part_a < part_b`. Those that share a vertex are left out.
@@ -27,4 +27,4 @@ void for_each_contact(const DeformableMesh<3, T>& a, const DeformableMesh<3, T>&
         [&](const DeformableContact<3, T>& contact) { return detail::visit_and_continue(visit, contact); });
 }
 
-}  // namespace graze
+}  // namespace GRAZE_NAMESPACE

@@ -1,10 +1,11 @@
 #pragma once
 
+#include <graze/detail/core/memory.hpp>
 #include <graze/detail/deformable/mesh_topology.hpp>
 #include <graze/detail/deformable/moving_tree.hpp>
 #include <graze/shapes/mesh.hpp>
 
-namespace graze {
+namespace GRAZE_NAMESPACE {
 
 template <Scalar T>
 struct DeformableOptions {
@@ -12,7 +13,7 @@ struct DeformableOptions {
     /// that are just not adjacent will always be in contact.
     T thickness{};
     bool weld = true;  ///< Vertices that start at one position count as one for adjacency, as where a UV map is cut.
-    std::pmr::memory_resource* memory = std::pmr::get_default_resource();
+    std::pmr::memory_resource* memory = detail::default_memory();
 };
 
 /// What moving a mesh's vertices took.
@@ -99,7 +100,8 @@ public:
         return refit(false);
     }
 
-    /// As `set_vertices(end)`, and also tells the queries for impacts where each vertex came from.
+    /// As `set_vertices(end)`, and also tells the queries where each vertex came from: those for impacts, and
+    /// those for contacts with rigid shapes.
     template <PointRange<N> Start = std::initializer_list<Vec<N, T>>,
               PointRange<N> End = std::initializer_list<Vec<N, T>>>
     Result<Refit> set_motion(Start&& start, End&& end) {
@@ -140,11 +142,13 @@ private:
     template <PointRange<N> Vertices>
     static std::optional<Error> read(Vertices& vertices, detail::Array<Vec<N, T>>& buffer) {
         std::size_t count = 0;
-        for (const auto& vertex : vertices) {
+        const auto take = [&](const Vec<N, T>& vertex) -> std::optional<Error> {
             if (count == buffer.size())
                 return Error(ErrorCode::BadCount, "vertex {} is one too many for the mesh", count);
-            buffer[count++] = Vec<N, T>(vertex);
-        }
+            buffer[count++] = vertex;
+            return {};
+        };
+        if (const std::optional<Error> error = detail::for_each_point<N, T>(vertices, take)) return error;
         if (count < buffer.size())
             return Error(ErrorCode::BadCount, "there are {} vertices for a mesh of {}", count, buffer.size());
         return detail::find_bad_point<N, T>(buffer);
@@ -165,4 +169,4 @@ private:
 
 GRAZE_ALIASES_IN(3, DeformableMesh);
 
-}  // namespace graze
+}  // namespace GRAZE_NAMESPACE

@@ -7,7 +7,7 @@
 #include <graze/deformable/results.hpp>
 #include <graze/detail/deformable/impact_finder.hpp>
 
-namespace graze {
+namespace GRAZE_NAMESPACE {
 
 /// Calls `visit(impact)` once for each two features that touch, unless they share a vertex. If there are none, a mesh
 /// that starts without crossing itself also ends so.
@@ -27,4 +27,4 @@ void for_each_impact(const DeformableMesh<3, T>& a, const DeformableMesh<3, T>& 
         [&](const DeformableImpact<3, T>& impact) { return detail::visit_and_continue(visit, impact); });
 }
 
-}  // namespace graze
+}  // namespace GRAZE_NAMESPACE

@@ -6,10 +6,11 @@
 #include <graze/core/function_ref.hpp>
 #include <graze/core/result.hpp>
 #include <graze/detail/builders/point_input.hpp>
+#include <graze/detail/core/memory.hpp>
 #include <graze/detail/simd/vec_lanes.hpp>
 #include <initializer_list>
 
-namespace graze {
+namespace GRAZE_NAMESPACE {
 
 /// Finds the particles within a fixed radius of each other, or of a point. It is built anew each frame, which allocates
 /// only for more particles than ever before. Queries allocate nothing, and may run on many threads at once.
@@ -23,7 +24,7 @@ class ParticleGrid {
 public:
     static constexpr std::size_t max_size = std::size_t{1} << 28U;
 
-    ParticleGrid() : ParticleGrid(std::pmr::get_default_resource()) {}
+    ParticleGrid() : ParticleGrid(detail::default_memory()) {}
     explicit ParticleGrid(std::pmr::memory_resource* memory)
         : staged_(memory), slots_(memory), starts_(memory), ids_(memory), coordinates_(memory) {}
 
@@ -38,9 +39,8 @@ public:
     template <PointRange<N> Points = std::initializer_list<Vec<N, T>>>
     Result<std::size_t> build(Points&& positions, T radius) {
         staged_.clear();
-        if (!detail::append_points<N, T>(staged_, positions, max_size)) {
-            return Error(ErrorCode::TooLarge, "point {} is past the limit of a grid, max_size", max_size);
-        }
+        const Error past_limit(ErrorCode::TooLarge, "point {} is past the limit of a grid, max_size", max_size);
+        if (const auto error = detail::append_points<N, T>(staged_, positions, max_size, past_limit)) return *error;
         if (const std::optional<Error> error = find_shape_error(radius)) return *error;
         radius_ = radius;
         sort_into_slots();
@@ -128,11 +128,11 @@ private:
     void choose_hash(std::size_t count) {
         // Enough that the rows around a cell never overlap in the table.
         constexpr std::uint64_t min_slots = 1024;
-        const std::uint64_t slots = std::bit_ceil(std::max<std::uint64_t>(2 * count, min_slots));
-        const auto step = [slots](std::uint64_t fraction) {
-            return static_cast<std::uint32_t>(slots * fraction >> 32U) | 1U;
+        const std::uint64_t slot_count = std::bit_ceil(std::max<std::uint64_t>(2 * count, min_slots));
+        const auto step = [slot_count](std::uint64_t fraction) {
+            return static_cast<std::uint32_t>(slot_count * fraction >> 32U) | 1U;
         };
-        mask_ = static_cast<std::uint32_t>(slots - 1);
+        mask_ = static_cast<std::uint32_t>(slot_count - 1);
         if constexpr (N == 2) {
             rows_ = {step(0x9E3779B9)};
         } else {
@@ -227,4 +227,4 @@ private:
 
 GRAZE_ALIASES(ParticleGrid);
 
-}  // namespace graze
+}  // namespace GRAZE_NAMESPACE

@@ -4,8 +4,9 @@
 #include <cstdint>
 #include <graze/core/ids.hpp>
 #include <graze/queries/results.hpp>
+#include <graze/world/reports.hpp>
 
-namespace graze {
+namespace GRAZE_NAMESPACE {
 
 /// A contact in which `a` is a deformable mesh, and `part_a` its triangle. `point_a` is on its surface, half the
 /// thickness along the normal from the point of the triangle that `barycentric_a` names.
@@ -14,7 +15,8 @@ struct DeformableContact : Contact<N, T> {
     Vec<N, T> barycentric_a{};  ///< Weights of the triangle's corners. None is negative, and they add up to 1.
     Vec<N, T> barycentric_b{};  ///< Zero unless `b` is deformable too.
     /// Two deformable triangles pass through each other here. The depth is then their thickness alone, and the normal
-    /// is that of the face which the other would leave soonest.
+    /// is that of the face which the other would leave soonest. Against a rigid shape, the triangle has passed through
+    /// its surface here, and the depth takes it all the way back.
     bool crossing = false;
     ColliderId collider{};  ///< Null unless `b` is a world's collider.
     std::uint64_t user = 0;
@@ -38,4 +40,13 @@ struct DeformableImpact {
 
 GRAZE_ALIASES_IN(3, DeformableImpact);
 
-}  // namespace graze
+/// When the triangle `part_a` of a deformable mesh first touches a rigid shape. `point` and `normal` are those of that
+/// time, and the normal points out of the shape. `collider` is null unless the shape is a world's.
+template <int N, Scalar T>
+struct DeformableHit : WorldHit<N, T> {
+    Vec<N, T> barycentric_a{};  ///< Weights of the triangle's corners. None is negative, and they add up to 1.
+};
+
+GRAZE_ALIASES_IN(3, DeformableHit);
+
+}  // namespace GRAZE_NAMESPACE

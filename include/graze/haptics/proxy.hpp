@@ -1,14 +1,15 @@
 #pragma once
 
 #include <graze/core/result.hpp>
-#include <graze/detail/haptics/proxy_path.hpp>
+#include <graze/detail/haptics/felt_scene.hpp>
+#include <graze/detail/haptics/force_shading.hpp>
 #include <graze/detail/world/collide_pair.hpp>
 #include <graze/haptics/options.hpp>
 #include <graze/response/integrate.hpp>
 #include <graze/response/move_character.hpp>
 #include <graze/shapes/sphere.hpp>
 
-namespace graze {
+namespace GRAZE_NAMESPACE {
 
 /// The two calls that a device's driver must supply. Both are in the frame and the units of the scene.
 template <class D, int N, class T>
@@ -19,12 +20,7 @@ concept HapticDevice = requires(D& device, const Vec<N, T>& force) {
 
 /// What a `HapticProxy` asks of a world.
 template <class W, int N, class T>
-concept HapticWorld = requires(const W& world, ColliderId id, const Sphere<N, T>& sphere) {
-    world.for_each_overlap(sphere, FunctionRef<bool(ColliderId)>{}, detail::ColliderPredicate{});
-    { world.contains(id) } -> std::convertible_to<bool>;
-    { world.options(id) } -> std::convertible_to<ColliderOptions<N, T>>;
-    { world.shape(id) } -> std::same_as<const AnyShape<N, T>&>;
-};
+concept HapticWorld = CharacterWorld<W, N, T>;
 
 /// A shape, or a world.
 template <class S, int N, class T>
@@ -36,8 +32,8 @@ concept HapticScene = ShapeIn<S, N, T> || HapticWorld<S, N, T>;
 template <int N, Scalar T>
 class HapticProxy {
 public:
-    /// The colliders near the proxy whose motion it can follow at one time.
-    static constexpr std::size_t max_watched = 16;
+    /// The moving colliders near the proxy that it can follow at one time. It takes the nearest.
+    static constexpr std::size_t max_watched = detail::FeltScene<N, T>::capacity;
 
     HapticProxy() = default;
 
@@ -67,7 +63,11 @@ public:
     HapticStep<N, T> step(const Scene& scene, const Vec<N, T>& position, T time_step) {
         if (!math::is_within(position, max_coordinate<T>) || !detail::is_time_step(time_step)) {
             state_.stretch.reset();
-            return {.position = state_.position, .refused = true};
+            state_.device.reset();
+            return {.position = state_.position,
+                    .refused = true,
+                    .refusal = detail::is_time_step(time_step) ? "the position is NaN or beyond max_coordinate"
+                                                               : "time_step must be from 1e-6 to 1e6"};
         }
         Path path = start_path(state_.engaged ? state_.position : position);
         if constexpr (Shape<Scene>) {
@@ -77,10 +77,10 @@ public:
             };
             return follow(whole, path, position, time_step);
         } else {
-            follow_moved_colliders(scene, path);
-            auto result = follow(shapes_of(scene, [](ColliderId /*any*/) { return true; }), path, position, time_step);
-            if (result.touching) detail::fill_materials(result.hit, 0, scene.options(result.hit.collider).material);
-            watch(scene, path, result);
+            HapticStep<N, T> result;
+            detail::CharacterAccess::with_scene<N, T>(
+                scene, std::as_const(options_.filter),
+                [&](const WorldView& world) { result = follow_in(world, path, position, time_step); });
             return result;
         }
     }
@@ -96,6 +96,7 @@ public:
 private:
     using V = Vec<N, T>;
     using Path = detail::ProxyPath<N, T>;
+    using WorldView = detail::CharacterScene<N, T>;
 
     /// The default skin is this much thinner than the depth at which the force saturates, and so too thin to feel.
     static constexpr T depth_per_skin = T(32);
@@ -109,18 +110,23 @@ private:
     /// A coefficient of friction at which nothing slides.
     static constexpr T no_slip = T(1000);
 
-    struct Watched {
-        ColliderId id{};
-        Pose<N, T> pose{};
-        bool is_touched = false;
-    };
+    /// Moving colliders are followed from so many times the depth at which the force saturates. By default that is 10
+    /// cm, in which one that comes at a metre a second has shown its speed.
+    static constexpr T depths_per_zone = T(16);
+
+    /// The device's velocity is averaged over about so many steps, since its encoders are coarse.
+    static constexpr T steps_per_velocity = T(8);
 
     struct State {
         V position{};
-        std::optional<V> stretch{};  ///< From the device to the proxy, in the last step.
+        V lag{};                     ///< From the device to the proxy.
+        std::optional<V> stretch{};  ///< The same after force shading, in the last step.
+        std::optional<V> device{};
+        V velocity{};
         bool engaged = false;
         bool sliding = false;
-        InlineVector<Watched, max_watched> watched{};
+        ColliderId touched{};
+        detail::FeltScene<N, T> felt{};
     };
 
     [[nodiscard]] Path start_path(const V& position) const {
@@ -131,26 +137,46 @@ private:
     }
 
     GRAZE_NOINLINE HapticStep<N, T> follow(detail::ShapeSource<N, T> scene, Path& path, const V& device, T time_step) {
+        if (state_.device)
+            state_.velocity += ((device - *state_.device) / time_step - state_.velocity) / steps_per_velocity;
+        state_.device = device;
+
         // To be thrown out of a solid at the start would jerk the hand.
         state_.engaged = state_.engaged || path.is_clear(scene);
         if (!state_.engaged) return {.position = state_.position = device};
 
-        const V carried = path.position - state_.position;
+        const T carried = math::distance(path.position, state_.position);
         const T holding = math::max(state_.sliding ? T(0) : options_.static_friction, options_.kinetic_friction);
-        const T hand_moved = math::distance(state_.position - state_.stretch.value_or(V{}), device);
+        const T hand_moved = math::distance(state_.position - state_.lag, device);
         path.approach(scene, device, {holding, options_.kinetic_friction}, hand_moved, max_slides_per_step);
         state_.sliding = path.slid && path.touched;
         state_.position = path.position;
 
-        const V stretch = path.position - device;
-        // A scene changes in jumps, which damping would turn into knocks.
-        const V rate = state_.stretch ? (stretch - *state_.stretch - carried) / time_step : V{};
+        state_.lag = path.position - device;
+        const V stretch =
+            options_.smoothing > T(0) && path.touched ? shaded(scene, path, hand_moved + carried) : state_.lag;
+        const V rate = state_.stretch ? (stretch - *state_.stretch) / time_step : V{};
         state_.stretch = stretch;
         return {.force = force_of(stretch, rate),
                 .position = path.position,
                 .touching = path.touched.has_value(),
                 .sliding = state_.sliding,
-                .hit = path.touched.value_or(WorldHit<N, T>{})};
+                .hit = path.touched.value_or(WorldHit<N, T>{}),
+                .velocity = state_.velocity,
+                .stiffness = options_.stiffness,
+                .max_force = options_.max_force};
+    }
+
+    /// The stretch of a proxy that touches, after force shading. Hand and surface have moved by `moved` in all.
+    [[nodiscard]] V shaded(detail::ShapeSource<N, T> scene, const Path& path, T moved) const {
+        V stretch = state_.lag;
+        // In a sharp corner the force is shared between surfaces, and no one normal stands for them.
+        if (path.least_cosine >= detail::cos_sharp<T>) {
+            const V point = path.position - path.reaction * path.radius;
+            const V normal = detail::shaded_normal<N, T>(scene, point, path.reaction, options_.smoothing);
+            stretch = detail::rotated_along(stretch, path.reaction, normal);
+        }
+        return state_.stretch ? detail::without_jump(*state_.stretch, stretch, moved) : stretch;
     }
 
     [[nodiscard]] V force_of(const V& stretch, const V& rate) const {
@@ -167,58 +193,44 @@ private:
         return largest > allowed ? heading * allowed : force;
     }
 
-    template <HapticWorld<N, T> W>
-    [[nodiscard]] bool feels(const W& world, ColliderId id) const {
-        return detail::admits(options_.filter, id, world.options(id));
+    HapticStep<N, T> follow_in(const WorldView& world, Path& path, const V& device, T time_step) {
+        const T foresight = math::min(options_.max_force / options_.stiffness, max_coordinate<T> / depths_per_zone);
+        const T zone = world.moves != nullptr ? foresight * depths_per_zone : options_.max_jump;
+        state_.felt.advance(world, path.position, path.radius + path.skin * T(2) + zone, time_step);
+        if (state_.engaged) follow_movers(world, path);
+        HapticStep<N, T> result =
+            follow(shapes_of(world, [](ColliderId /*any*/) { return true; }), path, device, time_step);
+        state_.touched = result.hit.collider;
+        if (const auto collider = result.touching ? world.find(result.hit.collider) : std::nullopt) {
+            detail::fill_materials(result.hit, 0, collider->material);
+            result.local_point = state_.felt.to_local(world, *collider, result.hit.point);
+        }
+        return result;
     }
 
-    template <HapticWorld<N, T> W>
-    [[nodiscard]] auto shapes_of(const W& world, std::predicate<ColliderId> auto is_chosen) const {
+    [[nodiscard]] auto shapes_of(const WorldView& world, std::predicate<ColliderId> auto is_chosen) const {
         return [this, &world, is_chosen](const V& center, T radius, detail::ShapeVisitor<N, T> visit) {
-            const auto visit_collider = [&](ColliderId id) {
-                const ColliderOptions<N, T> collider = world.options(id);
-                visit(detail::proxy_at(world.shape(id), collider.pose), id, collider.user);
-            };
-            world.for_each_overlap(Sphere<N, T>{center, radius}, visit_collider,
-                                   [&](ColliderId id) { return is_chosen(id) && feels(world, id); });
+            state_.felt.search(world, center, radius, is_chosen, visit);
         };
     }
 
     /// A collider that has moved carries a haptic proxy that touched it, and pushes one that was in its path.
-    template <HapticWorld<N, T> W>
-    void follow_moved_colliders(const W& world, Path& path) const {
-        for (const Watched& seen : state_.watched) {
-            if (!world.contains(seen.id) || !world.options(seen.id).enabled) continue;
-            const Pose<N, T> now = world.options(seen.id).pose;
-            if (now == seen.pose) continue;
+    void follow_movers(const WorldView& world, Path& path) const {
+        state_.felt.for_each_mover(world, state_.position, [&](ColliderId mover, const V& shift) {
             // Where the proxy would be if it had moved with the collider. From there back to where it is, is its motion
             // relative to the collider.
-            Path relative_path = start_path(now.to_world(seen.pose.to_local(state_.position)));
-            if (!seen.is_touched) {
-                const auto mover = shapes_of(world, [&](ColliderId id) { return id == seen.id; });
-                relative_path.approach(mover, path.position, {no_slip, no_slip}, max_coordinate<T>);
-                if (!relative_path.touched) continue;
+            Path relative_path = start_path(state_.position + shift);
+            if (mover != state_.touched) {
+                relative_path.approach(shapes_of(world, [&](ColliderId id) { return id == mover; }), path.position,
+                                       {no_slip, no_slip}, max_coordinate<T>);
+                if (!relative_path.touched) return;
             }
             // The push is itself a move among the other colliders, so it cannot force the proxy through a wall.
             Path pushed = path;
-            pushed.approach(shapes_of(world, [&](ColliderId id) { return id != seen.id; }), relative_path.position, {},
+            pushed.approach(shapes_of(world, [&](ColliderId id) { return id != mover; }), relative_path.position, {},
                             max_coordinate<T>);
             path.position = pushed.position;
-        }
-    }
-
-    template <HapticWorld<N, T> W>
-    void watch(const W& world, const Path& path, const HapticStep<N, T>& result) {
-        state_.watched.clear();
-        if (!state_.engaged) return;
-        const ColliderId touched = result.hit.collider;
-        if (result.touching) state_.watched.push_back({touched, world.options(touched).pose, true});
-        const auto add_watched = [&](ColliderId id) {
-            state_.watched.push_back({id, world.options(id).pose});
-            return !state_.watched.full();
-        };
-        world.for_each_overlap(Sphere<N, T>{path.position, path.radius + path.skin * T(2) + options_.max_jump},
-                               add_watched, [&](ColliderId id) { return id != touched && feels(world, id); });
+        });
     }
 
     HapticOptions<T> options_{};
@@ -227,4 +239,4 @@ private:
 
 GRAZE_ALIASES(HapticProxy);
 
-}  // namespace graze
+}  // namespace GRAZE_NAMESPACE

@@ -3,8 +3,9 @@
 #include <array>
 #include <atomic>
 #include <concepts>
+#include <graze/core/config.hpp>
 
-namespace graze {
+namespace GRAZE_NAMESPACE {
 
 /// Hands snapshots of a scene from one thread to one other, and neither ever waits: a triple buffer.
 /// All copying and freeing happens on the thread that publishes.
@@ -38,4 +39,4 @@ private:
     unsigned read_ = 2;
 };
 
-}  // namespace graze
+}  // namespace GRAZE_NAMESPACE

@@ -10,18 +10,13 @@
 #include <graze/deformable/deformable_mesh.hpp>
 #include <graze/deformable/results.hpp>
 #include <graze/detail/deformable/triangle_gap.hpp>
+#include <graze/detail/geometry/barycentric.hpp>
 #include <graze/detail/geometry/triangle_normal.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 template <Scalar T>
 using DeformableVisitor = FunctionRef<bool(const DeformableContact<3, T>&)>;
-
-/// The point that `weights` name, less the first corner.
-template <Scalar T>
-[[nodiscard]] GRAZE_INLINE Vec<3, T> offset_in(const TriangleCorners<T>& corners, const Vec<3, T>& weights) {
-    return (corners[1] - corners[0]) * weights.y + (corners[2] - corners[0]) * weights.z;
-}
 
 /// For triangles that touch or cross, whose closest points give no direction: the face normal of least penetration.
 template <Scalar T>
@@ -130,4 +125,4 @@ private:
 
 }  // namespace GRAZE_ISA
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

@@ -8,7 +8,7 @@
 #include <graze/detail/deformable/impact_search.hpp>
 #include <optional>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 template <Scalar T>
 using FourPoints = std::array<Vec<3, T>, 4>;
@@ -49,4 +49,4 @@ template <Scalar T, std::size_t Count>
     return time ? std::optional(rounded_down<T>(*time)) : std::nullopt;
 }
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

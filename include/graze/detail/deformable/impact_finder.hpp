@@ -11,7 +11,7 @@
 #include <graze/deformable/deformable_mesh.hpp>
 #include <graze/deformable/results.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 template <Scalar T>
 class ImpactFinder {
@@ -85,4 +85,4 @@ private:
     Visitor visit_;
 };
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

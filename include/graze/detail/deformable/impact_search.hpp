@@ -19,7 +19,7 @@
 #include <graze/math/tolerance.hpp>
 #include <optional>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 /// `W` is `double` or `Fixed`.
 template <Scalar W, std::size_t Count>
@@ -157,4 +157,4 @@ private:
     W rounding_{};  ///< The most by which a computed height is wrong.
 };
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

@@ -6,7 +6,7 @@
 #include <graze/detail/builders/point_order.hpp>
 #include <span>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 /// The connectivity of a deformable mesh. It never changes.
 struct MeshTopology {
@@ -95,4 +95,4 @@ template <Scalar T>
     return welded_ids;
 }
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

@@ -7,7 +7,7 @@
 #include <graze/detail/bvh/bvh_refit.hpp>
 #include <graze/detail/bvh/bvh_walk.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 /// An eight-wide BVH over a fixed set of items whose boxes change. `box_of(item)` gives an item's present box.
 template <int N, Scalar T>
@@ -116,4 +116,4 @@ private:
     T built_cost_{};
 };
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

@@ -12,7 +12,7 @@
 #include <graze/detail/simd/vec_lanes.hpp>
 #include <graze/math/tolerance.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 /// Eight pairs in memory: the corners of one triangle, and then of the other.
 template <Scalar T>
@@ -209,4 +209,4 @@ private:
 };
 
 }  // namespace GRAZE_ISA
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

@@ -11,7 +11,7 @@
 #include <graze/detail/proxy/supporting_face.hpp>
 #include <graze/world/reports.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 template <int N, Scalar T>
 using ShapeVisitor = FunctionRef<void(const ShapeProxy<N, T>&, ColliderId, std::uint64_t user)>;
@@ -142,4 +142,4 @@ private:
     T slack_;
 };
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

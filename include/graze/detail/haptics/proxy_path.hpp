@@ -12,7 +12,7 @@
 
 #include <graze/detail/haptics/slide.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 /// The proxy starts to slide only if the tangential pull is more than `static_coefficient` times the pull into the
 /// surface, and then slides until it is `kinetic_coefficient` times that.
@@ -35,6 +35,8 @@ struct ProxyPath {
     T skin{};
     std::optional<WorldHit<N, T>> touched{};  ///< What holds it back in the end.
     bool slid = false;
+    V reaction{};       ///< If it touches: the unit direction in which the surfaces push it, without friction.
+    T least_cosine{1};  ///< Between the normal of `touched` and those of the other planes that it touches.
 
     [[nodiscard]] bool is_clear(ShapeSource<N, T> scene) const {
         return ConstraintPlanes<N, T>(scene, position, radius, slack(), skin * half<T>).planes.empty();
@@ -94,6 +96,10 @@ private:
         const ConstraintPlane<N, T>* const active = slide->active_plane;
         touched = active != nullptr ? std::optional(active->surface) : std::nullopt;
         if (!touched) return desired;
+        reaction = math::normalize_or(slide->motion() - desired, touched->normal);
+        least_cosine = T(1);
+        for (const ConstraintPlane<N, T>& plane : touching)
+            least_cosine = math::min(least_cosine, math::dot(plane.surface.normal, touched->normal));
 
         // Held or not, it comes to lie on that surface. Any mix of two allowed motions is allowed.
         const V onto_surface = Slide<N, T>::nearest_to(active->surface.normal * -active->gap, touching, slop)
@@ -126,4 +132,4 @@ private:
     }
 };
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

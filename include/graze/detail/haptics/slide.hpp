@@ -8,7 +8,7 @@
 #include <graze/detail/haptics/constraint_planes.hpp>
 #include <span>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 /// The motion nearest to a desired one that goes behind no plane: free, along one, along a crease, or into a corner.
 template <int N, Scalar T>
@@ -63,4 +63,4 @@ private:
     }
 };
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

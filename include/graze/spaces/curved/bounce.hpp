@@ -4,7 +4,7 @@
 #include <graze/queries/results.hpp>
 #include <graze/spaces/curved/space.hpp>
 
-namespace graze {
+namespace GRAZE_NAMESPACE {
 
 /// A mass that slides on a curved surface without spin. By default it cannot be moved.
 template <Curvature K, Scalar T>
@@ -25,9 +25,10 @@ GRAZE_CURVED_ALIASES(Body);
 template <Scalar T>
 struct BounceOptions {
     T restitution{};  ///< From 0 to 1.
+    T friction{};     ///< Coulomb's coefficient, from 0 to 1000. It brakes their sliding, and gives no spin.
 };
 
-/// Changes the velocities of two bodies that meet at a contact, without friction, and returns the size of the impulse.
+/// Changes the velocities of two bodies that meet at a contact, and returns the size of the impulse along the normal.
 /// That is 0 if they are parting. The normal acts on each body as it is after parallel transport to its position.
 /// On bad input nothing is changed.
 template <Curvature K, Scalar T>
@@ -47,6 +48,8 @@ Result<T> bounce(CurvedBody<K, T>& a, CurvedBody<K, T>& b, const Contact<3, T>& 
     }
     if (!is_up_to(options.restitution, T(1)))
         return Error(ErrorCode::BadArgument, "the restitution is not between 0 and 1");
+    if (!is_up_to(options.friction, T(1000)))
+        return Error(ErrorCode::BadArgument, "the friction is not from 0 to 1000");
     // Far above rounding: this only catches a normal that belongs to another point, or was never normalized.
     constexpr T max_length_error = detail::constant<T>(0.01);
     if (!math::is_within(contact.point, max_coordinate<T>) || !math::is_within(contact.normal, max_coordinate<T>) ||
@@ -60,9 +63,16 @@ Result<T> bounce(CurvedBody<K, T>& a, CurvedBody<K, T>& b, const Contact<3, T>& 
     const T inverse_mass_sum = a.inverse_mass + b.inverse_mass;
     if (approach <= T(0) || inverse_mass_sum == T(0)) return T(0);
     const T change = approach * (T(1) + options.restitution);
-    a.velocity -= at_a * (change * (a.inverse_mass / inverse_mass_sum));
-    b.velocity += at_b * (change * (b.inverse_mass / inverse_mass_sum));
+    const Vec<3, T> across_a = Space::perpendicular(a.position, at_a);
+    const Vec<3, T> across_b = Space::perpendicular(b.position, at_b);
+    const T slip = Space::dot(a.position, a.velocity, across_a) - Space::dot(b.position, b.velocity, across_b);
+    // Dividing keeps the product of a great friction and a great speed in range.
+    const bool sticks = options.friction > T(1) ? math::abs(slip) / options.friction <= change
+                                                : math::abs(slip) <= options.friction * change;
+    const T braking = sticks ? slip : math::copysign(options.friction * change, slip);
+    a.velocity -= (at_a * change + across_a * braking) * (a.inverse_mass / inverse_mass_sum);
+    b.velocity += (at_b * change + across_b * braking) * (b.inverse_mass / inverse_mass_sum);
     return change / inverse_mass_sum;
 }
 
-}  // namespace graze
+}  // namespace GRAZE_NAMESPACE

@@ -3,7 +3,7 @@
 #include <graze/detail/spaces/curved/bounds.hpp>
 #include <graze/spaces/curved/shapes.hpp>
 
-namespace graze {
+namespace GRAZE_NAMESPACE {
 
 /// A box for any broadphase: shapes that touch, or are within the sum of their margins, have boxes that do. It is tight
 /// but for rounding. For a shape or margin that is not valid it is inverted, which broadphases refuse.
@@ -22,4 +22,4 @@ template <CurvedShape S>
     return Box{V(box.min), V(box.max)}.padded(T(2) * detail::tolerance::epsilon<T>);
 }
 
-}  // namespace graze
+}  // namespace GRAZE_NAMESPACE

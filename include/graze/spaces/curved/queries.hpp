@@ -8,7 +8,7 @@
 #include <graze/queries/results.hpp>
 #include <graze/spaces/curved/shapes.hpp>
 
-namespace graze {
+namespace GRAZE_NAMESPACE {
 
 /// Touching counts. Of the options, only the margin plays a role.
 template <CurvedShape A, CurvedShape B>
@@ -91,4 +91,4 @@ template <CurvedShape S>
     return detail::cast_curved<curvature_of<S>, T>(start, step, T(1), target, false);
 }
 
-}  // namespace graze
+}  // namespace GRAZE_NAMESPACE

@@ -5,7 +5,7 @@
 #include <graze/detail/spaces/curved/shape_traits.hpp>
 #include <initializer_list>
 
-namespace graze {
+namespace GRAZE_NAMESPACE {
 
 /// Every point within `radius` of `center`.
 template <Curvature K, Scalar T>
@@ -34,11 +34,13 @@ public:
     template <PointRange<3> Points>
     static Result<CurvedPolygon> from_outline(Points&& outline) {
         CurvedPolygon polygon;
-        for (const auto& point : outline) {
+        const auto take = [&](const Vec<3, T>& point) -> std::optional<Error> {
             if (polygon.vertices_.full())
                 return Error(ErrorCode::TooLarge, "point {} is past the limit of max_vertices", max_vertices);
-            polygon.vertices_.push_back(Vec<3, T>(point));
-        }
+            polygon.vertices_.push_back(point);
+            return {};
+        };
+        if (const std::optional<Error> error = detail::for_each_point<3, T>(outline, take)) return *error;
         if (const std::optional<Error> error = polygon.orient()) return *error;
         return polygon;
     }
@@ -141,4 +143,4 @@ template <CurvedShape S, Curvature K = curvature_of<S>, Scalar T = CurvedScalarO
 
 }  // namespace detail
 
-}  // namespace graze
+}  // namespace GRAZE_NAMESPACE

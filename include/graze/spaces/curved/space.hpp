@@ -16,7 +16,7 @@
     GRAZE_CURVED_ALIASES_IN(Spherical, Name); \
     GRAZE_CURVED_ALIASES_IN(Hyperbolic, Name)
 
-namespace graze {
+namespace GRAZE_NAMESPACE {
 namespace detail {
 
 /// Floats are worked out in double and rounded once.
@@ -199,4 +199,4 @@ GRAZE_CURVED_ALIASES(Space);
 GRAZE_CURVED_ALIASES(Ray);
 GRAZE_CURVED_ALIASES(Pose);
 
-}  // namespace graze
+}  // namespace GRAZE_NAMESPACE

@@ -6,7 +6,7 @@
 #include <graze/world/reports.hpp>
 #include <span>
 
-namespace graze {
+namespace GRAZE_NAMESPACE {
 
 enum class PortalSide : std::uint8_t { A, B };
 
@@ -99,4 +99,4 @@ GRAZE_ALIASES(Portal);
 GRAZE_ALIASES(PortalCrossing);
 GRAZE_ALIASES(PortalPath);
 
-}  // namespace graze
+}  // namespace GRAZE_NAMESPACE

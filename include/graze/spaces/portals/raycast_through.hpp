@@ -4,9 +4,10 @@
 #include <graze/spaces/portals/options.hpp>
 #include <graze/spaces/portals/portal.hpp>
 
-namespace graze {
+namespace GRAZE_NAMESPACE {
 
-/// Follows a ray through the portals to its first hit. It goes through the wall that an opening is set in.
+/// Follows a ray through the portals to its first hit. It goes through the wall that an opening is set in, and
+/// meets a collider that is halfway through on both sides.
 /// Fails on a NaN, a negative `max_t`, and beyond `max_coordinate`.
 template <int N, Scalar T, class Phase, ColliderFilter Filter = QueryFilter>
 [[nodiscard]] Result<PortalPath<N, T>> raycast_through(const World<N, T, Phase>& world,
@@ -23,4 +24,4 @@ template <int N, Scalar T, class Phase, ColliderFilter Filter = QueryFilter>
                                  options.max_crossings);
 }
 
-}  // namespace graze
+}  // namespace GRAZE_NAMESPACE

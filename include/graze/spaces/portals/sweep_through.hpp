@@ -1,10 +1,11 @@
 #pragma once
 
 #include <graze/detail/spaces/portals/portal_sweep.hpp>
+#include <graze/detail/world/world_access.hpp>
 #include <graze/spaces/portals/options.hpp>
 #include <graze/spaces/portals/portal.hpp>
 
-namespace graze {
+namespace GRAZE_NAMESPACE {
 
 /// Sweeps a shape through the portals to its first hit. It goes into an opening if it is within the rim when it gets
 /// there, and comes out of the other when its center crosses. In between it collides on both sides, and with the rim,
@@ -29,4 +30,4 @@ template <int N, Scalar T, class Phase, Shape S, ColliderFilter Filter = QueryFi
     return detail::PortalSweep<N, T>(scene, portals, options).run(proxy, translation);
 }
 
-}  // namespace graze
+}  // namespace GRAZE_NAMESPACE

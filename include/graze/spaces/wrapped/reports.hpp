@@ -6,7 +6,7 @@
 #include <graze/world/reports.hpp>
 #include <span>
 
-namespace graze {
+namespace GRAZE_NAMESPACE {
 
 /// Its points are where `a` touches at its own pose.
 template <int N, Scalar T>
@@ -28,4 +28,4 @@ struct WrappedContact {
 GRAZE_ALIASES(WrappedManifold);
 GRAZE_ALIASES(WrappedContact);
 
-}  // namespace graze
+}  // namespace GRAZE_NAMESPACE

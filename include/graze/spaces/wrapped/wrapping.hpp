@@ -2,10 +2,11 @@
 
 #include <array>
 #include <graze/core/result.hpp>
+#include <graze/detail/world/periods.hpp>
 #include <graze/math/aabb.hpp>
 #include <graze/math/tolerance.hpp>
 
-namespace graze {
+namespace GRAZE_NAMESPACE {
 
 /// Which axes of a space wrap, and where. Its cell reaches from `origin()` up to `origin() + periods()`; along an axis
 /// whose period is 0 it has no end. By default nothing wraps.
@@ -57,12 +58,7 @@ public:
 
     /// The copy of `point` that is nearest to `anchor`.
     [[nodiscard]] Vec<N, T> nearest_copy(const Vec<N, T>& point, const Vec<N, T>& anchor) const {
-        return detail::generate<Vec<N, T>>([&](int axis) {
-            const T period = detail::at(periods_, axis);
-            const T x = detail::at(point, axis);
-            if (period == T(0)) return x;
-            return x + period * math::floor((detail::at(anchor, axis) - x) / period + detail::half<T>);
-        });
+        return detail::nearest_copy(point, anchor, periods_);
     }
 
     /// The shortest displacement from one point to another.
@@ -81,4 +77,4 @@ private:
 
 GRAZE_ALIASES(Wrapping);
 
-}  // namespace graze
+}  // namespace GRAZE_NAMESPACE

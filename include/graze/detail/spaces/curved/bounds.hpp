@@ -4,7 +4,7 @@
 
 #include <graze/detail/spaces/curved/outline.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 /// On each axis a shape reaches furthest from its point that is nearest to that pole.
 template <Scalar T>
@@ -56,4 +56,4 @@ template <Scalar T>
     return box;
 }
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

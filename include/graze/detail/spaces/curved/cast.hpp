@@ -7,7 +7,7 @@
 
 #include <graze/detail/spaces/curved/outline.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 template <Scalar T>
 struct CurvedEntry {
@@ -92,4 +92,4 @@ private:
     std::optional<CurvedEntry<T>> best_;
 };
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

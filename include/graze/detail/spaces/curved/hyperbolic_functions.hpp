@@ -5,7 +5,7 @@
 #include <graze/math/trigonometry.hpp>
 #include <graze/math/vec.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 /// The hyperbolic cosine that goes with a hyperbolic sine.
 template <Scalar T>
@@ -44,4 +44,4 @@ template <Scalar T>
     return scale * slope * sum;
 }
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

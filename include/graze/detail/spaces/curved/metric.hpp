@@ -10,7 +10,7 @@
 #include <graze/spaces/curved/curvature.hpp>
 #include <optional>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 /// A point and a unit tangent there.
 template <Scalar T>
@@ -164,4 +164,4 @@ struct Metric {
     }
 };
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

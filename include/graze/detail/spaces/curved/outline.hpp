@@ -7,7 +7,7 @@
 #include <graze/spaces/curved/space.hpp>
 #include <span>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 /// A geodesic segment, with a frame at its center.
 template <Curvature K, Scalar T>
@@ -102,4 +102,4 @@ struct CurvedOutline {
     }
 };
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

@@ -8,7 +8,7 @@
 #include <graze/queries/results.hpp>
 #include <graze/spaces/curved/shapes.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 template <CurvedShape S>
 using CurvedDiscOf = CurvedDisc<curvature_of<S>, CurvedScalarOf<S>>;
@@ -88,4 +88,4 @@ template <Curvature K, Scalar T>
     return Hit<3, T>{{}, static_cast<T>(entry->length / speed), V(surface.point), V(surface.along)};
 }
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

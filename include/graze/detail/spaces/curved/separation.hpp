@@ -8,7 +8,7 @@
 
 #include <graze/detail/spaces/curved/outline.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 /// A point of each shape, on one geodesic. Both headings are the direction in which `b` would leave `a`.
 template <Scalar T>
@@ -161,4 +161,4 @@ template <Curvature K, Scalar T>
             cores.distance - (a.radius + b.radius), cores.tolerance};
 }
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

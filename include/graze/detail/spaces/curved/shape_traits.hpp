@@ -6,7 +6,7 @@
 #include <graze/detail/spaces/curved/outline.hpp>
 #include <span>
 
-namespace graze {
+namespace GRAZE_NAMESPACE {
 
 template <Curvature K, Scalar T>
 struct CurvedDisc;
@@ -81,4 +81,4 @@ template <Curvature K, Scalar T>
 }
 
 }  // namespace detail
-}  // namespace graze
+}  // namespace GRAZE_NAMESPACE

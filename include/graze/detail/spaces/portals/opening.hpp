@@ -1,9 +1,10 @@
 #pragma once
 
+#include <graze/detail/proxy/placement.hpp>
 #include <graze/spaces/portals/portal.hpp>
 #include <span>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 /// One of the two openings of a portal in a list.
 template <int N, Scalar T>
@@ -11,6 +12,11 @@ struct Opening {
     const Portal<N, T>* portal = nullptr;
     std::size_t index = 0;
     PortalSide side = PortalSide::A;
+
+    explicit operator bool() const { return portal != nullptr; }
+
+    /// Its place among the openings of the list.
+    [[nodiscard]] std::size_t number() const { return index * 2 + (side == PortalSide::A ? 0 : 1); }
 
     [[nodiscard]] const Pose<N, T>& pose() const { return portal->opening(side); }
     [[nodiscard]] Vec<N, T> normal() const { return at(pose().rotation.matrix(), N - 1); }
@@ -22,13 +28,26 @@ struct Opening {
         return {portal, index, side == PortalSide::A ? PortalSide::B : PortalSide::A};
     }
 
-    /// Whether a box in its frame lies within the rim, seen from the front.
-    [[nodiscard]] bool fits(const Aabb<N, T>& box) const {
+    [[nodiscard]] T height_of(const Vec<N, T>& point) const { return math::dot(point - pose().position, normal()); }
+
+    /// They hold all that touches the plane within the rim.
+    [[nodiscard]] Aabb<N, T> bounds() const {
+        const auto half_sizes = generate<Vec<N, T>>([&](int axis) { return axis < N - 1 ? half_size(axis) : T(0); });
+        return mapped_bounds(Aabb<N, T>::around({}, half_sizes + portal->tolerance() * T(2)), pose().rotation.matrix(),
+                             pose().position);
+    }
+
+    /// Whether a point in its frame lies no more than `slack` beyond the rim, seen from the front.
+    [[nodiscard]] bool holds(const Vec<N, T>& point, T slack) const {
         for (int axis = 0; axis < N - 1; ++axis) {
-            if (!(math::max(-at(box.min, axis), at(box.max, axis)) <= half_size(axis) + portal->tolerance()))
-                return false;
+            if (!(math::abs(at(point, axis)) <= half_size(axis) + slack)) return false;
         }
         return true;
+    }
+
+    /// Whether a box in its frame lies within the rim, seen from the front.
+    [[nodiscard]] bool fits(const Aabb<N, T>& box) const {
+        return holds(box.min, portal->tolerance()) && holds(box.max, portal->tolerance());
     }
 
     /// Takes the path through, at `entry`, and returns the portal's transform.
@@ -53,4 +72,4 @@ void for_each_opening(std::span<const Portal<N, T>> portals, const auto& visit) 
     return {ErrorCode::TooLarge, "max_crossings is beyond PortalPath::max_crossings"};
 }
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

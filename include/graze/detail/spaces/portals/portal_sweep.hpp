@@ -3,15 +3,49 @@
 // A shape cast through portals.
 //
 // The path is divided into legs. A leg ends where the shape reaches an opening, where its center crosses, and where it
-// is clear again or meets the rim. While it is in an opening it is swept on both sides, each without what lies behind.
+// is clear again or meets the rim. While it is in an opening it is swept through the two sides joined.
 //
 //        Reaches       Crosses        Leaves
 //       [ ]|            [|]            |[ ]        |: the opening, which the shape [ ] passes from left to right
 
-#include <graze/detail/spaces/portals/cut_scene.hpp>
+#include <graze/detail/spaces/portals/portal_look.hpp>
+#include <graze/detail/world/scene_casts.hpp>
 #include <graze/spaces/portals/options.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
+
+/// For `sweep_targets`: the colliders as a swept shape sees them.
+template <int N, Scalar T>
+struct SightedTargets {
+    const SceneQueries<N, T>& scene;
+    PortalSpace<N, T> space;
+    Observer<N, T> observer;
+    Opening<N, T> opening;  ///< That it is in; it may be null.
+    bool sees_beyond;
+
+    void within(const Aabb<N, T>& box, TargetVisitor<N, T> visit) const { look({.box = box}, finder_of(scene), visit); }
+
+    void along(const Aabb<N, T>& box, const Vec<N, T>& translation, FunctionRef<T()> limit,
+               TargetVisitor<N, T> visit) const {
+        const auto find = [&](const Search<N, T>& search, FunctionRef<void(std::uint32_t)> found) {
+            scene.search(search, [&](std::uint32_t index) {
+                found(index);
+                return search.kind == SearchKind::Along ? limit() : T(0);
+            });
+        };
+        look({SearchKind::Along, box, translation, limit()}, find, visit);
+    }
+
+    void look(const Search<N, T>& search, ColliderFinder<N, T> find, TargetVisitor<N, T> visit) const {
+        const auto show = [&](const Sighting<N, T>& sighting) {
+            const Collider<N, T>& collider = scene.colliders[sighting.index];
+            scene.with_target(sighting.index, SightedShape<N, T>(sighting, collider.shape, collider.pose).proxy(),
+                              visit);
+        };
+        const Look<N, T> request{scene.colliders, observer, search, find, show};
+        PortalLook<N, T>(space, request, opening).run(sees_beyond);
+    }
+};
 
 /// Runs one sweep.
 template <int N, Scalar T>
@@ -22,7 +56,7 @@ public:
 
     PortalSweep(const SceneQueries<N, T>& scene, std::span<const Portal<N, T>> portals,
                 const PortalSweepOptions<T>& options)
-        : scene_(scene), portals_(portals), options_(options) {}
+        : scene_(scene), portals_(portals), options_(options), is_occupied_(has_occupants(portals, scene)) {}
 
     [[nodiscard]] PortalPath<N, T> run(const ShapeProxy<N, T>& start, const V& translation) {
         PortalPath<N, T> path;
@@ -141,24 +175,28 @@ private:
     }
 
     [[nodiscard]] Found first_hit(const ShapeProxy<N, T>& proxy, const V& motion, bool escapes) const {
-        const SweepOptions<T> sweep_options{options_.skin, escapes};
-        if (current_.portal == nullptr) return scene_sweep(scene_, proxy, motion, sweep_options);
-        const Found here = sweep_targets(scene_, CutScene<N, T>{scene_, current_}, proxy, motion, sweep_options);
-        const Pose<N, T> through = current_.portal->transform(current_.side);
-        Found beyond = sweep_targets(scene_, CutScene<N, T>{scene_, current_.other()}, moved(proxy, through),
-                                     through.rotation * motion, {options_.skin, true});
-        if (!beyond || (here && here->t <= beyond->t)) return here;
-        // The hit is reported on the side where the shape's center is.
-        beyond->point = through.to_local(beyond->point);
-        beyond->normal = through.rotation.unrotate(beyond->normal);
-        return beyond;
+        if (!current_ && !is_occupied_) return scene_sweep(scene_, proxy, motion, {options_.skin, escapes});
+        const auto sweep = [&](bool sees_beyond, bool may_escape) {
+            const SightedTargets<N, T> targets{scene_,
+                                               {.portals = portals_, .is_vacant = !is_occupied_},
+                                               {.shape = proxy, .travel = motion},
+                                               current_,
+                                               sees_beyond};
+            return sweep_targets(scene_, targets, proxy, motion, {options_.skin, may_escape});
+        };
+        if (!current_) return sweep(false, escapes);
+
+        // The far side comes through a transform, which rounds it, so only the near side can hold a shape fast.
+        const Found here = escapes ? Found() : sweep(false, false);
+        return here && here->started_inside ? here : sweep(true, true);
     }
 
     const SceneQueries<N, T>& scene_;
     std::span<const Portal<N, T>> portals_;
     PortalSweepOptions<T> options_;
+    bool is_occupied_;
     Opening<N, T> current_;
     Opening<N, T> left_behind_;
 };
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

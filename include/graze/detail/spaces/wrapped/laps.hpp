@@ -4,7 +4,7 @@
 
 #include <graze/spaces/wrapped/wrapping.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 /// Whole periods along each axis; 0 where it does not wrap.
 template <int N>
@@ -61,12 +61,6 @@ template <int N, Scalar T>
     return {-laps_in(wrapping, moving.max - fixed.min), laps_in(wrapping, fixed.max - moving.min)};
 }
 
-/// The laps that bring a point into the cell.
-template <int N, Scalar T>
-[[nodiscard]] Laps<N> laps_home(const Wrapping<N, T>& wrapping, const VecArg<N, T>& point) {
-    return -laps_in(wrapping, point - wrapping.origin());
-}
-
 /// Flat on the axes that do not wrap.
 template <int N, Scalar T>
 [[nodiscard]] Aabb<N, T> cell_of(const Wrapping<N, T>& wrapping) {
@@ -83,4 +77,4 @@ template <int N, Scalar T>
     return most;
 }
 
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail

@@ -1,19 +1,19 @@
 #pragma once
 
-// The world as a shape sees it while partway through an opening: without the parts that lie behind the opening's plane,
-// such as the wall that it is set in.
+// A collider as a ray sees it at an opening: without the parts that lie behind the opening's plane, such as the wall
+// that it is set in.
 
 #include <graze/detail/spaces/portals/opening.hpp>
 #include <graze/detail/world/world_access.hpp>
 
-namespace graze::detail {
+namespace GRAZE_NAMESPACE::detail {
 
 /// The parts of a shape proxy that reach in front of an opening's plane.
 template <int N, Scalar T>
 struct FrontParts {
     const ShapeProxy<N, T>& whole;
     const Opening<N, T>& opening;
-    std::optional<Vec<N, T>> passage{};  ///< Where a ray goes through. The wall there is left out, even if askew.
+    Vec<N, T> passage{};  ///< Where a ray goes through. The wall there is left out, even if askew.
 
     [[nodiscard]] bool is_in_front(const Vec<N, T>& point) const {
         return math::dot(point - opening.pose().position, opening.normal()) > opening.portal->tolerance();
@@ -30,13 +30,12 @@ struct FrontParts {
     }
 
     [[nodiscard]] bool is_wall_at_passage(const ConvexProxy<N, T>& part) const {
-        if (!passage) return false;
         const Vec<N, T> normal = opening.normal();
         const T slack = opening.portal->tolerance();
         // A short ray crosses the plane here. The wall is what it hits within a tolerance of the plane, and tilted by
         // less than about 25 degrees.
         constexpr T min_wall_cosine = constant<T>(0.9);
-        const auto hit = raycast_convex(Ray<N, T>{*passage + normal * (slack * T(2)), -normal, slack * T(4)}, part);
+        const auto hit = raycast_convex(Ray<N, T>{passage + normal * (slack * T(2)), -normal, slack * T(4)}, part);
         return hit && hit->t >= slack && math::dot(hit->normal, normal) > min_wall_cosine;
     }
 
@@ -61,33 +60,4 @@ struct FrontParts {
         .search = search};
 };
 
-/// For `sweep_targets`: the colliders, without those of their convex parts that lie wholly behind an opening.
-template <int N, Scalar T>
-struct CutScene {
-    const SceneQueries<N, T>& scene;
-    Opening<N, T> opening;
-
-    void within(const Aabb<N, T>& box, TargetVisitor<N, T> visit) const {
-        scene.for_each_found({.box = box}, [&](std::uint32_t index) {
-            visit_front(index, visit);
-            return true;
-        });
-    }
-
-    void along(const Aabb<N, T>& box, const Vec<N, T>& translation, FunctionRef<T()> limit,
-               TargetVisitor<N, T> visit) const {
-        scene.search({SearchKind::Along, box, translation, limit()}, [&](std::uint32_t index) {
-            visit_front(index, visit);
-            return limit();
-        });
-    }
-
-    void visit_front(std::uint32_t index, TargetVisitor<N, T> visit) const {
-        const ShapeProxy<N, T> whole = scene.colliders[index].proxy();
-        const FrontParts<N, T> front{whole, opening};
-        if (!whole.is_convex()) visit(index, front.proxy());
-        else if (front.reaches_front(whole.convex)) visit(index, whole);
-    }
-};
-
-}  // namespace graze::detail
+}  // namespace GRAZE_NAMESPACE::detail
