@@ -1,11 +1,14 @@
 graze_find_tinyobjloader()
+graze_find_tinygltf()
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
-# What the demo does apart from colliding things.
-add_library(graze_demo_parts STATIC demo/level.cpp demo/obj_file.cpp demo/options.cpp demo/picture.cpp)
+# What the demo does apart from colliding things. The other examples share its reader of models.
+add_library(graze_demo_parts STATIC demo/level.cpp demo/options.cpp demo/picture.cpp
+  demo/ear_clipping.cpp demo/gltf_accessor.cpp demo/gltf_file.cpp demo/gltf_scene.cpp demo/model_file.cpp
+  demo/obj_file.cpp demo/plain_text.cpp)
 target_include_directories(graze_demo_parts PUBLIC .)
 target_compile_options(graze_demo_parts PUBLIC ${graze_avx2_flags})
-target_link_libraries(graze_demo_parts PUBLIC graze_program PRIVATE tinyobjloader::tinyobjloader)
+target_link_libraries(graze_demo_parts PUBLIC graze_program PRIVATE tinyobjloader::tinyobjloader TinyGLTF::TinyGLTF)
 
 add_executable(graze_demo demo/main.cpp)
 target_link_libraries(graze_demo PRIVATE graze_demo_parts)

@@ -8,5 +8,5 @@ if(NOT MSVC)
 endif()
 
 if(GRAZE_BUILD_TESTS)
-  add_test(NAME "examples/the cloth folds over the ball without crossing itself" COMMAND graze_cloth)
+  add_test(NAME "examples/the cloth and the cape cross neither themselves nor the world" COMMAND graze_cloth)
 endif()

@@ -3,15 +3,23 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <filesystem>
 #include <glm/glm.hpp>
+#include <string>
 #include <vector>
 
 namespace demo {
+
+/// The name of the material of faces that a file gives none.
+inline constexpr const char* no_material = "(none)";
 
 /// Triangles that run counterclockwise seen from their front. The y axis is up.
 struct Level {
     std::vector<glm::vec3> vertices;
     std::vector<std::uint32_t> indices;
+    std::vector<std::uint32_t> materials{};             ///< A number for each triangle, if the level came from a file.
+    std::vector<std::string> material_names{};          ///< The name of each number.
+    std::vector<std::filesystem::path> buffer_files{};  ///< The other files that it was read from.
 
     [[nodiscard]] std::size_t triangle_count() const { return indices.size() / 3; }
 

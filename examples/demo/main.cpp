@@ -11,7 +11,7 @@
 #include <system_error>
 #include <utility>
 
-#include "demo/obj_file.hpp"
+#include "demo/model_file.hpp"
 #include "demo/options.hpp"
 #include "demo/scene.hpp"
 #include "demo/snapshot.hpp"
@@ -100,7 +100,7 @@ void print_times(const StageTimes& times, const Options& options) {
 }
 
 void run(const Options& options) {
-    const Level level = options.mesh ? load_obj(*options.mesh) : make_level();
+    const Level level = options.mesh ? load_model(*options.mesh) : make_level();
     Stopwatch watch;
     Scene scene(level, options.shapes);
     std::printf("%zu shapes and %zu rays in a level of %zu triangles; set up in %.1f ms; instruction set: %s\n\n",

@@ -2,44 +2,26 @@
 
 #include <tiny_obj_loader.h>
 
-#include <cerrno>
+#include <cctype>
 #include <cmath>
 #include <cstdlib>
-#include <fstream>
-#include <iterator>
+#include <map>
 #include <sstream>
 #include <stdexcept>
-#include <string_view>
-#include <system_error>
 #include <utility>
+
+#include "demo/ear_clipping.hpp"
+#include "demo/plain_text.hpp"
 
 namespace demo {
 namespace {
 
-/// Windows tools write UTF-16. Whatever matters in an OBJ file is ASCII, so the rest becomes '?'.
-std::string from_utf16(std::string_view bytes, bool big_endian) {
-    std::string text;
-    for (std::size_t i = 2; i + 1 < bytes.size(); i += 2) {
-        text += bytes[big_endian ? i : i + 1] == '\0' ? bytes[big_endian ? i + 1 : i] : '?';
-    }
-    return text;
-}
-
-std::string replaced(std::string_view text, std::string_view from, std::string_view to) {
-    std::string result;
-    for (std::size_t found = text.find(from); found != std::string_view::npos; found = text.find(from)) {
-        result.append(text.substr(0, found)).append(to);
-        text.remove_prefix(found + from.size());
-    }
-    return result.append(text);
-}
-
-/// Bytes without byte order marks, whose lines end in '\n'.
-std::string plain_text(std::string text) {
-    if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) text = from_utf16(text, text[0] == '\xFE');
-    if (text.find('\0') != std::string::npos) throw std::runtime_error("it is binary, not OBJ text");
-    return replaced(replaced(replaced(text, "\xEF\xBB\xBF", ""), "\r\n", "\n"), "\r", "\n");
-}
+/// tinyobjloader counts a face's corners in one byte, and knows materials only from a library, so this is kept aside.
+struct ObjFace {
+    std::size_t corner_count = 0;
+    std::size_t line = 0;
+    std::uint32_t material = 0;
+};
 
 /// tinyobjloader reads a bad number as 0 and drops a bad face in silence, so each statement is checked first.
 class StatementChecker {
@@ -51,6 +33,8 @@ public:
         std::string keyword;
         words >> keyword;
         if (keyword == "v") return vertex(words);
+        if (keyword == "usemtl") use_material(words);
+        if (keyword == "surf") refuse("free-form surfaces ('surf') cannot be read; export them as polygons");
         return keyword == "f" ? face(words) : "";
     }
 
@@ -60,6 +44,9 @@ public:
         if (highest_index_ > vertex_count_) refuse_index(highest_index_);
     }
 
+    [[nodiscard]] const std::vector<ObjFace>& faces() const { return faces_; }
+    [[nodiscard]] const std::vector<std::string>& material_names() const { return material_names_; }
+
 private:
     [[noreturn]] void refuse(const std::string& cause) const {
         throw std::runtime_error("line " + std::to_string(line_) + ": " + cause);
@@ -67,6 +54,12 @@ private:
 
     [[noreturn]] void refuse_index(long long index) const {
         refuse("index " + std::to_string(index) + " names none of the " + std::to_string(vertex_count_) + " vertices");
+    }
+
+    void use_material(std::istream& words) {
+        material_.clear();
+        for (std::string word; words >> word;) material_ += (material_.empty() ? "" : " ") + word;
+        if (material_.empty()) material_ = no_material;
     }
 
     std::string vertex(std::istream& words) {
@@ -87,7 +80,7 @@ private:
 
     std::string face(std::istream& words) {
         std::string result = "f";
-        int corner_count = 0;
+        std::size_t corner_count = 0;
         for (std::string word; words >> word; ++corner_count) {
             char* end = nullptr;
             const long long index = std::strtoll(word.c_str(), &end, 10);
@@ -101,24 +94,41 @@ private:
             result += ' ' + std::to_string(index);
         }
         if (corner_count < 3) refuse("a face needs three corners or more");
+        const auto [entry, is_new] =
+            material_numbers_.try_emplace(material_, static_cast<std::uint32_t>(material_names_.size()));
+        if (is_new) material_names_.push_back(material_);
+        faces_.push_back({corner_count, line_, entry->second});
         return result + '\n';
     }
 
+    std::vector<ObjFace> faces_;
+    std::string material_ = no_material;
+    std::vector<std::string> material_names_;
+    std::map<std::string, std::uint32_t> material_numbers_;
     std::size_t line_ = 0;
     std::size_t line_of_highest_ = 0;
     long long highest_index_ = 0;
     long long vertex_count_ = 0;
 };
 
+/// Where the line's comment starts. In a material's name, such as "Material #25" or "wall#b", a '#' starts none.
+std::size_t comment_start(const std::string& line) {
+    std::size_t at = line.find('#');
+    if (at == std::string::npos || line.compare(line.find_first_not_of(" \t"), 6, "usemtl") != 0) return at;
+    const auto byte = [&](std::size_t i) { return static_cast<unsigned char>(line[i]); };
+    while (at != std::string::npos && (std::isspace(byte(at - 1)) == 0 || std::isdigit(byte(at + 1)) != 0))
+        at = line.find('#', at + 1);
+    return at;
+}
+
 /// The checked vertices and faces of `text`, with comments removed and continued lines joined.
-std::string geometry_of(const std::string& text) {
-    StatementChecker checker;
+std::string geometry_of(const std::string& text, StatementChecker& checker) {
     std::istringstream lines(text + "\n\n");
     std::string geometry;
     std::string statement;
     std::size_t number = 1;
     for (std::string line; std::getline(lines, line); ++number) {
-        line = line.substr(0, line.find('#'));
+        line = line.substr(0, comment_start(line));
         statement += line.substr(0, line.find_last_not_of(" \t") + 1);
         if (statement.ends_with('\\')) statement.back() = ' ';
         else geometry += checker.checked(std::exchange(statement, ""), number);
@@ -131,33 +141,37 @@ std::string geometry_of(const std::string& text) {
 
 Level parse_obj(std::string text) {
     text = plain_text(std::move(text));
+    if (text.find('\0') != std::string::npos) throw std::runtime_error("it is binary, not OBJ text");
     if (text.find_first_not_of(" \t\n") == std::string::npos) throw std::runtime_error("it is empty");
 
+    // tinyobjloader's own triangulation loses parts of concave faces.
+    tinyobj::ObjReaderConfig config;
+    config.triangulate = false;
+    StatementChecker checker;
     tinyobj::ObjReader reader;
-    if (!reader.ParseFromString(geometry_of(text), "")) throw std::runtime_error(reader.Error());
+    if (!reader.ParseFromString(geometry_of(text, checker), "", config)) throw std::runtime_error(reader.Error());
     Level level;
     const std::vector<tinyobj::real_t>& coordinates = reader.GetAttrib().vertices;
     for (std::size_t i = 0; i < coordinates.size(); i += 3) {
         level.vertices.emplace_back(coordinates[i], coordinates[i + 1], coordinates[i + 2]);
     }
+    std::vector<std::uint32_t> corners;
     for (const tinyobj::shape_t& shape : reader.GetShapes()) {
         for (const tinyobj::index_t& corner : shape.mesh.indices) {
-            level.indices.push_back(static_cast<std::uint32_t>(corner.vertex_index));
+            corners.push_back(static_cast<std::uint32_t>(corner.vertex_index));
         }
     }
-    if (level.indices.empty()) throw std::runtime_error("it has no faces (lines such as 'f 1 2 3')");
-    return level;
-}
-
-Level load_obj(const std::filesystem::path& path) {
-    try {
-        if (std::filesystem::is_directory(path)) throw std::runtime_error("it is a folder");
-        std::ifstream file(path, std::ios::binary);
-        if (!file) throw std::runtime_error(std::generic_category().message(errno));
-        return parse_obj(std::string(std::istreambuf_iterator<char>(file), {}));
-    } catch (const std::runtime_error& error) {
-        throw std::runtime_error("cannot load " + path.string() + ": " + error.what());
+    std::span<const std::uint32_t> remaining = corners;
+    for (const ObjFace& face : checker.faces()) {
+        if (!triangulate_face(level.vertices, remaining.first(face.corner_count), level.indices)) {
+            throw std::runtime_error("line " + std::to_string(face.line) + ": the face crosses itself");
+        }
+        remaining = remaining.subspan(face.corner_count);
+        level.materials.resize(level.triangle_count(), face.material);
     }
+    if (level.indices.empty()) throw std::runtime_error("it has no faces (lines such as 'f 1 2 3')");
+    level.material_names = checker.material_names();
+    return level;
 }
 
 }  // namespace demo

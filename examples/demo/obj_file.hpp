@@ -1,17 +1,14 @@
 #pragma once
 
-#include <filesystem>
 #include <string>
 
 #include "demo/level.hpp"
 
 namespace demo {
 
-/// The faces of a Wavefront OBJ text, cut into triangles. Materials are ignored.
-/// Throws `std::runtime_error`, which names the cause and the line, if there are none or they make no sense.
+/// The faces of a Wavefront OBJ text, cut into triangles. Materials are numbered in the order in which faces first use
+/// them, and no material library is read.
+/// Throws `std::runtime_error`, which names the cause and the line, if there are no faces or they make no sense.
 Level parse_obj(std::string text);
-
-/// The same for a file; the error also names that.
-Level load_obj(const std::filesystem::path& path);
 
 }  // namespace demo

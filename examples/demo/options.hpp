@@ -9,7 +9,7 @@ namespace demo {
 
 inline constexpr const char* usage = R"(Drops shapes on a level, shoots rays at them, and draws the last frame.
 
-  --mesh FILE.obj   the level, with y up (default: one that the demo makes)
+  --mesh FILE       the level: OBJ, glTF or GLB, with y up (default: one that the demo makes)
   --shapes N        how many shapes move (default: 10000)
   --rays N          rays in each frame (default: 10000)
   --frames N        how many frames to run (default: 120)

@@ -1,88 +1,16 @@
-// A fighting game in fixed point. Boxes are drawn up for a fighter who faces right, and mirrored. The opponent's input
-// comes late, so it is guessed, and the game is rolled back when the guess was wrong.
+// Plays the fighting game over a network. The opponent's input comes late, so it is guessed, and the game is rolled
+// back when the guess was wrong. A spectator joins halfway, from saved bytes.
 
-#include <graze/graze.hpp>
+#include "games/fighting.hpp"
+
+#include <graze/io/io.hpp>
+#include <stdexcept>
 #include <string>
-
-#include "games/games.hpp"
 
 namespace games::fighting {
 namespace {
 
-using namespace graze;
-
-enum Input : std::uint8_t { Wait, Punch, Kick, Advance, Retreat };
-
-struct Attack {
-    Obb2x hit_box;
-    int first_frame, last_frame, length, damage;
-};
-
-Attack attack_of(const Fighter& fighter) {
-    if (fighter.move == Punch) return {{{0.55_fx, 1.4_fx}, {0.35_fx, 0.08_fx}}, 4, 8, 14, 6};
-    return {{{0.65_fx, 1.05_fx}, {0.55_fx, 0.1_fx}, Rotation2x(0.5_fx)}, 9, 15, 26, 11};
-}
-
-bool is_striking(const Fighter& fighter) {
-    const Attack attack = attack_of(fighter);
-    return fighter.move != Wait && fighter.age >= attack.first_frame && fighter.age <= attack.last_frame;
-}
-
-std::array<Obb2x, 3> hurt_boxes(const Fighter& fighter) {
-    const Rotation2x lean(fighter.stun > 0 ? 0.3_fx : -0.1_fx);
-    return {{{{0_fx, 0.45_fx}, {0.25_fx, 0.45_fx}},
-             {{0_fx, 1.2_fx}, {0.22_fx, 0.33_fx}, lean},
-             {Vec2x(0_fx, 1.2_fx) + lean * Vec2x(0_fx, 0.48_fx), {0.13_fx, 0.14_fx}, lean}}};
-}
-
-Fixed facing(const Match& match, std::size_t who) { return match[who].x < match[1 - who].x ? 1_fx : -1_fx; }
-
-auto on_stage(const Obb2x& box, const Match& match, std::size_t who) {
-    return placed(scaled(box, {facing(match, who), 1_fx}), {.position = {match[who].x, 0_fx}});
-}
-
-void act(Fighter& fighter, Input input, Fixed forward) {
-    if (fighter.stun > 0) {
-        fighter.x -= forward * Fixed(fighter.stun--) / 150_fx;
-    } else if (fighter.move != Wait) {
-        if (++fighter.age == attack_of(fighter).length) fighter.move = Wait;
-    } else if (input == Punch || input == Kick) {
-        fighter = {.x = fighter.x, .health = fighter.health, .move = input};
-    } else if (input != Wait) {
-        fighter.x += forward * (input == Advance ? 0.05_fx : -0.03_fx);
-    }
-}
-
-void keep_apart(Match& match) {
-    const Obb2x push_box{{0_fx, 0.9_fx}, {0.3_fx, 0.9_fx}};
-    const auto overlap = sat::contact(on_stage(push_box, match, 0), on_stage(push_box, match, 1));
-    if (!overlap) return;
-    BodyState2x first{.inverse_mass = 1_fx};
-    BodyState2x second = first;
-    depenetrate(first, second, *overlap);
-    match[0].x += first.position.x;
-    match[1].x += second.position.x;
-}
-
-/// One frame. Blows are judged before any takes effect, so two may trade.
-Match advance(Match match, const std::array<Input, 2>& inputs) {
-    const Fixed forward = facing(match, 0);
-    act(match[0], inputs[0], forward);
-    act(match[1], inputs[1], -forward);
-    keep_apart(match);
-    Match next = match;
-    for (const std::size_t who : {0U, 1U}) {
-        if (!is_striking(match[who]) || match[who].has_landed) continue;
-        const Attack attack = attack_of(match[who]);
-        const auto is_hit = [&](const Obb2x& hurt_box) {
-            return sat::overlaps(on_stage(attack.hit_box, match, who), on_stage(hurt_box, match, 1 - who));
-        };
-        if (!std::ranges::any_of(hurt_boxes(match[1 - who]), is_hit)) continue;
-        next[who].has_landed = true;
-        next[1 - who] = {.x = match[1 - who].x, .health = match[1 - who].health - attack.damage, .stun = 10};
-    }
-    return next;
-}
+constexpr std::size_t frames = 420;
 
 /// Stands in for the joypads.
 Input input_of(std::size_t who, std::size_t frame) {
@@ -90,7 +18,8 @@ Input input_of(std::size_t who, std::size_t frame) {
     return static_cast<Input>(std::string_view(".pk><").find(scripts[who][frame / 12 % scripts[who].size()]));
 }
 
-void draw(const Match& match, int rollbacks, Animation& film) {
+void draw(const Game& game, int rollbacks, Animation& film) {
+    const Match& match = game.match;
     const auto paint = [&](const Obb2x& box, std::size_t who, std::string_view color) {
         std::vector<glm::vec2> corners;
         for (const Vec2x sign : {Vec2x(1, 1), Vec2x(-1, 1), Vec2x(-1, -1), Vec2x(1, -1)}) {
@@ -104,19 +33,35 @@ void draw(const Match& match, int rollbacks, Animation& film) {
         for (const Obb2x& box : hurt_boxes(match[who])) paint(box, who, who == 0 ? "steelblue" : "seagreen");
         if (is_striking(match[who])) paint(attack_of(match[who]).hit_box, who, "crimson");
     }
+    game.world.for_each_collider([&](ColliderId id) {
+        if (game.solver.contains(id)) film.disc(glm::vec2(game.world.pose(id).position), 0.12F, "peru");
+    });
     film.caption("Health " + std::to_string(match[0].health) + " : " + std::to_string(match[1].health) +
                  ", rollbacks " + std::to_string(rollbacks));
+}
+
+/// The host sends the game as it was before a frame whose input is confirmed, and then all input from there on.
+Game join_late(const Game& host, std::size_t first_frame) {
+    ShapeNames2x names;
+    names.add(1, arena);
+    const std::vector<std::byte> bytes = save(host.world, host.solver, names);
+
+    Game spectator{host.match};
+    if (const auto loaded = load(bytes, spectator.world, spectator.solver, names); !loaded)
+        throw std::runtime_error("cannot join: " + loaded.error().message());
+    for (std::size_t frame = first_frame; frame < frames; ++frame)
+        spectator.play({input_of(0, frame), input_of(1, frame)});
+    return spectator;
 }
 
 }  // namespace
 
 Outcome play(int delay, bool mirrored) {
-    constexpr std::size_t frames = 420;
-    Outcome outcome{{"Fighting: mirrored hit boxes, with rollback", {-4, -0.2F}, {4, 2.2F}, 2.0F / 60}};
+    Outcome outcome{{"Fighting: mirrored hit boxes, rollback and a late joiner", {-4, -0.2F}, {4, 2.2F}, 2.0F / 60}};
     outcome.film.box({-4, -0.2F}, {4, 0}, "gray");
     const Fixed side = mirrored ? -2_fx : 2_fx;
-    std::vector<Match> history{{{{.x = -side}, {.x = side}}}};  // Before each frame.
-    std::vector<Input> remote(frames, Wait);                    // As known, or else as guessed.
+    std::vector history{Game::start({{{.x = -side}, {.x = side}}})};  // Before each frame.
+    std::vector<Input> remote(frames, Wait);                          // As known, or else as guessed.
 
     for (std::size_t now = 0; now < frames + static_cast<std::size_t>(delay); ++now) {
         if (now >= static_cast<std::size_t>(delay)) {
@@ -128,10 +73,12 @@ Outcome play(int delay, bool mirrored) {
             }
         }
         for (std::size_t frame = history.size() - 1; frame <= std::min(now, frames - 1); ++frame)
-            history.push_back(advance(history.back(), {input_of(0, frame), remote[frame]}));
+            history.emplace_back(history[frame]).play({input_of(0, frame), remote[frame]});
         if (now % 2 == 0) draw(history.back(), outcome.rollbacks, outcome.film);
     }
-    outcome.match = history.back();
+    outcome.match = history.back().match;
+    outcome.checksum = history.back().checksum();
+    outcome.spectator_checksum = join_late(history[frames / 2], frames / 2).checksum();
     return outcome;
 }
 

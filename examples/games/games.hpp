@@ -20,6 +20,8 @@ struct Outcome {
     int highest_ledge = 0;  ///< The height of the highest one-way tile that the player stood on.
     float ferried = 0;      ///< How far the moving platform carried the player.
     int door_frame = -1;    ///< When the player came through the door with all coins.
+    int frames_crouching = 0;
+    glm::vec2 crate{0};  ///< Where it ended.
 };
 
 Outcome play();
@@ -45,6 +47,8 @@ struct Outcome {
     Animation film;
     Match match{};
     int rollbacks = 0;
+    std::uint64_t checksum = 0;            ///< Of the world and the solver at the end,
+    std::uint64_t spectator_checksum = 0;  ///< and of those of a spectator who has joined halfway.
 };
 
 /// The second fighter's input arrives `delay` frames late. `mirrored` swaps the sides of the stage.

@@ -3,7 +3,7 @@
 #include <iostream>
 #include <stdexcept>
 
-#include "demo/obj_file.hpp"
+#include "demo/model_file.hpp"
 #include "games/games.hpp"
 
 namespace {
@@ -11,7 +11,7 @@ namespace {
 constexpr std::string_view usage =
     "Plays a game, and writes its film to NAME.svg.\n\n"
     "  graze_game platformer | fighting | rts | racing | first_person\n"
-    "  graze_game first_person FILE.obj X Y Z    on your own level, from the ground below that point\n";
+    "  graze_game first_person FILE X Y Z    on your own OBJ, glTF or GLB level, from the ground below that point\n";
 
 float coordinate(std::string_view text) {
     float value = 0;
@@ -25,7 +25,7 @@ games::Animation play_game(std::span<const std::string_view> words) {
     using namespace games;
     const std::string_view name = words[0];
     if (name == "first_person" && words.size() == 5)
-        return first_person::play(demo::load_obj(words[1]),
+        return first_person::play(demo::load_model(words[1]),
                                   {coordinate(words[2]), coordinate(words[3]), coordinate(words[4])})
             .film;
     if (words.size() > 1) throw std::runtime_error("those arguments fit no game; --help lists them");

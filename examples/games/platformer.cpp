@@ -1,7 +1,7 @@
-// A tile platformer: the player collects the coins, takes the ferry over the pit, and leaves by the door.
+// Plays the platformer by a script, and films it.
 
-#include <cmath>
-#include <graze/graze.hpp>
+#include "games/platformer.hpp"
+
 #include <string>
 
 #include "games/games.hpp"
@@ -9,105 +9,71 @@
 namespace games::platformer {
 namespace {
 
-using namespace graze;
+/// Runs to the next coin, jumps for it and over walls, crawls where it must, and waits at the edge of a pit.
+Controls choose_controls(const Game& game) {
+    const CharacterStep2f& step = game.player.step;
+    const Vec2f goal = game.world.pose(game.coins.empty() ? game.door : game.coins.front()).position - step.position;
+    const float run = glm::clamp(goal.x * 4, -1.0F, 1.0F);
+    const auto is_solid_along = [&](const Vec2f& offset, const Ray2f& ray) {
+        return game.world.raycast_any({step.position + offset, ray.direction, ray.max_t}, {.mask = Game::Solid});
+    };
+    const float way = std::copysign(1.0F, run);
+    const Ray2f ahead{.direction = {way, 0}, .max_t = 0.6F};
+    const bool at_pit = !is_solid_along({way * 0.7F, 0.4F}, {.direction = {0, -1}});
+    const bool at_tunnel = is_solid_along({0, 0.7F}, ahead) && !is_solid_along({0, 0.3F}, ahead);
+    const bool pushes = std::ranges::count(step.hits, game.crate, &WorldHit2f::collider) > 0;
+    const bool at_wall = step.on_wall && !at_tunnel && !pushes;
+    return {.stick = {at_pit ? 0 : run, 0},
+            .jump = step.grounded && (at_wall || (goal.y > 1 && std::abs(goal.x) < 0.1F)),
+            .crouch = at_tunnel && step.grounded};
+}
 
-// # is solid, = is one-way, o is a coin and D the door.
-constexpr std::array<std::string_view, 7> map{"                              ",  //
-                                              "     o                        ",  //
-                                              "                              ",  //
-                                              "    ===                 o     ",  //
-                                              "                              ",  //
-                                              "  o ====       o       ##   D ",  //
-                                              "##########          ##########"};
-constexpr float dt = 1.0F / 60;
-
-enum Layer : std::uint64_t { Solid = 1, OneWay = 2, Actor = 4, Trigger = 8 };
-
-const Aabb2f player_box{{-0.3F, 0}, {0.3F, 0.9F}};
-const Aabb2f ferry_box{{-1.5F, -0.3F}, {1.5F, 0}};
-
-struct Game {
-    World<2, float, Quadtree2f> world;
-    std::vector<ColliderId> coins;  // From left to right.
-    ColliderId door, ferry, player;
-    CharacterStep2f step{.position = {0.5F, 1}};
-    float rise = 0;
-
-    explicit Game(Animation& film) {
-        TileGrid2f solid = *TileGrid2f::from_size({map[0].size(), map.size()});
-        TileGrid2f ledges = solid;
-        for (std::size_t x = 0; x < map[0].size(); ++x) {
-            for (std::size_t y = 0; y < map.size(); ++y) {
-                const char tile = map[map.size() - 1 - y][x];
-                const Aabb2f cell = solid.cell_bounds({x, y});
-                const ColliderOptions2f trigger{
-                    .pose = {cell.center()}, .sensor = true, .layers = Trigger, .mask = Actor};
-                if (tile == '#' && solid.set({x, y}, 1)) film.box(cell.min, cell.max, "sienna");
-                if (tile == '=' && ledges.set({x, y}, 1)) film.box(cell.min + Vec2f(0, 0.8F), cell.max, "olivedrab");
-                if (tile == 'o') coins.push_back(*world.add(Circle2f{.radius = 0.25F}, trigger));
-                if (tile == 'D') door = *world.add(Aabb2f{Vec2f(-0.5F), Vec2f(0.5F)}, trigger);
-                if (tile == 'D') film.box(cell.min, cell.max + Vec2f(0, 0.5F), "slateblue");
-            }
-        }
-        *world.add(solid, {.motion = Motion::Static, .layers = Solid});
-        *world.add(ledges, {.motion = Motion::Static, .layers = OneWay});
-        ferry = *world.add(ferry_box, {.layers = Solid});
-        player = *world.add(player_box, {.layers = Actor, .mask = Trigger});
+void draw_tiles(const Game& game, Animation& film) {
+    for (int i = 0; i < static_cast<int>(map.size() * map[0].size()); ++i) {
+        const glm::ivec2 cell = game.tiles.cell_of(static_cast<std::uint32_t>(i));
+        const std::uint16_t tile = game.tiles.get(cell);
+        if (tile == 0) continue;
+        const auto* const shaped = std::ranges::find(Game::shapes, tile, &TileShape2f::value);
+        const TileShape2f shape = shaped != Game::shapes.end() ? *shaped : TileShape2f::box(tile);
+        std::vector<glm::vec2> corners;
+        for (const std::size_t corner : {0U, 1U, 3U, 2U})
+            corners.push_back(game.tiles.cell_bounds(cell).min + shape.corners[corner]);
+        film.polygon(corners, tile == '=' ? "olivedrab" : tile == '~' ? "lightblue" : "sienna");
     }
+}
 
-    /// Stands in for the joypad: runs to the next coin, jumps for it and over walls, and waits at the edge of a pit.
-    Vec2f choose_velocity() const {
-        const Vec2f goal = world.pose(coins.empty() ? door : coins.front()).position - step.position;
-        const float run = glm::clamp(goal.x / dt, -6.0F, 6.0F);
-        const Vec2f ahead = step.position + Vec2f(std::copysign(0.5F, run), 0.5F);
-        const bool at_pit = !world.raycast_any({ahead, {0, -1}}, {.mask = Solid});
-        const bool at_wall = std::ranges::any_of(step.hits, [](const WorldHit2f& hit) { return hit.normal.y < 0.5F; });
-        const bool jumps = step.grounded && (at_wall || (goal.y > 1 && std::abs(goal.x) < 0.1F));
-        return {at_pit ? 0 : run, jumps ? 12 : rise - 30 * dt};
-    }
-
-    void advance(int frame, Outcome& outcome) {
-        const float swing = std::cos(static_cast<float>(frame) * dt * 1.5F);
-        world.set_pose(ferry, {{15 + 3.5F * swing, 1}});
-
-        const Vec2f velocity = choose_velocity();
-        step = move_character(world, player_box, step.position, velocity * dt,
-                              {.one_way_layers = OneWay, .state = step.state}, {.ignore = player});
-        rise = step.grounded ? 0 : velocity.y;
-        outcome.ferried += step.carried.x;
-        if (step.grounded && world.options(step.ground.collider).layers == OneWay)
-            outcome.highest_ledge = std::max(outcome.highest_ledge, static_cast<int>(step.position.y));
-
-        world.set_pose(player, {step.position});
-        world.update();
-        for (const ContactEvent& event : world.events()) {
-            if (event.kind != EventKind::Begin || !event.sensor) continue;
-            const ColliderId trigger = event.a == player ? event.b : event.a;
-            if (trigger == door && coins.empty()) outcome.door_frame = frame;
-            if (std::erase(coins, trigger) > 0 && world.remove(trigger)) ++outcome.coins;
-        }
-    }
-
-    void draw(Outcome& outcome) const {
-        outcome.film.next_frame();
-        for (const ColliderId coin : coins) outcome.film.disc(world.pose(coin).position, 0.25F, "gold");
-        for (const ColliderId id : {ferry, player}) {
-            const Aabb2f box = bounds(placed(world.shape(id), world.pose(id)));
-            outcome.film.box(box.min, box.max, id == player ? "crimson" : "steelblue");
-        }
-        outcome.film.caption("Coins: " + std::to_string(outcome.coins));
-    }
-};
+void draw_frame(const Game& game, Outcome& outcome) {
+    Animation& film = outcome.film;
+    const auto draw_box = [&](const auto& shape, std::string_view color) {
+        film.box(bounds(shape).min, bounds(shape).max, color);
+    };
+    film.next_frame();
+    for (const ColliderId coin : game.coins) film.disc(game.world.pose(coin).position, 0.25F, "gold");
+    for (const auto& [id, color] : {std::pair(game.door, "slateblue"), {game.ferry, "steelblue"}, {game.crate, "peru"}})
+        draw_box(placed(game.world.shape(id), game.world.pose(id)), color);
+    draw_box(placed(game.player.shape, {game.player.step.position}), "crimson");
+    film.caption("Coins: " + std::to_string(outcome.coins));
+}
 
 }  // namespace
 
 Outcome play() {
-    Outcome outcome{{"Platformer: one-way & moving platforms", {0, 0}, {30, 7}, 3 * dt}};
-    Game game(outcome.film);
-    for (int frame = 0; frame < 1200 && outcome.door_frame < 0; ++frame) {
-        game.advance(frame, outcome);
-        if (frame % 3 == 0) game.draw(outcome);
+    Outcome outcome{{"Platformer: shaped tiles, a ferry and a crate", {0, -1}, {map[0].size(), 7}, 3 * frame_time}};
+    Game game;
+    draw_tiles(game, outcome.film);
+    const std::size_t coin_count = game.coins.size();
+    while (game.frame < 2400 && !game.is_won) {
+        game.advance(choose_controls(game));
+        const CharacterStep2f& step = game.player.step;
+        outcome.coins = static_cast<int>(coin_count - game.coins.size());
+        outcome.ferried += step.carried.x;
+        outcome.frames_crouching += game.is_crouching() ? 1 : 0;
+        if (step.grounded && step.ground.material == '=')
+            outcome.highest_ledge = std::max(outcome.highest_ledge, static_cast<int>(step.position.y));
+        if (game.frame % 3 == 0) draw_frame(game, outcome);
     }
+    outcome.crate = game.world.pose(game.crate).position;
+    if (game.is_won) outcome.door_frame = game.frame;
     return outcome;
 }
 

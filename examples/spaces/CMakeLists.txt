@@ -4,5 +4,5 @@ target_link_libraries(graze_spaces PRIVATE graze_program graze::deterministic)
 target_compile_definitions(graze_spaces PRIVATE $<$<CONFIG:>:GRAZE_NO_FORCED_INLINE>)
 
 if(GRAZE_BUILD_TESTS)
-  add_test(NAME "examples/balls keep their energy in wrapped and curved spaces" COMMAND graze_spaces)
+  add_test(NAME "examples/balls keep their energy in wrapped and curved spaces, and a crate goes through a portal" COMMAND graze_spaces)
 endif()

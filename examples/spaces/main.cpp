@@ -1,11 +1,13 @@
-// Balls in a world that wraps, billiards on a sphere and in the hyperbolic plane, and casts through portals. Writes
-// spaces.svg, and fails unless the balls keep their energy and the casts end where geometry says.
+// Balls in a world that wraps, billiards on a sphere and in the hyperbolic plane, casts through portals, and a crate
+// that is pushed through one. Writes spaces.svg, and fails unless the balls keep their momentum or speed, the casts end
+// where geometry says, and the crate goes through once and stays out of the walls.
 
 #include <fstream>
 #include <graze/graze.hpp>
 #include <graze/spaces/spaces.hpp>
 #include <iostream>
 
+#include "crate_referee.hpp"
 #include "picture.hpp"
 
 using namespace graze;
@@ -16,61 +18,57 @@ constexpr float pi = math::pi<float>;
 
 Vec2f heading(float angle) { return Rotation2f(angle) * Vec2f(1, 0); }
 
-/// Returns how many bounces there were across the seam.
-int step_balls(WrappedWorld2f& world, const std::vector<ColliderId>& ids, std::vector<BodyState2f>& balls) {
-    for (std::size_t i = 0; i < balls.size(); ++i) {
-        world.set_pose(ids[i], {balls[i].position + balls[i].velocity / 120.0F});
-        balls[i].position = world.pose(ids[i]).position;
-    }
-    world.update();
-    int across_seam = 0;
-    for (const WrappedContact2f& touch : world.contacts()) {
-        for (const WrappedManifold2f& patch : touch.manifolds) {
-            BodyState2f copy = balls[touch.user_b];
-            copy.position += patch.offset_b;
-            const Impact2f impact = resolve(balls[touch.user_a], copy, patch, {.restitution = 1});
-            balls[touch.user_b].velocity = copy.velocity;
-            across_seam += impact.normal_impulse > 0 && patch.offset_b != Vec2f(0) ? 1 : 0;
-        }
-    }
-    return across_seam;
-}
-
 bool wrapped_balls(spaces::Picture& picture) {
     constexpr float radius = 0.12F;
     WrappedWorld2f world(*Wrapping2f::from_periods({2, 2}, {-1, -1}));
+    Solver2f solver({.material = {.restitution = 1}});
     std::vector<ColliderId> ids;
-    std::vector<BodyState2f> balls;
     for (std::uint32_t i = 0; i < 12; ++i) {
-        const Vec2f position = Vec2f(i % 4, i / 4) * 0.5F;
-        ids.push_back(*world.add(Sphere2f{.radius = radius}, {.pose = {position}, .user = i}));
-        balls.push_back({.position = position, .velocity = heading(static_cast<float>(i) * 2.4F), .inverse_mass = 1});
+        const ColliderId id = *world.add(Sphere2f{.radius = radius}, {.pose = {Vec2f(i % 4, i / 4) * 0.5F}, .user = i});
+        ids.push_back(*solver.add(world, id, {.velocity = heading(static_cast<float>(i) * 2.4F)}));
     }
+    const auto totals = [&] {
+        std::pair<glm::dvec2, double> momentum_and_energy{};
+        for (const ColliderId id : ids) {
+            const glm::dvec2 velocity(solver.body(id).velocity);
+            momentum_and_energy.first += velocity;
+            momentum_and_energy.second += glm::dot(velocity, velocity);
+        }
+        return momentum_and_energy;
+    };
+    const auto [first_momentum, first_energy] = totals();
     int across_seam = 0;
-    for (int frame = 0; frame < 2400 && across_seam < 10; ++frame) across_seam += step_balls(world, ids, balls);
+    for (int frame = 0; frame < 2400 && across_seam < 10; ++frame) {
+        world.update();
+        solver.step(world, 1.0F / 120);
+        for (const WorldImpact2f& impact : solver.impacts())
+            across_seam += math::distance(world.pose(impact.a).position, world.pose(impact.b).position) > 1 ? 1 : 0;
+    }
+    const auto [momentum, energy] = totals();
+    const Vec2f shooter = world.pose(ids[0]).position;
 
     // The longest shot of a fan from the first ball.
     std::optional<WorldHit2f> hit;
     for (int i = 0; i < 16; ++i) {
-        const Ray2f ray{balls[0].position, heading(static_cast<float>(i) * 0.4F), 4};
+        const Ray2f ray{shooter, heading(static_cast<float>(i) * 0.4F), 4};
         const auto shot = world.raycast(ray, {.ignore = ids[0]});
         if (shot && (!hit || shot->t > hit->t)) hit = shot;
     }
     picture.begin_panel("Wrapping on both axes");
     picture.box({-1, -1}, {1, 1}, spaces::paper);
-    float energy = 0;
-    for (const BodyState2f& ball : balls) energy += math::dot(ball.velocity, ball.velocity);
     for (int copy = 0; copy < 25; ++copy) {
         const Vec2f shift = Vec2f(copy % 5 - 2, copy / 5 - 2) * 2.0F;
-        if (hit) picture.line({balls[0].position + shift, hit->point + shift}, spaces::orange);
-        for (std::size_t i = 0; i < balls.size(); ++i) {
+        if (hit) picture.line({shooter + shift, hit->point + shift}, spaces::orange);
+        for (std::size_t i = 0; i < ids.size(); ++i) {
             const char* color = i == 0 ? spaces::orange : (hit && hit->user == i ? spaces::blue : spaces::stone);
-            const Vec2f center = balls[i].position + shift;
+            const Vec2f center = world.pose(ids[i]).position + shift;
             if (math::max_abs(center) < 1 + radius) picture.disc(center, radius, color);
         }
     }
-    std::cout << "Wrapped: " << across_seam << " bounces across the seam, energy times " << energy / 12 << '\n';
-    return across_seam >= 10 && hit && math::abs(energy / 12 - 1) < 1e-4F;
+    std::cout << "Wrapped: " << across_seam << " bounces across the seam, energy times " << energy / first_energy
+              << '\n';
+    return across_seam >= 10 && hit && glm::distance(momentum, first_momentum) < 1e-4 &&
+           std::abs(energy / first_energy - 1) < 1e-3;
 }
 
 /// A puck among walls, drawn from above the sphere or in the Poincare disc.
@@ -209,14 +207,67 @@ bool portals(spaces::Picture& picture) {
     return math::abs(beam.t - 4.5F) < 1e-4F && math::abs(spot.x + 0.9F) < 1e-4F && math::abs(roll.t * 9 - 4.4F) < 1e-4F;
 }
 
+/// The room, and the crate and the character as they were at some moments.
+void draw_crate(spaces::Picture& picture, const char* title, const std::vector<spaces::Moment>& moments) {
+    constexpr float scale = 0.2F;
+    constexpr float wall = spaces::room_half_size * scale;
+    const Vec2f through(-2 * spaces::room_half_size, spaces::high_door - spaces::low_door);
+    picture.begin_panel(title);
+    picture.box({-wall, -wall}, {wall, wall}, spaces::paper);
+    for (const spaces::Moment& moment : moments) {
+        // What is in a door is drawn at both. The walls then cover the halves that have gone through.
+        const Vec2f other_side = through * (moment.crate.position.x > 0 ? 1.0F : -1.0F);
+        for (const Vec2f& shift : {Vec2f(0), other_side}) {
+            std::vector<Vec2f> outline;
+            for (const Vec2f& sign : {Vec2f(1, 1), Vec2f(-1, 1), Vec2f(-1, -1), Vec2f(1, -1), Vec2f(1, 1)})
+                outline.push_back((moment.crate.to_world(sign * spaces::crate_half_size) + shift) * scale);
+            picture.line(outline, spaces::orange, 3);
+        }
+    }
+    const Capsule2f walker = spaces::walker_shape();
+    const Vec2f feet = moments.back().walker;
+    picture.box((feet + walker.a - Vec2f(walker.radius, 0)) * scale,
+                (feet + walker.b + Vec2f(walker.radius, 0)) * scale, spaces::ink);
+    for (const Vec2f& end : {walker.a, walker.b})
+        picture.disc((feet + end) * scale, walker.radius * scale, spaces::ink);
+    for (const float side : {-1.0F, 1.0F}) {
+        picture.box({side * wall, -1}, {side, 1}, spaces::stone);
+        picture.box({-1, side * wall}, {1, side}, spaces::stone);
+        const float height = (side > 0 ? spaces::low_door : spaces::high_door) * scale;
+        const float half_size = spaces::door_half_size * scale;
+        picture.box({side * wall, height - half_size}, {side * (wall + 0.04F), height + half_size}, spaces::blue);
+    }
+}
+
+bool crate(spaces::Picture& picture) {
+    const std::vector<spaces::Moment> film = spaces::push_crate();
+    const auto crossing =
+        static_cast<std::size_t>(std::ranges::find(film, true, &spaces::Moment::has_crossed) - film.begin());
+    if (crossing == film.size()) return false;
+    draw_crate(picture, "A crate halfway through", {film[crossing]});
+    std::vector<spaces::Moment> fall;
+    for (std::size_t frame = crossing + 16; frame < std::min(crossing + 80, film.size()); frame += 12)
+        fall.push_back(film[frame]);
+    draw_crate(picture, "It tips off the sill", fall);
+
+    const spaces::Verdict verdict = spaces::judge(film);
+    std::cout << "Crate: " << verdict.crossings << " crossing, " << verdict.frames_halfway
+              << " frames on both sides, at most " << verdict.deepest << " into a wall\n";
+    // It falls 4, and so never goes faster than 10, or a sixth in a frame.
+    const float rest = spaces::crate_half_size - spaces::room_half_size;
+    return verdict.crossings == 1 && verdict.misreported == 0 && verdict.frames_halfway > 20 &&
+           verdict.deepest < 0.02 && verdict.longest_stride < 0.17 &&
+           math::abs(film.back().crate.position.y - rest) < 0.01F;
+}
+
 }  // namespace
 
 int main() {
     std::ofstream file("spaces.svg");
     spaces::Picture picture(file);
-    const std::array checks{wrapped_balls(picture), portals(picture),
-                            billiards<Curvature::Spherical>(picture, "Sphere", 1.1F, 0.575F),
-                            billiards<Curvature::Hyperbolic>(picture, "Hyperbolic plane", 1.05F, 1.52F)};
+    const std::array checks{
+        wrapped_balls(picture), portals(picture), billiards<Curvature::Spherical>(picture, "Sphere", 1.1F, 0.575F),
+        billiards<Curvature::Hyperbolic>(picture, "Hyperbolic plane", 1.05F, 1.52F), crate(picture)};
     picture.finish();
     if (!file.flush()) {
         std::cerr << "cannot write spaces.svg\n";

@@ -13,11 +13,11 @@ inline constexpr const char* orange = "#e8743b";
 inline constexpr const char* blue = "#2f7fd1";
 inline constexpr const char* paper = "#ffffff";
 
-/// An SVG of four panels. Each shows x and y from -1 to 1.
+/// An SVG of six panels. Each shows x and y from -1 to 1.
 class Picture {
 public:
     explicit Picture(std::ostream& out) : out_(&out) {
-        out << "<svg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 880 940' font-family='sans-serif'>\n"
+        out << "<svg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 880 1400' font-family='sans-serif'>\n"
             << "<rect width='100%' height='100%' fill='#f4f1ea'/>\n";
     }
 

@@ -46,8 +46,8 @@ else()
   target_link_libraries(graze_imgui PUBLIC glfw OpenGL::GL)
 endif()
 
-add_executable(graze_testbed sandbox_3d.cpp sandbox_2d.cpp scenes.cpp app.cpp main.cpp panel.cpp viewport.cpp)
-target_link_libraries(graze_testbed PRIVATE graze_demo_parts graze_imgui)
+add_executable(graze_testbed sandbox_3d.cpp sandbox_2d.cpp play.cpp scenes.cpp app.cpp main.cpp panel.cpp viewport.cpp)
+target_link_libraries(graze_testbed PRIVATE graze_games graze_imgui)
 target_compile_definitions(graze_testbed PRIVATE GL_SILENCE_DEPRECATION)
 
 # Without it, Dear ImGui has a font of its own.

@@ -3,27 +3,33 @@
 #include <exception>
 #include <filesystem>
 
-#include "demo/obj_file.hpp"
+#include "demo/model_file.hpp"
 #include "testbed/stopwatch.hpp"
 
 namespace testbed {
 
-template <int N>
-void App::start(Scene<N> scene) {
-    scene.camera.corner = camera.corner;
-    scene.camera.size = camera.size;
-    camera = scene.camera;
-    dimension_ = N;
+void App::start(int dimension, Camera view, std::unique_ptr<Simulation> simulation) {
+    view.corner = camera.corner;
+    view.size = camera.size;
+    camera = view;
+    dimension_ = dimension;
     grabbed_.reset();
-    simulation_ = simulate(std::move(scene));
+    simulation_ = std::move(simulation);
     simulation_->set_broadphase(broadphase);
     simulation_->update(false);
+}
+
+template <int N>
+void App::start(Scene<N> scene) {
+    const Camera view = scene.camera;
+    start(N, view, simulate(std::move(scene)));
 }
 
 void App::open(int scene_dimension, SceneKind scene_kind) {
     kind_ = scene_kind;
     message.clear();
-    if (scene_dimension == 2) start(make_scene_2d(scene_kind));
+    if (is_playing()) start(scene_dimension, {}, play(scene_dimension));
+    else if (scene_dimension == 2) start(make_scene_2d(scene_kind));
     else start(make_scene_3d(scene_kind));
 }
 
@@ -36,7 +42,7 @@ void App::restart() {
 
 bool App::load(const std::string& file) {
     try {
-        demo::Level level = demo::load_obj(file);
+        demo::Level level = demo::load_model(file);
         const std::size_t triangles = level.triangle_count();
         model_ = make_model_scene(std::move(level));
         message = std::filesystem::path(file).filename().string() + ": " + std::to_string(triangles) + " triangles";
@@ -75,7 +81,9 @@ void App::point(const Pointer& pointer) {
 
 void App::advance() {
     simulation_->set_broadphase(broadphase);
+    simulation_->steer(controls);
     simulation_->update(std::exchange(wants_step_, false) || !paused);
+    simulation_->aim(camera);
 
     double spent = 0;
     {
@@ -109,6 +117,12 @@ void App::describe(Report& report) const {
         report.add(marker.name, marker.position);
         report.add(marker.name + ".angle", marker.angle);
         if (const auto pixel = camera.pixel(marker.position)) report.add("at." + marker.name, *pixel);
+    }
+    if (readings.player) {
+        report.add("player", readings.player->position);
+        report.add("grounded", readings.player->is_grounded);
+        report.add("on wall", readings.player->is_on_wall);
+        report.add("crouching", readings.player->is_crouching);
     }
     if (readings.selected) report.add("selected", readings.selected->name);
     for (const Relation& relation : readings.relations) {

@@ -42,9 +42,11 @@ public:
 
     [[nodiscard]] int dimension() const { return dimension_; }
     [[nodiscard]] std::optional<SceneKind> kind() const { return kind_; }  ///< Nothing for a model.
+    [[nodiscard]] bool is_playing() const { return kind_ == SceneKind::Game; }
     [[nodiscard]] const Simulation& simulation() const { return *simulation_; }
 
     Camera camera;
+    games::Controls controls;
     Layers layers;
     PhaseKind broadphase = PhaseKind::Bvh;
     bool paused = false;
@@ -57,6 +59,7 @@ public:
 private:
     template <int N>
     void start(Scene<N> scene);
+    void start(int dimension, Camera view, std::unique_ptr<Simulation> simulation);
 
     std::unique_ptr<Simulation> simulation_;
     int dimension_ = 3;

@@ -36,7 +36,7 @@ struct Batch {
 
     template <graze::Vector V>
     void triangle(const V& a, const V& b, const V& c, graze::DebugColor color) {
-        if constexpr (graze::Vector3<V>) {
+        if constexpr (V::length() == 3) {
             const float lit = glm::dot(graze::math::normalize(glm::cross(b - a, c - a)), {-0.36F, 0.8F, 0.48F});
             color = dimmed(color, 0.68F + 0.32F * lit);
         }

@@ -121,6 +121,33 @@ check_debris() {
     passed "$scene: debris stays on its level"
 }
 
+# hold KEY WHAT CONDITION
+hold() {
+    xdotool keydown "$1"
+    expect "$2" "$3"
+    xdotool keyup "$1"
+}
+
+check_games() {
+    local colliders
+    click 2D_game
+    expect "the platformer starts" 'v("dimension") == 2 && v("grounded") && v("player.x") < 1'
+    colliders=$(value 'v("colliders")')
+    hold Right "the player runs, and takes a coin" "v(\"player.x\") > 2.5 && v(\"colliders\") == $colliders - 1"
+    hold space "the player jumps" 'v("player.y") > 1.5 && !v("paused")'
+    hold Down "the player crouches" 'v("crouching") && v("grounded")'
+    shot 2D-game
+
+    click 3D_game
+    expect "the first-person game starts" 'v("dimension") == 3 && v("grounded") && v("player.x") < -18'
+    shot 3D-game
+    hold w "the player climbs the stairs" 'v("player.y") > 1.9'
+    colliders=$(value 'v("colliders")')
+    hold f "a grenade is thrown" "v(\"colliders\") == $colliders + 1"
+    hold c "the player crouches" 'v("crouching")'
+    passed "both games, from the keyboard"
+}
+
 check_pausing() {
     local steps
     click 2D_pile
@@ -206,6 +233,7 @@ check_dragging 2D
 check_dragging 3D
 check_debris 2D
 check_debris 3D
+check_games
 check_pausing
 click Cells
 check_broadphases 2D Quadtree

@@ -1,4 +1,4 @@
-// A window in which to drag shapes into each other, and watch the broadphases at work.
+// A window in which to drag shapes into each other, watch the broadphases at work, and play two games.
 
 #include <GLFW/glfw3.h>
 #include <imgui.h>
@@ -19,7 +19,7 @@ namespace {
 
 constexpr const char* usage = R"(Opens a window with 2D and 3D scenes.
 
-  --mesh FILE.obj   starts with shapes that fall on this model
+  --mesh FILE       starts with shapes that fall on this OBJ, glTF or GLB model
   --report FILE     after each frame, replaces this file with what is shown and where, for scripts
 )";
 
@@ -48,7 +48,8 @@ void on_key(GLFWwindow* window, int key, int /*scancode*/, int action, int /*mod
     if (action == GLFW_RELEASE || ImGui::GetIO().WantTextInput) return;
     testbed::App& app = app_of(window);
     if (key == GLFW_KEY_N) app.step_once();
-    if (key == GLFW_KEY_SPACE && action == GLFW_PRESS) app.paused = !app.paused;
+    const bool pauses = key == GLFW_KEY_P || (key == GLFW_KEY_SPACE && !app.is_playing());
+    if (pauses && action == GLFW_PRESS) app.paused = !app.paused;
     if (key == GLFW_KEY_R && action == GLFW_PRESS) app.restart();
 }
 
@@ -64,6 +65,7 @@ public:
         glfwSwapInterval(1);
         glfwSetWindowUserPointer(window_, &app);
         glfwSetKeyCallback(window_, on_key);
+        glfwSetInputMode(window_, GLFW_STICKY_KEYS, GLFW_TRUE);  // A tap between two frames counts.
         glfwSetDropCallback(
             window_, [](GLFWwindow* window, int /*count*/, const char** files) { app_of(window).load(files[0]); });
 
@@ -98,6 +100,21 @@ public:
         return true;
     }
 
+    [[nodiscard]] games::Controls read_keys() {
+        if (ImGui::GetIO().WantTextInput) return {};
+        const auto is_down = [&](int key) { return glfwGetKey(window_, key) == GLFW_PRESS; };
+        const auto axis = [&](int low, int high) {
+            return (is_down(high) ? 1.0F : 0.0F) - (is_down(low) ? 1.0F : 0.0F);
+        };
+        const float forwards = axis(GLFW_KEY_S, GLFW_KEY_W) + axis(GLFW_KEY_DOWN, GLFW_KEY_UP);
+        const bool was_firing = std::exchange(is_firing_, is_down(GLFW_KEY_F));
+        return {.stick = {axis(GLFW_KEY_A, GLFW_KEY_D), std::clamp(forwards, -1.0F, 1.0F)},
+                .turn = axis(GLFW_KEY_LEFT, GLFW_KEY_RIGHT),
+                .jump = is_down(GLFW_KEY_SPACE),
+                .crouch = is_down(GLFW_KEY_C),
+                .fire = is_firing_ && !was_firing};
+    }
+
     void end_frame() const {
         ImGui::Render();
         ImGui_ImplOpenGL2_RenderDrawData(ImGui::GetDrawData());
@@ -113,17 +130,19 @@ private:
     }
 
     GLFWwindow* window_ = nullptr;
+    bool is_firing_ = false;
 };
 
 void run(const Arguments& arguments) {
     testbed::App app;
     if (!arguments.mesh.empty() && !app.load(arguments.mesh)) throw std::runtime_error(app.message);
-    const Window window(app);
+    Window window(app);
     auto due = std::chrono::steady_clock::now();
     for (std::size_t frame = 0; window.begin_frame(); ++frame) {
         testbed::Report report;
         testbed::show_panel(app, report);
         testbed::follow_mouse(app);
+        app.controls = window.read_keys();
         app.advance();
         testbed::paint_view(app);
         window.end_frame();

@@ -20,11 +20,11 @@ public:
             scene(dimension, SceneKind::Shapes, "shapes", 0);
             scene(dimension, SceneKind::Pile, "pile", 1);
             scene(dimension, SceneKind::Swarm, "swarm", 2);
+            scene(dimension, SceneKind::Debris, "debris", 0);
+            scene(dimension, SceneKind::Game, "game", 1);
         }
-        scene(2, SceneKind::Debris, "debris", 0);
-        scene(3, SceneKind::Debris, "debris", 1);
         ImGui::SetNextItemWidth(-56);
-        const bool entered = ImGui::InputTextWithHint("##path", "Path of an OBJ file", app_->path.data(),
+        const bool entered = ImGui::InputTextWithHint("##path", "OBJ, glTF or GLB path", app_->path.data(),
                                                       app_->path.size(), ImGuiInputTextFlags_EnterReturnsTrue);
         locate("path");
         ImGui::SameLine();
@@ -112,6 +112,21 @@ public:
         ImGui::EndChild();
     }
 
+    void player() const {
+        heading("Player");
+        const Player& state = *readings().player;
+        vector("Position", state.position);
+        ImGui::Text("%s%s%s", state.is_grounded ? "On the ground" : "In the air", state.is_on_wall ? ", at a wall" : "",
+                    state.is_crouching ? ", crouching" : "");
+        heading("Keys");
+        ImGui::TextWrapped(
+            "%s", app_->dimension() == 2
+                      ? "Left and right run. Space jumps, also off a wall. Down crouches, and with Space drops through "
+                        "a ledge."
+                      : "W, A, S and D run, and left and right turn. Space jumps, C crouches, and F throws a grenade.");
+        ImGui::TextDisabled("P pauses, N steps, R restarts.");
+    }
+
     static void help() {
         ImGui::SetCursorPosY(
             std::max(ImGui::GetCursorPosY(), ImGui::GetWindowHeight() - 3.5F * ImGui::GetTextLineHeightWithSpacing()));
@@ -184,11 +199,15 @@ void show_panel(App& app, Report& report) {
     ImGui::Begin("graze", nullptr, ImGuiWindowFlags_NoTitleBar | ImGuiWindowFlags_NoResize | ImGuiWindowFlags_NoMove);
     Panel panel(app, report);
     panel.scenes();
-    panel.broadphase();
-    panel.layers();
-    panel.times();
-    panel.selection();
-    Panel::help();
+    if (app.is_playing()) {
+        panel.player();
+    } else {
+        panel.broadphase();
+        panel.layers();
+        panel.times();
+        panel.selection();
+        Panel::help();
+    }
     ImGui::End();
 }
 

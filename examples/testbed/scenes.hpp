@@ -33,8 +33,9 @@ struct Scene {
     Camera camera{};
 };
 
-enum class SceneKind { Shapes, Pile, Swarm, Debris };
+enum class SceneKind { Shapes, Pile, Swarm, Debris, Game };
 
+/// For any kind but a game.
 Scene<2> make_scene_2d(SceneKind kind);
 Scene<3> make_scene_3d(SceneKind kind);
 

@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "demo/model_file.hpp"
 #include "demo/obj_file.hpp"
 #include "demo/options.hpp"
 #include "support/catch.hpp"
@@ -68,8 +69,8 @@ TEST_CASE("a bad OBJ file is refused with its cause and line", "[demo]") {
     CHECK(cause(after_corners("f 0 1 2")) == "line 5: vertices are counted from 1, not 0");
     CHECK(cause(after_corners("f 1 2 x")) == "line 5: 'x' is not a vertex index");
     CHECK(cause(after_corners("f 1 2")) == "line 5: a face needs three corners or more");
-    CHECK(refusal([] { demo::load_obj("."); }) == "cannot load .: it is a folder");
-    CHECK(refusal([] { demo::load_obj("absent.obj"); }) == "cannot load absent.obj: No such file or directory");
+    CHECK(refusal([] { demo::load_model("."); }) == "cannot load .: it is a folder");
+    CHECK(refusal([] { demo::load_model("absent.obj"); }) == "cannot load absent.obj: No such file or directory");
 }
 
 TEST_CASE("options are read in both spellings, and bad ones are named", "[demo]") {

@@ -6,6 +6,7 @@
 
 #include "demo/obj_file.hpp"
 #include "examples/games_oracle.hpp"
+#include "games/first_person.hpp"
 #include "support/catch.hpp"
 #include "support/data.hpp"
 
@@ -69,7 +70,40 @@ TEST_CASE("the platformer's player gets every coin, rides the ferry and reaches 
     CHECK(outcome.highest_ledge == 4);
     CHECK(outcome.ferried > 5);
     CHECK(outcome.door_frame > 0);
+    CHECK(outcome.frames_crouching > 20);
+    CHECK(glm::distance(outcome.crate, glm::vec2(38.5F, 0.45F)) < 0.3F);  // In the hole.
     check_film(outcome.film);
+}
+
+TEST_CASE("the first-person player pushes a crate, is stopped by a guard, and stays crouched under the beam",
+          "[games]") {
+    using namespace games::first_person;
+    const Game fresh(make_level(), {-19, 3, 0.3F});
+    const auto hold = [](Game& game, const games::Controls& controls, int frames) {
+        for (int frame = 0; frame < frames; ++frame) game.advance(controls);
+    };
+    Game pushing = fresh;
+    hold(pushing, {.stick = {-1, 0}}, 24);
+    hold(pushing, {.stick = {0, 1}}, 60);
+    CHECK(pushing.world.pose(pushing.crates[0]).position.x > fresh.world.pose(fresh.crates[0]).position.x + 1);
+
+    Game blocked = fresh;
+    hold(blocked, {}, 80);
+    hold(blocked, {.stick = {0.7F, 0}}, 72);
+    for (int frame = 0; frame < 60; ++frame) {
+        blocked.advance({.stick = {0, 1}});
+        for (const Character3f& guard : std::span(blocked.people).subspan(1))
+            CHECK(glm::distance(guard.step.position, blocked.player().step.position) > 0.59F);
+    }
+
+    Game crawling = fresh;
+    hold(crawling, {.stick = {0, -1}}, 60);
+    CHECK(crawling.player().step.on_wall);
+    hold(crawling, {.stick = {0, -1}, .crouch = true}, 12);
+    hold(crawling, {}, 5);
+    CHECK(crawling.is_crouching());
+    hold(crawling, {.stick = {0, -1}}, 30);
+    CHECK_FALSE(crawling.is_crouching());
 }
 
 TEST_CASE("a fight ends the same with rollback, and mirrored when the sides are swapped", "[games]") {
@@ -77,7 +111,8 @@ TEST_CASE("a fight ends the same with rollback, and mirrored when the sides are 
     const auto late = games::fighting::play(4);
     CHECK(direct.rollbacks == 0);
     CHECK(late.rollbacks > 10);
-    CHECK(late.match == direct.match);
+    CHECK((late.match == direct.match && late.checksum == direct.checksum));
+    CHECK(late.spectator_checksum == late.checksum);
     CHECK((direct.match[0].health < 100 && direct.match[1].health < 100));
 
     auto mirrored = games::fighting::play(7, true).match;
