@@ -14,7 +14,7 @@ endif()
 
 option(GRAZE_INSTALL "Generate the install rules" ${PROJECT_IS_TOP_LEVEL})
 option(GRAZE_BUILD_TESTS "Build the tests (Catch2)" ${graze_testing})
-option(GRAZE_BUILD_EXAMPLES "Build the examples (tinyobjloader)" OFF)
+option(GRAZE_BUILD_EXAMPLES "Build the examples (tinyobjloader and tinygltf)" OFF)
 option(GRAZE_BUILD_BENCHMARKS "Build the benchmarks (Google Benchmark)" OFF)
 option(GRAZE_BUILD_FUZZERS "Build the fuzz targets (Clang's libFuzzer)" OFF)
 
@@ -27,17 +27,16 @@ target_compile_features(graze INTERFACE cxx_std_20)
 target_include_directories(graze INTERFACE
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
   $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+# A file that uses a World has more functions than an ordinary object file of Microsoft's has room for.
+target_compile_options(graze INTERFACE $<$<COMPILE_LANG_AND_ID:CXX,MSVC>:/bigobj>)
 graze_link_glm(graze)
 
-# The same library with fused multiply-adds forbidden, so that float and double give the same bits everywhere.
 add_library(graze_deterministic INTERFACE)
 add_library(graze::deterministic ALIAS graze_deterministic)
 set_target_properties(graze_deterministic PROPERTIES EXPORT_NAME deterministic)
 target_link_libraries(graze_deterministic INTERFACE graze)
-target_compile_options(graze_deterministic INTERFACE
-  $<$<COMPILE_LANG_AND_ID:CXX,MSVC>:/fp:precise>
-  $<$<COMPILE_LANG_AND_ID:CXX,GNU,AppleClang>:-ffp-contract=off>
-  "$<$<COMPILE_LANG_AND_ID:CXX,Clang>:SHELL:-Xclang -ffp-contract=off>") # Also understood by clang-cl.
+include(cmake/deterministic.cmake)
+target_compile_options(graze_deterministic INTERFACE ${graze_deterministic_options})
 
 add_subdirectory(cmake/engine EXCLUDE_FROM_ALL)
 

@@ -8,7 +8,8 @@ quick_toolchains=(compiled clang-avx2 clang-O0-plain)
 all_toolchains=(gcc-O3-avx2 clang-O3-libc++ aarch64 windows wasm gcc-O0-sse2 "${quick_toolchains[@]}")
 
 # Sets `compile`, `link`, `runner` and `threads` for a toolchain. Between them they also try what a host may set: GLM's
-# options and versions, no exceptions or RTTI, and no 128-bit integers. The slow builds share out the thread counts.
+# options and versions, no exceptions or RTTI, no 128-bit integers, and the allocation of an old macOS. The slow builds
+# share out the thread counts.
 describe_toolchain() {
     link=(-pthread) runner=() threads=(1 2 8)
     case $1 in
@@ -17,7 +18,7 @@ describe_toolchain() {
         gcc-O3-avx2) compile=(g++ -O3 -DNDEBUG -march=x86-64-v3) ;;
         clang-O0-plain)
             compile=(clang++-19 -O0 -DGRAZE_NO_SIMD -DGRAZE_NO_INT128 -fno-exceptions -fno-rtti
-                -DGLM_FORCE_{SIZE_T_LENGTH,CTOR_INIT,QUAT_DATA_WXYZ})
+                -DGLM_FORCE_{SIZE_T_LENGTH,CTOR_INIT,QUAT_DATA_WXYZ} -D__ENVIRONMENT_MAC_OS_X_VERSION_MIN_REQUIRED__=110000)
             threads=(2)
             ;;
         clang-avx2) # Optimised in float alone, to keep it quick.
@@ -25,7 +26,9 @@ describe_toolchain() {
             threads=(8)
             ;;
         clang-O3-libc++)
-            compile=(clang++-19 -O3 -DNDEBUG -stdlib=libc++ -isystem "$root/.tools/glm/include" -DGLM_FORCE_QUAT_DATA_XYZW)
+            compile=(clang++-19 -O3 -DNDEBUG -nostdinc++ -isystem "$root/.tools/libcxx/include/c++/v1"
+                -isystem "$root/.tools/glm/include" -DGLM_FORCE_QUAT_DATA_XYZW)
+            link+=(-nostdlib++ "$root"/.tools/libcxx/lib/libc++{,abi}.so.1 "-Wl,-rpath,$root/.tools/libcxx/lib")
             ;;
         aarch64) compile=(aarch64-linux-gnu-g++ -O1 -DGRAZE_NO_FORCED_INLINE) link+=(-static) runner=(qemu-aarch64) ;;
         windows)
@@ -46,11 +49,11 @@ install_toolchains() {
     for toolchain in "$@"; do
         case $toolchain in
             compiled)
-                prepare catch2 libtinyobjloader-dev
+                prepare catch2 libtinyobjloader-dev libtinygltf-dev
                 (cd "$root" && cmake --preset test && cmake --build --preset test --target "${matrix_scalars[@]/#/scene_}") >&2
                 ;;
             clang-O3-libc++)
-                install_packages libc++-19-dev libc++abi-19-dev
+                prepare_libcxx
                 require_from_conda glm --no-deps glm=1.0
                 ;;
             aarch64) install_packages g++-aarch64-linux-gnu qemu-user ;;
@@ -141,6 +144,20 @@ run_under_fast_math() {
     done
 }
 
+# The program on the whole API, header-only and with warnings as errors.
+run_with_newest_compilers() {
+    local compiler
+    install_toolchains
+    require_from_conda newest gxx clangxx
+    printf '#include "%s"\n' "$root"/tests/api/*.cpp >"$matrix_dir/api.cpp"
+    for compiler in "$root"/.tools/newest/bin/{g++,clang++}; do
+        "$compiler" --version | head -n 1
+        "$compiler" -std=c++20 -Wall -Wextra -Wconversion -Wshadow -Werror -I"$root/include" -isystem "$matrix_headers" \
+            "$matrix_dir/api.cpp" -pthread "-Wl,-rpath,$root/.tools/newest/lib" -o "$matrix_dir/api"
+        "$matrix_dir/api" || fail "the program on the whole API fails with $compiler"
+    done
+}
+
 # The test suite under an emulator. Further arguments go to ctest.
 test_on() {
     local toolchain=$1 system=Linux compile link runner threads
@@ -160,12 +177,13 @@ matrix() {
     local part=${1:-all}
     shift || true
     case $part in
-        all) for part in scene fast-math aarch64 windows; do matrix "$part"; done ;;
+        all) for part in scene fast-math newest aarch64 windows; do matrix "$part"; done ;;
         scene) if (($# > 0)); then compare_scenes 1000 "$@"; else compare_scenes 1000 "${all_toolchains[@]}"; fi ;;
         quick) compare_scenes 60 "${quick_toolchains[@]}" ;;
         fast-math) run_under_fast_math ;;
+        newest) run_with_newest_compilers ;;
         aarch64 | windows) test_on "$part" "$@" ;;
         play) play_scene "$@" ;;
-        *) fail "matrix takes scene, quick, fast-math, aarch64 or windows, not '$part'" ;;
+        *) fail "matrix takes scene, quick, fast-math, newest, aarch64 or windows, not '$part'" ;;
     esac
 }

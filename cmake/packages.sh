@@ -2,7 +2,7 @@
 # `cmake/run packages`: builds tests/packages/game by each way of taking graze in, with the snippets of
 # docs/installing.md. All of it happens in a temporary copy of the tree. It needs tools.sh, and Debian's GLM.
 
-all_ways=(copy fetch subdirectory install archive pkg-config vcpkg vcpkg-manifest conan)
+all_ways=(copy fetch subdirectory later-glm install archive pkg-config vcpkg vcpkg-manifest vcpkg-index conan conan-index)
 
 # snippet HEADING LANGUAGE prints the first such block under that heading of the manual.
 snippet() {
@@ -48,7 +48,7 @@ compile_game() {
 
 # Configures graze with GLM as the only package that may be found.
 configure_graze() {
-    cmake -S "$tree" -B graze-build -DBUILD_TESTING=OFF -DCMAKE_DISABLE_FIND_PACKAGE_{Catch2,benchmark,tinyobjloader}=ON \
+    cmake -S "$tree" -B graze-build -DBUILD_TESTING=OFF -DCMAKE_DISABLE_FIND_PACKAGE_{Catch2,benchmark,tinyobjloader,TinyGLTF}=ON \
         -DFETCHCONTENT_FULLY_DISCONNECTED=ON --no-warn-unused-cli
 }
 
@@ -94,6 +94,16 @@ way_subdirectory() {
             -DFETCHCONTENT_FULLY_DISCONNECTED=ON --no-warn-unused-cli
         ! grep -qi '^glm_DIR\|^FETCHCONTENT_SOURCE_DIR_GLM' build/CMakeCache.txt || fail "graze looked for another GLM"
     done
+}
+
+# The game fetches its own GLM after graze, and both use that one.
+way_later-glm() {
+    mkdir -p game/vendor own-glm
+    cp -r "$tree" game/vendor/graze
+    cp -r /usr/include/glm own-glm
+    printf '%s\n' 'add_library(glm INTERFACE)' 'add_library(glm::glm ALIAS glm)' 'target_include_directories(glm INTERFACE .)' \
+        'target_compile_definitions(glm INTERFACE GLM_OF_THE_GAME)' >own-glm/CMakeLists.txt
+    build_game "A subdirectory" -DCMAKE_DISABLE_FIND_PACKAGE_glm=ON -DFETCHES_GLM_LATER="$PWD/own-glm"
 }
 
 way_install() {
@@ -146,14 +156,34 @@ way_vcpkg-manifest() {
         -DVCPKG_OVERLAY_PORTS="$tree/cmake/vcpkg" -DVCPKG_INSTALL_OPTIONS="$(IFS=';' && echo "${vcpkg_options[*]}")"
 }
 
-way_conan() {
+# Makes the archive, the port and the recipe in ./release, with the archive at the address that they name.
+make_release() { "$tree/cmake/run" release "file://$tree" "file://$PWD/release/graze-$(version)-source.tar.gz" "$PWD/release"; }
+
+way_vcpkg-index() {
+    use_vcpkg
+    make_release
+    cp release/*.tar.gz downloads
+    grep -qF "\"version\": \"$(version)\"" release/ports/graze/vcpkg.json || fail "the vcpkg port has another version"
+    "$VCPKG_ROOT/vcpkg" install graze --overlay-ports=release/ports --x-install-root=installed "${vcpkg_options[@]}"
+    build_game "An installed package" --toolchain "$VCPKG_ROOT/scripts/buildsystems/vcpkg.cmake" \
+        -DVCPKG_INSTALLED_DIR="$PWD/installed"
+}
+
+way_conan() { create_with_conan "$tree/cmake/conan"; }
+
+way_conan-index() {
+    make_release
+    create_with_conan release/recipes/graze/all --version "$(version)"
+}
+
+create_with_conan() {
     local conan=$root/.tools/conan/bin/conan
     export CONAN_HOME=$PWD/home
     mkdir home
     echo '{"remotes": []}' >home/remotes.json
     "$conan" profile detect
     "$conan" create "$tree/tests/packages/glm_recipe" --no-remote
-    "$conan" create "$tree/cmake/conan" --no-remote -s compiler.cppstd=20 -s build_type=Debug >create.log 2>&1 || cat create.log
+    "$conan" create "$@" --no-remote -s compiler.cppstd=20 -s build_type=Debug >create.log 2>&1 || cat create.log
     expect_contact cat create.log
     build=" compiled" expect_contact grep compiled: create.log
     "$conan" list "graze/$(version)" | grep -qF "graze/$(version)" || fail "the Conan package has another version"

@@ -15,8 +15,8 @@ version() {
     sed -n 's/^#define GRAZE_VERSION_[A-Z]* //p' "$root/include/graze/core/config.hpp" | paste -sd .
 }
 
-# Installs those of the named Debian packages that are missing. Other systems are left to CMake, which finds the
-# libraries or fetches them.
+# Installs those of the named Debian packages that are missing, and never removes one. Other systems are left to
+# CMake, which finds the libraries or fetches them.
 install_packages() {
     command -v apt-get >/dev/null && command -v dpkg-query >/dev/null || return 0
     local package missing=() apt=(env DEBIAN_FRONTEND=noninteractive apt-get -qq)
@@ -31,7 +31,7 @@ install_packages() {
         apt=(sudo "${apt[@]}")
     fi
     "${apt[@]}" update >&2 || echo "graze: could not update the package lists; trying with the old ones" >&2
-    "${apt[@]}" install -y --no-install-recommends "${missing[@]}" >&2 || fail "could not install ${missing[*]}"
+    "${apt[@]}" install -y --no-remove --no-install-recommends "${missing[@]}" >&2 || fail "could not install ${missing[*]}"
 }
 
 # Installs what every build needs, and the named packages.
@@ -64,17 +64,20 @@ require_from_conda() {
 
 # Installs the libraries that the integration examples are built against.
 prepare_hosts() {
-    prepare libtinyobjloader-dev libbullet-dev libtbb-dev
+    prepare libtinyobjloader-dev libtinygltf-dev libbullet-dev libtbb-dev
     require_from_conda entt --no-deps entt=3
 }
 
+# Debian's libc++ would replace the system's own version of that.
+prepare_libcxx() { require_from_conda libcxx libcxx-devel=18; }
+
 prepare_testbed() {
-    prepare libtinyobjloader-dev libglfw3-dev libimgui-dev libgl-dev libgl1-mesa-dri pkg-config fonts-dejavu-core
+    prepare libtinyobjloader-dev libtinygltf-dev libglfw3-dev libimgui-dev libgl-dev libgl1-mesa-dri pkg-config fonts-dejavu-core
 }
 
 # Installs what the benchmarks need, and the libraries that they compare graze with.
 prepare_peers() {
-    prepare libbenchmark-dev libtinyobjloader-dev libbox2d-dev libbullet-dev libfcl-dev
+    prepare libbenchmark-dev libtinyobjloader-dev libtinygltf-dev libbox2d-dev libbullet-dev libfcl-dev
     install_from_conda peers jolt-physics=5.5 embree=4
 }
 

@@ -50,11 +50,13 @@ function(graze_add_tests name)
     target_link_libraries(test_${name} PRIVATE graze_program)
   endif()
   if(GRAZE_SANITIZE) # Starting a sanitized program takes longer than most cases do.
-    add_test(NAME ${name} COMMAND test_${name} "~[solver]")
-    set_tests_properties(${name} PROPERTIES TIMEOUT 1200)
+    add_test(NAME ${name} COMMAND test_${name} "~[solver]~[throws]~[.]")
+    set_tests_properties(${name} PROPERTIES TIMEOUT 3000)
     if(name STREQUAL "graze") # The solver's cases are a large part of the whole, and get a core of their own.
-      add_test(NAME solver COMMAND test_${name} "[solver]")
-      set_tests_properties(solver PROPERTIES TIMEOUT 1200)
+      add_test(NAME solver COMMAND test_${name} "[solver]~[throws]")
+      # Exceptions fill ASan's fake stack, after which every call in that process is many times slower.
+      add_test(NAME throws COMMAND test_${name} "[throws]")
+      set_tests_properties(solver throws PROPERTIES TIMEOUT 3000)
     endif()
   else()
     catch_discover_tests(test_${name} TEST_PREFIX "${name}/" PROPERTIES SKIP_REGULAR_EXPRESSION "Skipped: ")
@@ -115,7 +117,7 @@ endif()
 
 if(GRAZE_BUILD_EXAMPLES)
   file(GLOB sources examples/*_test.cpp)
-  graze_add_tests(examples SOURCES ${sources} LIBRARIES graze_demo_parts)
+  graze_add_tests(examples SOURCES ${sources} LIBRARIES graze_demo_parts graze_cooker_parts)
   add_test(NAME "examples/the demo finds contacts" COMMAND graze_demo --shapes 200 --rays 100 --frames 25)
   add_test(NAME "examples/the demo fails without its level" COMMAND graze_demo --mesh absent.obj)
   set_tests_properties("examples/the demo finds contacts" PROPERTIES

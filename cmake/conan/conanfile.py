@@ -1,24 +1,26 @@
-"""The Conan 2 recipe. It packages the tree that it lies in."""
+"""The Conan 2 recipe."""
 
 import re
 from pathlib import Path
 
 from conan import ConanFile
 from conan.tools.build import check_min_cppstd
-from conan.tools.cmake import CMake, cmake_layout
-from conan.tools.files import copy, rmdir
+from conan.tools.files import copy, get
+from conan.tools.layout import basic_layout
+
+required_conan_version = ">=2.1"
 
 
-class Graze(ConanFile):
+class GrazeConan(ConanFile):
     name = "graze"
     description = "Header-only 2D and 3D collision detection in float, double and fixed point"
     license = "MIT"
     topics = ("collision-detection", "games", "fixed-point", "header-only")
     package_type = "header-library"
     settings = ("os", "arch", "compiler", "build_type")
-    generators = ("CMakeDeps", "CMakeToolchain")
     no_copy_source = True
 
+    # Checkout only: these package the tree that the recipe lies in. `cmake/run release` leaves them out.
     def _tree(self) -> Path:
         return Path(self.recipe_folder).parents[1]
 
@@ -27,38 +29,36 @@ class Graze(ConanFile):
         self.version = ".".join(re.findall(r"#define GRAZE_VERSION_\w+ (\d+)", config))
 
     def export_sources(self) -> None:
-        for name in ("CMakeLists.txt", "LICENSE"):
-            copy(self, name, self._tree(), self.export_sources_folder)
-        copy(self, "*.hpp", self._tree() / "include", Path(self.export_sources_folder, "include"))
-        scripts = Path(self.export_sources_folder, "cmake")
-        copy(self, "*.cmake", self._tree() / "cmake", scripts, excludes=("conan/*", "vcpkg/*"))
-        copy(self, "engine/CMakeLists.txt", self._tree() / "cmake", scripts)
+        for pattern in ("LICENSE", "include/*", "cmake/*.cmake", "cmake/engine/*"):
+            copy(self, pattern, self._tree(), Path(self.export_sources_folder, "src"), excludes=("build", ".*"))
+
+    # End of checkout only.
+    def layout(self) -> None:
+        basic_layout(self, src_folder="src")
 
     def requirements(self) -> None:
         self.requires("glm/[>=0.9.9.8 <2]", transitive_headers=True)
 
+    def package_id(self) -> None:
+        self.info.clear()
+
     def validate(self) -> None:
         check_min_cppstd(self, 20)
 
-    def layout(self) -> None:
-        cmake_layout(self)
-
-    def build(self) -> None:
-        CMake(self).configure(variables={"BUILD_TESTING": "OFF"})
+    def source(self) -> None:
+        if self.conan_data:
+            get(self, **self.conan_data["sources"][self.version], strip_root=True)
 
     def package(self) -> None:
-        CMake(self).install()
-        package = Path(self.package_folder)
-        copy(self, "LICENSE", self.source_folder, package / "licenses")
-        for folder in ("share/doc", "share/pkgconfig"):
-            rmdir(self, package / folder)
-
-    def package_id(self) -> None:
-        self.info.clear()
+        source, package = Path(self.source_folder), Path(self.package_folder)
+        copy(self, "LICENSE", source, package / "licenses")
+        copy(self, "*.hpp", source / "include", package / "include")
+        for name in ("conan-targets.cmake", "deterministic.cmake", "engine/CMakeLists.txt"):
+            copy(self, name, source / "cmake", package / "lib/cmake/graze")
 
     def package_info(self) -> None:
         self.cpp_info.bindirs = []
         self.cpp_info.libdirs = []
-        # CMake uses graze's own package files, so the targets are the same by every way in.
-        self.cpp_info.set_property("cmake_find_mode", "none")
-        self.cpp_info.builddirs = ["share/graze"]
+        self.cpp_info.builddirs = ["lib/cmake/graze"]
+        self.cpp_info.set_property("cmake_build_modules", ["lib/cmake/graze/conan-targets.cmake"])
+        self.cpp_info.set_property("cmake_config_version_compat", "AnyNewerVersion")

@@ -30,7 +30,7 @@ target_link_libraries(graze_engine PRIVATE graze::deterministic)
 if(MSVC)
   string(REGEX REPLACE "[/-](RTC[1csu]+|Od|Ob0|ZI|JMC)" "" CMAKE_CXX_FLAGS_DEBUG "${CMAKE_CXX_FLAGS_DEBUG}")
   set_target_properties(graze_engine PROPERTIES MSVC_RUNTIME_CHECKS "")
-  target_compile_options(graze_engine PRIVATE /O2 /bigobj)
+  target_compile_options(graze_engine PRIVATE /O2)
 else()
   target_compile_options(graze_engine PRIVATE $<$<NOT:$<CONFIG:Release,MinSizeRel>>:-O2>
     "$<$<BOOL:${MINGW}>:-Wa$<COMMA>-mbig-obj>")

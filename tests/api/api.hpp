@@ -23,10 +23,15 @@ void use_broadphases();
 void use_world();
 void use_response();
 void use_authoring();
+void use_polygon_clipping();
 void use_deformable();
+void use_cloth_in_worlds();
 void use_spaces();
+void use_seams_and_portals();
 void use_haptics();
+void use_moving_modules();
 void use_debug();
+void use_io();
 
 }  // namespace api
 

@@ -84,7 +84,8 @@ void use_scalars_and_vectors() {
     EXPECT(math::min(1.0F, 2.0F) + math::max(1.0F, 2.0F) == math::clamp(9.0F, 0.0F, 3.0F) && math::sqrt(4.0) == 2);
     EXPECT(math::floor(-1.5F) == math::copysign(2.0F, -1.0F) && math::is_finite(1.0F) && math::is_within(-1.0, 1.0));
 
-    static_assert(Vector<Vec<3, float>> && Vector2<Vec2d> && Vector3<Vec3d> && Matrix<Mat<2, float>>);
+    static_assert(Vector<Vec<3, float>> && std::copyable<Vec2d> && std::copyable<Vec3d> &&
+                  std::copyable<Mat<2, float>>);
     const VecArg<3, float> v(3, -4, 0);
     const auto x = math::unit_axis<Vec3f>(0);
     EXPECT(math::min(v, x) + math::max(v, x) == v + x && math::clamp(v, -x, x) == x &&

@@ -18,7 +18,7 @@ void expect(bool holds, const char* file, int line) {
 
 }  // namespace api
 
-int main() {
+int main() {  // NOLINT(bugprone-exception-escape): no alternative of a curved shape's variant throws
     static_assert(GRAZE_VERSION_MAJOR * 1000 + GRAZE_VERSION_MINOR >= 1 && GRAZE_VERSION_PATCH >= 0);
     GRAZE_ASSERT(api::failures == 0, "nothing has run yet");
     api::use_core();
@@ -29,9 +29,14 @@ int main() {
     api::use_world();
     api::use_response();
     api::use_authoring();
+    api::use_polygon_clipping();
     api::use_deformable();
+    api::use_cloth_in_worlds();
     api::use_spaces();
+    api::use_seams_and_portals();
     api::use_haptics();
+    api::use_moving_modules();
     api::use_debug();
+    api::use_io();
     return api::failures == 0 ? 0 : 1;
 }

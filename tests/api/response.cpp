@@ -99,6 +99,7 @@ void use_contact_modifier(World3f world) {
                contact.manifold.normal.y > 0;
     };
     static_assert(ContactModifier<decltype(belt), 3, float> && std::same_as<SolverContact3f, SolverContact<3, float>>);
+    solver.shrink_to_fit();
     const std::uint64_t before = solver.checksum();
     world.update();
     EXPECT(solver.step(world, 0.01F, belt) && solver.body(ids[1]).velocity.x > 0 && solver.checksum() != before);
@@ -121,6 +122,30 @@ void use_character(const World3f& world) {
     EXPECT(step.hits.size() == 1 && CharacterStep3f::max_hits >= 16);
 }
 
+void use_characters() {
+    World3f world;
+    *world.add(HalfSpace3f{}, {.motion = Motion::Static});
+    const Sphere3f ball{.radius = 1};
+    std::vector<Character3f> people{{.shape = ball,
+                                     .collider = *world.add(ball),
+                                     .options = {.corner_correction = 0.1F, .time_step = 1, .drops_through = false},
+                                     .filter = {},
+                                     .mass = 70,
+                                     .strength = 300,
+                                     .velocity = {0, -20, 0},
+                                     .knockback = {},
+                                     .step = {.position = {0, 2, 0}}}};
+    static_assert(CharacterRange<decltype(people)> && Character<3, float>::dimension == 3);
+    Solver3f solver;
+    EXPECT(move_characters(world, people, 0.1F) && move_characters(world, solver, people, 0.1F, SerialExecutor{}));
+    const CharacterStep3f& step = people[0].step;
+    EXPECT(!step.on_wall && !step.at_ceiling && step.wall_normal == step.ground_velocity && step.refusal == nullptr);
+    InlineVector<std::uint32_t, 8> materials = step.materials;
+    materials.emplace_back(1U);
+    EXPECT(materials.size() == 2 && step.clip({1, -1, 0}) == Vec3f(1, 0, 0));
+    EXPECT(character_fits(world, ball, {5, 1, 0}) && !character_fits(world, ball, {5, 0, 0}, {}, {.mask = 1}));
+}
+
 }  // namespace
 
 void use_response() {
@@ -131,6 +156,7 @@ void use_response() {
     use_solver(world);
     use_contact_modifier(world);
     use_character(world);
+    use_characters();
 }
 
 }  // namespace api

@@ -89,6 +89,14 @@ void use_built_shapes() {
     static_assert(Compound3f::max_children >= 1U << 22U && Compound3f::max_nesting >= 16);
 }
 
+void use_tile_shapes() {
+    const TileShape<2, float> spike{.value = 5, .corners = {{0, 0}, {1, 0}, {0.5f, 1}}, .one_way_up = {}};
+    const std::vector shapes{TileShape2f::slope(1), TileShape2f::slope(2, 0, 0.5f).flipped(0).swapped(0, 1),
+                             TileShape2f::half(3), TileShape2f::box(4, {0, 0.75f}, {1, 1}).one_way(), spike};
+    const TileGrid2f grid = *TileGrid2f::from_cells({1, 2, 3, 4, 5}, {5, 1}, {.shapes = shapes});
+    EXPECT(grid.get({2, 0}) == 3 && TileShape3x::box(1).corners.size() == 8);
+}
+
 void use_storage_options() {
     const Mesh3f mesh =
         *Mesh3f::from_triangles({{0, 0, 0}, {0, 0, 1}, {1, 0, 0}}, {0, 1, 2}, {.one_sided = true, .compact = true});
@@ -160,6 +168,7 @@ void use_casts() {
 void use_shapes() {
     use_plain_shapes();
     use_built_shapes();
+    use_tile_shapes();
     use_storage_options();
 }
 

@@ -36,6 +36,35 @@ void use_broadphase(Phase phase) {
     EXPECT(sum == 40 && phase.size() == 2 && Phase::max_size >= 1U << 27U);
 }
 
+void use_complete_queries(const World3f& world, ColliderId ground, ColliderId ball) {
+    const Ray3f down{.origin = {0, 5, 0}, .direction = {0, -1, 0}};
+    const auto on_ground = [&](ColliderId id, std::uint32_t /*part*/, std::uint32_t /*material*/) {
+        return id == ground;
+    };
+    static_assert(PartFilter<decltype(on_ground)>);
+    const std::array probes{Sphere3f{.radius = 0.25F}};
+    const Pose3f above{.position = down.origin};
+    EXPECT(world.swing(probes[0], above, {}, on_ground)->collider == ground);
+
+    int visits = 0;
+    const auto count = [&](const auto&... /*found*/) { ++visits; };
+    world.raycast_all(down, count, {.back_faces = false, .every_part = true});
+    world.sweep_all(Sphere3f{down.origin, 1}, {0, -9, 0}, count, on_ground);
+    world.sweep_all(Sphere3f{down.origin, 1}, {0, -9, 0}, {.skin = 0.1F}, count, on_ground);
+    world.swing_all(probes[0], above, {}, count, on_ground);
+    EXPECT(visits == 5);
+    world.for_each_contact(probes[0], count, on_ground);
+    world.for_each_contact(probes[0], 0.1F, count, on_ground);
+    world.for_each_contact(ball, count);
+    world.for_each_overlapping_part(probes[0], count, on_ground);
+    EXPECT(visits == 9);
+    world.for_each_hit({&down, 1}, count, on_ground);
+    world.for_each_hit(SerialExecutor{}, {&down, 1}, count);
+    world.for_each_overlap(probes, count, on_ground);
+    world.for_each_overlap(SerialExecutor{}, probes, count, on_ground);
+    EXPECT(visits == 13);
+}
+
 void use_scene_queries(const World3f& world, ColliderId ground, ColliderId ball) {
     const Ray3f down{.origin = {0, 5, 0}, .direction = {0, -1, 0}};
     const QueryFilter filter{.mask = all_layers, .sensors = false, .ignore = ball, .ignore_body = 0};
@@ -81,6 +110,29 @@ void use_edits(World3f& world, ColliderId ball) {
     world.update(always);
     world.update(SerialExecutor{}, always);
     EXPECT(world.broadphase().size() == 2 && World3f::max_size >= 1U << 26U);
+    EXPECT(world.broadphase().movers().size() == 1);
+}
+
+void use_edits_in_place() {
+    TileGrid3f tiles = *TileGrid3f::from_size({2, 2, 2});
+    HeightField3f terrain = *HeightField3f::from_heights({0, 0, 0, 0}, 2, 2);
+    Compound3f cart = *Compound3f::from_children(std::array{Sphere3f{}});
+    World3f world;
+    const ColliderId grid = *world.add(tiles);
+    const ColliderId field = *world.add(terrain);
+    const ColliderId compound = *world.add(cart);
+
+    static_assert(HeightRange<std::array<int, 2>, float>);
+    EXPECT(tiles.set(tiles.cell_at({1.5F, 0, 0}), 7) && cart.set_child_pose(0, {.position = {0, 1, 0}}));
+    EXPECT(terrain.set_heights({0, 1}, 2, {1, 2}) && terrain.set_hole({0, 0}, true) && terrain.is_hole(0, 0));
+    std::uint32_t sum = 0;
+    for_each_overlapping_part(tiles, bounds(tiles),
+                              [&](std::uint32_t part, std::uint32_t material) { sum += part + material; });
+    EXPECT(sum == 8);
+
+    EXPECT(world.set_tile(grid, {1, 0, 0}, 7) && world.set_child_pose(compound, 0, {.position = {0, 1, 0}}));
+    EXPECT(world.set_heights(field, {0, 1}, 2, std::array{1.0F, 2.0F}) && world.set_hole(field, {0, 0}, true));
+    EXPECT(world.set_options(grid, {.sensor = true}) && world.options(grid).sensor);
 }
 
 }  // namespace
@@ -118,11 +170,14 @@ void use_world() {
     EXPECT(world.events().front() ==
            ContactEvent{.kind = EventKind::Begin, .sensor = false, .a = ground, .b = ball, .user_a = 1, .user_b = 2});
     use_scene_queries(world, ground, ball);
+    use_complete_queries(world, ground, ball);
+    world.shrink_to_fit();
 
     World3f saved(options.memory);
     saved = world;
     use_edits(world, ball);
     EXPECT(world.checksum() != saved.checksum() && World3f(options).size() == World3f().size());
+    use_edits_in_place();
 }
 
 }  // namespace api

@@ -23,7 +23,7 @@ private:
     void add_one(graze::ColliderId id) { add(id.bits()); }
 
     template <class V>
-        requires graze::Vector<V> || graze::Matrix<V>
+        requires graze::Vector<V> || graze::detail::Matrix<V>
     void add_one(const V& v) {
         for (glm::length_t axis = 0; axis < V::length(); ++axis) add(v[axis]);
     }

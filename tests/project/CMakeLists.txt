@@ -17,6 +17,13 @@ if(NOT MSVC)
   add_test(NAME "project/graze::deterministic fuses no multiply-add" COMMAND deterministic)
 endif()
 
+if(CMAKE_SYSTEM_NAME STREQUAL "Linux" AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU") # Clang assumes that nothing traps.
+  add_executable(traps traps.cpp)
+  target_include_directories(traps PRIVATE ..)
+  target_link_libraries(traps PRIVATE graze_program)
+  add_test(NAME "project/a game raises no floating-point trap" COMMAND traps)
+endif()
+
 file(GLOB api_sources CONFIGURE_DEPENDS ../api/*.cpp)
 add_executable(graze_api ${api_sources})
 set_target_properties(graze_api PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)

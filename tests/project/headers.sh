@@ -6,6 +6,8 @@ cd "$(dirname "${BASH_SOURCE[0]}")/../.."
 work=$PWD/build/headers
 mkdir -p "$work"
 
+! grep -rn '^namespace graze' include || { echo "Open GRAZE_NAMESPACE there instead." >&2 && exit 1; }
+
 # GLM is no module, and nearly every header includes these, so they come first. The adapters need their own libraries.
 printf '#include <%s>\n' glm/glm.hpp glm/gtc/quaternion.hpp memory_resource >"$work/system.hpp"
 find "$PWD/include" -name '*.hpp' ! -name '*_executor.hpp' ! -name implementation.hpp | sort |

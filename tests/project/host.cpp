@@ -12,6 +12,16 @@
 #define Status int
 #define Below 1
 #define Above 0
+// Unreal's and Qt's, as things that no use of the name would survive.
+#define check(condition) @
+#define verify(condition) @
+#define ensure(condition) @
+#define PI @
+#define slots @
+#define signals @
+#define emit @
+#define foreach @
+#define forever @
 // NOLINTEND(readability-identifier-naming)
 
 #include <graze/authoring/authoring.hpp>
@@ -20,8 +30,16 @@
 #include <graze/deformable/deformable.hpp>
 #include <graze/graze.hpp>
 #include <graze/haptics/haptics.hpp>
+#include <graze/io/io.hpp>
 #include <graze/spaces/spaces.hpp>
 #include <graze/threads/thread_pool.hpp>
+
+// raylib's.
+struct Vector2 {};
+struct Vector3 {
+    float x, y, z;
+};
+struct Matrix {};
 
 using namespace glm;
 using namespace graze;
@@ -29,11 +47,13 @@ using namespace graze;
 template class graze::World<2, Fixed>;
 template class graze::World<3, float>;
 template class graze::WrappedWorld<3, float>;
+template class graze::CurvedWorld<Curvature::Spherical, float>;
 template class graze::SvgWriter<3, float>;
 
-float use_everything(const AnyShape3f& shape) {
+float use_everything(const AnyShape3f& shape, Vector2 /*unused*/, const std::vector<Vector3>& points,
+                     Matrix /*unused*/) {
     const auto mesh = *Mesh3f::from_triangles({{0, 0, 0}, {1, 0, 0}, {0, 1, 0}}, {0, 1, 2});
-    const auto hull = placed(*ConvexHull3f::from_points({{0, 0, 0}}), {.rotation = quat()});
+    const auto hull = placed(*ConvexHull3f::from_points(points), {.rotation = quat()});
     const auto polygon = *Polygon2f::from_outline({{0, 0}, {1, 0}, {0, 1}});
     const auto tiles = *TileGrid2f::from_size({2, 2});
     return distance(shape, shape).value + contact(mesh, hull)->depth + raycast({.direction = {1, 0, 0}}, mesh)->t +

@@ -1,6 +1,33 @@
 # Compiles each C++ block of the README and the manual. One with a main function is a program, which must print what
 # its comment says. Any other is a type or the body of a function, in its page's namespace of snippet_context.hpp.
 
+# Sets `blocks` to all the blocks of a language in the text, one after the other.
+function(graze_join_blocks language rest)
+  set(joined "")
+  while(rest MATCHES "```${language}\r?\n(.*)")
+    set(rest "${CMAKE_MATCH_1}")
+    string(FIND "${rest}" "```" length)
+    string(SUBSTRING "${rest}" 0 ${length} block)
+    string(APPEND joined "${block}")
+  endwhile()
+  set(blocks "${joined}" PARENT_SCOPE)
+endfunction()
+
+# The blocks of a tutorial make one program, which reads the page's level and must print the page's output.
+function(graze_test_tutorial name text)
+  foreach(file main.cpp level.obj level.txt expected.output)
+    string(REGEX REPLACE ".*[.]" "" language ${file})
+    graze_join_blocks(${language} "${text}")
+    file(CONFIGURE OUTPUT ${name}/${file} CONTENT "@blocks@" @ONLY)
+  endforeach()
+  add_executable(run_${name} ${CMAKE_CURRENT_BINARY_DIR}/${name}/main.cpp)
+  target_link_libraries(run_${name} PRIVATE graze_program)
+  add_test(NAME "project/the program of ${name} runs" COMMAND run_${name}
+           WORKING_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/${name})
+  string(REGEX REPLACE "\r?\n" "[\r\n]+" expected "${blocks}")
+  set_tests_properties("project/the program of ${name} runs" PROPERTIES PASS_REGULAR_EXPRESSION "^${expected}$")
+endfunction()
+
 file(GLOB pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/docs/*.md)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${pages})
 set(includes "")
@@ -9,6 +36,10 @@ foreach(page IN LISTS pages)
   cmake_path(GET page STEM name)
   string(TOLOWER ${name} name)
   file(READ ${page} rest)
+  if(name MATCHES "^tutorial")
+    graze_test_tutorial(${name} "${rest}")
+    continue()
+  endif()
   set(number 0)
   while(rest MATCHES "```cpp\r?\n(.*)")
     set(rest "${CMAKE_MATCH_1}")
