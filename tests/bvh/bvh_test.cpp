@@ -112,3 +112,34 @@ TEST_CASE("no input makes a tree deep", "[bvh]") {
     CHECK(depth_of(nodes, collapsed.link) <= (family == 2 ? detail::max_bvh_depth : 8));
     CHECK(nodes.size() < entries.size() / 16);
 }
+
+TEST_CASE("a walk whose stack is full still finds each leaf once", "[bvh]") {
+    // The deepest tree, with seven leaves left waiting at every level, since the next node is first and nearest.
+    constexpr auto depth = static_cast<std::uint32_t>(detail::max_bvh_depth);
+    std::vector<detail::BoxBlock<3, float>> nodes(depth);
+    std::uint32_t leaf_count = 0;
+    for (std::uint32_t node = 0; node < depth; ++node) {
+        for (std::size_t lane = 0; lane < detail::lane_count; ++lane) {
+            const bool is_next = lane == 0 && node + 1 < depth;
+            nodes[node].set(lane, detail::planes_of(Aabb3f{Vec3f(is_next ? 0 : 1), Vec3f(2)}),
+                            is_next ? node + 1 : detail::BvhLeaf{leaf_count++, 1}.link());
+        }
+    }
+    const detail::BvhView<3, float> tree{nodes.data(), 0};
+    const detail::NearestProbe<3, float> nearest(Aabb3f{});
+    std::vector<int> seen(leaf_count);
+    detail::walk_overlapping(tree, detail::OverlapProbe<3, float>(Aabb3f::everything()),
+                             [&](detail::BvhLeaf leaf) { return ++seen[leaf.first] > 0; });
+    detail::walk_ranked(tree, nearest, 9.0F, [&](detail::BvhLeaf leaf, float limit) {
+        ++seen[leaf.first];
+        return limit;
+    });
+    CHECK(seen == std::vector<int>(leaf_count, 2));
+
+    int calls = 0;
+    detail::walk_ranked(tree, nearest, 9.0F, [&](detail::BvhLeaf /*leaf*/, float /*limit*/) {
+        ++calls;
+        return detail::stop_search<float>;
+    });
+    CHECK(calls == 1);
+}

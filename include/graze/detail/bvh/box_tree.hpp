@@ -175,8 +175,6 @@ private:
     using Entry = BoxEntry<N, T>;
     using Planes = BoxPlanes<N, T>;
 
-    static constexpr unsigned all_lanes = 0xFFU;
-
     [[nodiscard]] GRAZE_INLINE BvhView<N, T, const typename Nodes::Blocks&> view(std::uint32_t root) const {
         return {nodes_.blocks(), root};
     }

@@ -39,6 +39,12 @@ public:
         return box_from<N, T>([&](std::size_t plane) { return root_.bounds[plane]; });
     }
 
+    /// For a traversal of the caller's own. The root is `vacant` in an empty tree.
+    [[nodiscard]] GRAZE_INLINE std::uint32_t root() const { return root_.link; }
+    [[nodiscard]] GRAZE_INLINE const BoxBlock<N, T>& block(std::uint32_t link) const {
+        return is_node(link) ? nodes_[link] : leaves_[BvhLeaf::of(link).block()];
+    }
+
     /// Calls `limit = visitor(item)`, where `item` is an index into the boxes that the tree was built from.
     void search(const Search<N, T>& search, std::invocable<std::uint32_t> auto&& visitor,
                 const TightBounds<N, T>& tight = {}) const {

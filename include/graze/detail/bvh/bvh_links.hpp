@@ -18,6 +18,8 @@ inline constexpr std::size_t max_bvh_items = (std::size_t{1} << 28U) - 2 * lane_
 /// No path from the root has more nodes than this, which bounds the traversal stacks.
 inline constexpr std::size_t max_bvh_depth = 72;
 
+inline constexpr unsigned all_lanes = (1U << lane_count) - 1;
+
 /// Up to eight consecutive items, in the tree's order.
 struct BvhLeaf {
     static constexpr std::uint32_t flag = 1U << 31U;

@@ -1,6 +1,8 @@
 #pragma once
 
-// Depth-first traversals of an eight-wide BVH, with a stack of fixed size, so that a query allocates nothing.
+// Depth-first traversals of an eight-wide BVH, with a stack of fixed size, so that a query allocates nothing. A stack
+// for the deepest tree would take 4 KB, and searches nest. So it is short, and while it is full the walk leaves a
+// trail.
 //
 // `walk_overlapping` visits the leaves in any order. `walk_ranked` serves ray casts, shape casts and distance queries:
 // it ranks the children of each node by a key, their time of entry or their distance, and descends into the nearest
@@ -13,14 +15,17 @@
 #include <cstdint>
 #include <graze/detail/bvh/bvh_links.hpp>
 #include <graze/detail/bvh/probes.hpp>
+#include <graze/detail/bvh/trail.hpp>
 #include <graze/detail/core/prefetch.hpp>
 #include <type_traits>
 
 namespace GRAZE_NAMESPACE::detail {
 inline namespace GRAZE_ISA {
 
-/// Each node on a path leaves at most seven siblings on the stack.
-inline constexpr std::size_t bvh_stack_size = max_bvh_depth * (lane_count - 1) + lane_count;
+/// A stack with more links than this is full. Each node on a path leaves at most seven siblings, so it suffices for the
+/// ten levels that a tree of millions has.
+inline constexpr std::size_t max_pending_links = 64;
+inline constexpr std::size_t bvh_stack_size = max_pending_links + lane_count;
 
 /// A borrowed BVH. Its nodes are in an array, or in anything else that can be indexed; then only they are prefetched.
 template <int N, Scalar T, class Nodes = const BoxBlock<N, T>*>
@@ -51,10 +56,15 @@ GRAZE_INLINE bool walk_overlapping(const BvhView<N, T, Nodes>& tree, const std::
                                    std::predicate<BvhLeaf> auto&& visit) {
     std::array<std::uint32_t, bvh_stack_size> stack;
     std::size_t count = 0;
+    Trail<> trail;
     for (std::uint32_t link = tree.root;;) {
         if (is_node(link)) {
             const BoxBlock<N, T>& node = tree.nodes[link];
             if (unsigned hits = probe(node); hits != 0) {
+                if (count > max_pending_links) [[unlikely]] {
+                    link = trail.follow(tree.nodes, {link, hits});
+                    continue;
+                }
                 // One child is entered at once. The others load while its subtree is traversed.
                 link = node.items[pop_lane(hits)];
                 while (hits != 0) tree.prefetch(stack[count++] = node.items[pop_lane(hits)]);
@@ -64,7 +74,9 @@ GRAZE_INLINE bool walk_overlapping(const BvhView<N, T, Nodes>& tree, const std::
             return false;
         }
         if (count == 0) return true;
-        link = stack[--count];
+        if (count > max_pending_links && trail.size() != 0) [[unlikely]]
+            link = trail.follow(tree.nodes, trail.pop());
+        else link = stack[--count];
     }
 }
 
@@ -80,6 +92,8 @@ public:
 
     // The storage lives apart so that the compiler keeps the stack's top in a register.
     GRAZE_INLINE explicit RankedStack(Storage& storage) : bottom_(storage.data()), top_(bottom_) {}
+
+    [[nodiscard]] GRAZE_INLINE bool is_full() const { return top_ > bottom_ + max_pending_links; }
 
     /// Returns the link with the smallest key among the lanes in `hits`, and pushes the others with the nearest on top.
     GRAZE_INLINE std::uint32_t branch(unsigned hits, const std::array<std::uint32_t, lane_count>& links,
@@ -135,11 +149,16 @@ GRAZE_INLINE T walk_ranked(const BvhView<N, T, Nodes>& tree, const Probe& probe,
                            std::invocable<BvhLeaf, T> auto&& visit) {
     typename RankedStack<T>::Storage storage;
     RankedStack<T> stack(storage);
+    Trail<> trail;
     for (std::uint32_t link = tree.root;;) {
         if (is_node(link)) {
             const BoxBlock<N, T>& node = tree.nodes[link];
             Lanes<T> keys;
             if (const unsigned hits = probe(node, limit, keys); hits != 0) {
+                if (stack.is_full()) [[unlikely]] {
+                    link = trail.follow(tree.nodes, {link, hits});
+                    continue;
+                }
                 tree.prefetch(node.items[static_cast<std::size_t>(std::countr_zero(hits))]);
                 link = stack.branch(hits, node.items, keys);
                 continue;
@@ -147,7 +166,9 @@ GRAZE_INLINE T walk_ranked(const BvhView<N, T, Nodes>& tree, const Probe& probe,
         } else if (link != vacant) {
             limit = visit(BvhLeaf::of(link), limit);
         }
-        if (!stack.pop(limit, link)) return limit;
+        if (trail.size() != 0 && limit >= T(0)) [[unlikely]]
+            link = trail.follow(tree.nodes, trail.pop());
+        else if (!stack.pop(limit, link)) return limit;
     }
 }
 
@@ -161,6 +182,17 @@ GRAZE_INLINE bool visit_lanes(const BoxBlock<N, T>& block, unsigned hits, std::p
     return true;
 }
 
+/// Of the lanes in `hits`, of which there must be one, the first with the smallest key.
+template <Scalar T>
+GRAZE_INLINE unsigned nearest_lane(unsigned hits, const std::array<T, lane_count>& keys) {
+    unsigned nearest = pop_lane(hits);
+    while (hits != 0) {
+        const unsigned lane = pop_lane(hits);
+        nearest = keys[lane] < keys[nearest] ? lane : nearest;
+    }
+    return nearest;
+}
+
 /// Calls `limit = visit(lane)` for the lanes in `hits` whose keys are within the limit, the nearest first.
 template <Scalar T>
 GRAZE_INLINE T visit_by_rank(unsigned hits, const Lanes<T>& key_lanes, T limit, std::invocable<unsigned> auto&& visit) {
@@ -168,12 +200,7 @@ GRAZE_INLINE T visit_by_rank(unsigned hits, const Lanes<T>& key_lanes, T limit, 
     key_lanes.store(keys.data());
     while (hits != 0) {
         // Selecting one lane at a time beats sorting, since the first hit often lowers the limit past all the rest.
-        unsigned rest = hits;
-        unsigned nearest = pop_lane(rest);
-        while (rest != 0) {
-            const unsigned lane = pop_lane(rest);
-            nearest = keys[lane] < keys[nearest] ? lane : nearest;
-        }
+        const unsigned nearest = nearest_lane(hits, keys);
         if (keys[nearest] > limit) break;
         hits &= ~(1U << nearest);
         limit = visit(nearest);
