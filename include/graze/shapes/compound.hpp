@@ -4,7 +4,7 @@
 #include <graze/detail/core/internals.hpp>
 #include <graze/detail/core/memory.hpp>
 #include <graze/detail/proxy/mass.hpp>
-#include <graze/detail/shapes/compound_data.hpp>
+#include <graze/detail/shapes/compound_walk.hpp>
 #include <initializer_list>
 #include <iterator>
 #include <span>
@@ -19,7 +19,7 @@ public:
     using Child = CompoundChild<N, T>;
 
     static constexpr std::size_t max_children = std::size_t{1} << 22U;
-    static constexpr int max_nesting = 16;
+    static constexpr int max_nesting = detail::max_compound_nesting;
 
     /// From a range of children, or of bare shapes. Fails if there are none or more than `max_children`, if they nest
     /// deeper than `max_nesting`, or if one has a NaN, a negative size or a coordinate beyond `max_coordinate`.
@@ -102,22 +102,8 @@ private:
     static const Data& data_of(const void* shape) { return *static_cast<const Data*>(shape); }
 
     static void search(const void* shape, const PartSearch<N, T>& question, PartVisitor<N, T> visit) {
-        const Data& data = data_of(shape);
-        PartSearch<N, T> inner = question;
-        data.tree.search(
-            question,
-            [&](std::uint32_t child) {
-                if (const auto& part = data.parts[child]) return inner.limit = visit(*part);
-                search_parts(data.proxy(child), inner, [&](Part<N, T> part) {
-                    const PartLabel own = part.label;
-                    part.adjacency.clear_faces = 0;  // They know nothing of the other children.
-                    part.label = {child, own.material != 0 ? own.material : data.children[child].material,
-                                  mix_keys(own.index, own.key), no_part, own.inner != no_part ? own.inner : own.index};
-                    return inner.limit = visit(part);
-                });
-                return inner.limit;
-            },
-            question.tight);
+        CompoundWalk<N, T> walk(data_of(shape), question);
+        walk.run([&](std::uint32_t child) GRAZE_INLINE_LAMBDA { return walk.visit_parts(child, visit); });
     }
 
     static Moments<N, T> moments(const void* shape) {
@@ -131,8 +117,11 @@ private:
     template <auto Test>
     static bool any_child(const void* shape, const Vec<N, T>& point) {
         bool found = false;
-        data_of(shape).tree.search({.box = {point, point}}, [&](std::uint32_t child) {
-            found = Test(data_of(shape).proxy(child), point);
+        PartSearch<N, T> question = overlapping(Aabb<N, T>{point, point});
+        question.probe = point;
+        CompoundWalk<N, T> walk(data_of(shape), question);
+        walk.run([&](std::uint32_t child) {
+            found = Test(walk.compound().proxy(child), walk.search().probe.value_or(point));
             return found ? stop_search<T> : T(0);
         });
         return found;

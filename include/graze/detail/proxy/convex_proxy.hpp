@@ -71,7 +71,8 @@ struct ConvexProxy {
         : kind(core), origin(position), axes(map) {}
 
     CoreKind kind;
-    bool rigid = true;  ///< Unless the core is a point, segment or triangle: `axes` is a rotation.
+    bool rigid = true;     ///< Unless the core is a point, segment or triangle: `axes` is a rotation.
+    bool is_part = false;  ///< Its tests run deep within searches, and must be sparing with the stack.
     T radius{};
     Vec<N, T> origin;
     Mat<N, T> axes;

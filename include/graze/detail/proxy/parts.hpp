@@ -85,37 +85,49 @@ template <int N, Scalar T>
     return search;
 }
 
+/// The limit of a search in the frame of a composite that is placed so. Only a distance depends on the frame.
+template <int N, Scalar T>
+[[nodiscard]] GRAZE_INLINE T local_limit(SearchKind kind, T limit, const Placement<N, T>& placement) {
+    if (kind != SearchKind::Nearest || limit < T(0)) return limit;
+    return math::min(limit / placement.least_scale, unbounded<T>);
+}
+
+template <int N, Scalar T>
+GRAZE_NOINLINE T visit_reshaped(const Part<N, T>& local, const Placement<N, T>& placement, T radius,
+                                PartVisitor<N, T> visit) {
+    const bool follows = can_follow(local.proxy, placement);
+    Part<N, T> part{
+        moved(follows ? local.proxy : ConvexProxy<N, T>::curved(&local.proxy, whole_proxy_ops<N, T>), placement),
+        local.label, follows ? local.adjacency : Adjacency{}};
+    part.interior = local.interior;
+    part.one_way = local.one_way;
+    if (is_one_way(local)) part.one_way_axis = placed_one_way_axis(local, part.proxy, placement);
+    part.proxy.radius += radius;
+    if (placement.mirrored) part.adjacency = mirrored<N>(part.adjacency, part.proxy.kind);
+    return visit(part);
+}
+
+/// Visits a part of a composite that is placed so, and grown by `radius`.
+template <int N, Scalar T>
+GRAZE_INLINE T visit_placed(const Part<N, T>& local, const Placement<N, T>& placement, T radius,
+                            PartVisitor<N, T> visit) {
+    if (!placement.is_rigid() || local.interior || local.proxy.kind == CoreKind::HalfSpace)
+        return visit_reshaped(local, placement, radius, visit);
+    // Built in place: copying a proxy that was just written stalls the processor.
+    Part<N, T> part(local, placement.to_world(local.proxy.origin), math::multiply(placement.linear, local.proxy.axes));
+    part.proxy.radius += radius;
+    return visit(part);
+}
+
 /// Takes the search into the composite's frame, and each part out of it.
 template <int N, Scalar T>
 void search_placed_parts(const CompositeProxy<N, T>& composite, const PartSearch<N, T>& question,
                          PartVisitor<N, T> visit) {
     const Placement<N, T> placement = composite.placement.value_or(Placement<N, T>{});
-    const auto local_limit = [&](T limit) {
-        if (question.kind != SearchKind::Nearest || limit < T(0)) return limit;
-        return math::min(limit / placement.least_scale, unbounded<T>);
-    };
     PartSearch<N, T> search = to_local(question, placement, composite.radius);
-    search.limit = local_limit(search.limit);
-
-    const bool is_rigid = placement.is_rigid();
+    search.limit = local_limit(question.kind, search.limit, placement);
     composite.ops->search(composite.shape, search, [&](const Part<N, T>& local) {
-        if (is_rigid && !local.interior && local.proxy.kind != CoreKind::HalfSpace) {
-            // Built in place: copying a proxy that was just written stalls the processor.
-            Part<N, T> part(local, placement.to_world(local.proxy.origin),
-                            math::multiply(placement.linear, local.proxy.axes));
-            part.proxy.radius += composite.radius;
-            return visit(part);
-        }
-        const bool follows = can_follow(local.proxy, placement);
-        Part<N, T> part{
-            moved(follows ? local.proxy : ConvexProxy<N, T>::curved(&local.proxy, whole_proxy_ops<N, T>), placement),
-            local.label, follows ? local.adjacency : Adjacency{}};
-        part.interior = local.interior;
-        part.one_way = local.one_way;
-        if (is_one_way(local)) part.one_way_axis = placed_one_way_axis(local, part.proxy, placement);
-        part.proxy.radius += composite.radius;
-        if (placement.mirrored) part.adjacency = mirrored<N>(part.adjacency, part.proxy.kind);
-        return local_limit(visit(part));
+        return local_limit(question.kind, visit_placed(local, placement, composite.radius, visit), placement);
     });
 }
 

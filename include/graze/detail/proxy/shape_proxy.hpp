@@ -36,11 +36,19 @@ constexpr std::uint32_t mix_keys(std::uint32_t a, std::uint32_t b) {
     return static_cast<std::uint32_t>((product ^ product >> 29U) * 0xBF58476D1CE4E5B9U >> 32U);
 }
 
+template <int N, Scalar T>
+[[nodiscard]] GRAZE_INLINE ConvexProxy<N, T> as_part(ConvexProxy<N, T> proxy) {
+    proxy.is_part = true;
+    return proxy;
+}
+
 /// A convex piece of a shape. It is valid during the call that hands it out.
 template <int N, Scalar T>
 struct Part {
     GRAZE_INLINE Part(const ConvexProxy<N, T>& shape, const PartLabel& name = {}, Adjacency neighbors = {})
-        : proxy(shape), label(name), adjacency(neighbors) {}
+        : proxy(shape), label(name), adjacency(neighbors) {
+        proxy.is_part = true;
+    }
 
     /// The same part in another place.
     GRAZE_INLINE Part(const Part& other, const Vec<N, T>& origin, const Mat<N, T>& axes)
@@ -50,6 +58,7 @@ struct Part {
           one_way(other.one_way),
           one_way_axis(other.one_way_axis) {
         proxy.rigid = other.proxy.rigid;
+        proxy.is_part = true;
         proxy.radius = other.proxy.radius;
         proxy.half_extents = other.proxy.half_extents;
         proxy.data = other.proxy.data;

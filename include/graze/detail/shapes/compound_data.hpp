@@ -11,6 +11,8 @@
 
 namespace GRAZE_NAMESPACE::detail {
 
+inline constexpr int max_compound_nesting = 16;
+
 template <int N, Scalar T>
 struct CompoundData {
     Array<CompoundChild<N, T>> children;
