@@ -110,7 +110,7 @@ public:
     [[nodiscard]] Found deepest_overlap(const V& position, T give) const {
         Found deepest;
         for_each_overlapped(shape_.box_at(position), [&](const SeenCollider<N, T>& collider) {
-            const auto contact = deepest_part_contact<N, T>(at(position), collider.proxy(), T(0));
+            const auto contact = deepest_part_contact<N, T>(at(position), collider.proxy(), T(0), Merging::AtStart);
             if (!contact) return;
             WorldHit<N, T> hit = credited(hit_at_start(*contact), collider);
             const T allowed = collider.is_dynamic ? give : shape_.rounding_along(hit.normal);

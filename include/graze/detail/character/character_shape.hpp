@@ -19,7 +19,7 @@ public:
     /// `range` is how far from the origin it may get along each axis.
     CharacterShape(const ConvexProxy<N, T>& proxy, const CharacterOptions<N, T>& options, const V& range)
         : exact(proxy),
-          rounded(proxy),
+          rounded(as_part(proxy)),
           box(bounds_of(proxy)),
           up(math::normalize(options.up / math::max_abs(options.up))),
           lowest(math::dot(detail::support(proxy, -up), up)),

@@ -25,6 +25,14 @@ struct CharacterPath {
     T missing_skin{};                          ///< How much too near the ground it is.
     InlineVector<WorldHit<N, T>, CharacterStep<N, T>::max_hits> hits{};
 
+    /// In place, since a path takes a kilobyte of stack.
+    void restart(const Vec<N, T>& start) {
+        position = start;
+        ground = obstacle = std::nullopt;
+        missing_skin = T(0);
+        hits.clear();
+    }
+
     void note(const WorldHit<N, T>& hit) {
         constexpr T cos_same_surface = constant<T>(0.999);  // About 2.5 degrees: one wall is reported once.
         const auto is_same = [&](const WorldHit<N, T>& known) {

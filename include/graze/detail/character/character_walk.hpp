@@ -67,7 +67,7 @@ public:
 
 private:
     /// Where there is room, it ends a skin above its ground, and clear of what it has grazed.
-    void regain_skin(Path& path) const {
+    GRAZE_NOINLINE void regain_skin(Path& path) const {
         if (path.ground && path.missing_skin > T(0)) {
             const V lift = up_ * path.missing_skin;
             const auto ceiling = probe_.cast(path.position, lift, {shape_.skin});
@@ -111,7 +111,7 @@ private:
         return 1 + static_cast<int>(math::min(quarters, T(max_pieces - 1)));
     }
 
-    void walk_with_steps(Path& path) const {
+    GRAZE_NOINLINE void walk_with_steps(Path& path) const {
         const int pieces = piece_count();
         const V piece = stride_.across / T(pieces);
         for (int i = 0; i < pieces; ++i) {
@@ -127,15 +127,16 @@ private:
     }
 
     /// Up, across and down again. That replaces `path` if it gets further, and ends on ground that is not too high.
-    bool step_up(Path& path, const Path& start, const V& across) const {
+    GRAZE_NOINLINE bool step_up(Path& path, const Path& start, const V& across) const {
         const auto gets_further = [&](const V& position) {
             return math::dot(position - path.position, math::normalize(across)) > math::length(across) / T(256);
         };
-        Path over = go_over(start.position, step_height_ + shape_.skin, across);
+        Path over;
+        go_over(over, start.position, step_height_ + shape_.skin, across);
         if (!gets_further(over.position)) {
             const T head = shape_.lowest + shape_.height;
             if (!over.obstacle || math::dot(over.obstacle->point - start.position, up_) <= head) return false;
-            over = go_over(start.position, headroom(start.position, across, *over.obstacle), across);
+            go_over(over, start.position, headroom(start.position, across, *over.obstacle), across);
             if (!gets_further(over.position)) return false;
         }
         if (!slide_.snap(over, climb_between(start.position, over.position)) || !gets_further(over.position) ||
@@ -148,12 +149,11 @@ private:
         return true;
     }
 
-    [[nodiscard]] Path go_over(const V& start, T height, const V& across) const {
+    void go_over(Path& over, const V& start, T height, const V& across) const {
         const V lift = up_ * (height + shape_.rounding_along(up_) * T(4));
         const auto ceiling = probe_.cast(start, lift, {});
-        Path over{ceiling ? ceiling->position : start + lift};
+        over.restart(ceiling ? ceiling->position : start + lift);
         slide_.run(over, across, Leg::Walk);
-        return over;
     }
 
     /// How far it could rise under a lintel that it has met at the full height of a step.

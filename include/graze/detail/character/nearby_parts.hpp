@@ -48,8 +48,8 @@ public:
     using V = Vec<N, T>;
     using Batch = std::span<const NearPart<N, T>>;
 
-    /// What fits 16 KB of stack.
-    static constexpr std::size_t capacity = 16384 / sizeof(NearPart<N, T>);
+    /// They take 6 KB of stack in 3D `float`. On a level, about one move in a hundred has more.
+    static constexpr std::size_t capacity = 36;
 
     /// `halo` is how far beyond a search's box the searches after it are likely to reach.
     NearbyParts(const CharacterScene<N, T>& scene, std::uint64_t one_way_layers, MoveClock since,

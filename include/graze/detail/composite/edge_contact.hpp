@@ -35,8 +35,8 @@ struct FaceEdge {
     [[nodiscard]] T along(const Vec<N, T>& point) const { return math::dot(point - start, direction); }
 
     [[nodiscard]] ConvexProxy<N, T> between(T from, T to) const {
-        if constexpr (N == 2) return ConvexProxy<N, T>::point(start, radius);
-        else return ConvexProxy<N, T>::segment(start + direction * from, start + direction * to, radius);
+        if constexpr (N == 2) return as_part(ConvexProxy<N, T>::point(start, radius));
+        else return as_part(ConvexProxy<N, T>::segment(start + direction * from, start + direction * to, radius));
     }
 
     /// A piece of the line whose ends are so far beyond `other` that neither is a shorter way out.

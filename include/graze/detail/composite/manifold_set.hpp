@@ -38,18 +38,14 @@ template <int N, Scalar T>
            math::max(a.tolerance, tolerance) * T(2) + math::max_abs(a.normal - normal) * math::max_abs(offset) * T(2);
 }
 
-template <int N, Scalar T>
+template <int N, Scalar T, std::size_t Capacity>
 class ManifoldSet {
 public:
-    /// More planes than this are rare. They cost a second search, and none is lost.
-    static constexpr std::size_t capacity = 16;
-
-    using Manifolds = InlineVector<PartManifold<N, T>, capacity>;
+    using Manifolds = InlineVector<PartManifold<N, T>, Capacity>;
 
     explicit ManifoldSet(const MergeRule<T>& rule) : rule_(rule) {}
 
     [[nodiscard]] Manifolds& manifolds() { return manifolds_; }
-    [[nodiscard]] const MergeRule<T>& rule() const { return rule_; }
     [[nodiscard]] bool has_overflowed() const { return has_overflowed_; }
 
     /// Merges it with one in the same plane, or else keeps it apart. False if there is no room, and none is parallel.
@@ -102,7 +98,7 @@ public:
     /// Drops each manifold that another `rules_out(other, manifold)`, unless that other is dropped itself.
     void drop_if(const std::predicate<PartManifold<N, T>, PartManifold<N, T>> auto& rules_out) {
         if (manifolds_.size() < 2) return;
-        std::array<unsigned, capacity> accusers{};
+        std::array<unsigned, Capacity> accusers{};
         unsigned open = 0;
         for (std::size_t ghost = 0; ghost < manifolds_.size(); ++ghost) {
             for (std::size_t other = 0; other < manifolds_.size(); ++other)
@@ -125,7 +121,7 @@ public:
     void drop_ghosts() {
         if (manifolds_.size() < 2) return;
         // The shortest ways out are judged first, so that a ghost never gets to hide anything.
-        InlineVector<const PartManifold<N, T>*, capacity> order;
+        InlineVector<const PartManifold<N, T>*, Capacity> order;
         for (const PartManifold<N, T>& manifold : manifolds_) {
             order.push_back(&manifold);
             for (auto* i = &order.back(); i != order.begin() && math::abs(i[0]->depth()) < math::abs(i[-1]->depth());

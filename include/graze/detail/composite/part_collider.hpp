@@ -268,7 +268,7 @@ private:
     [[nodiscard]] bool has_entered_at(const ClipPoint<N, T>& vertex) const {
         if (vertex.depth <= other_.radius + tolerance_) return true;
         Vec<N, T> axis{};
-        return intersects(other_, ConvexProxy<N, T>::point(manifold_->surface_point(vertex)),
+        return intersects(other_, as_part(ConvexProxy<N, T>::point(manifold_->surface_point(vertex))),
                           vertex.depth / T(8) + slack_, axis);
     }
 

@@ -14,6 +14,7 @@ namespace GRAZE_NAMESPACE::detail {
 enum class Merging : std::uint8_t {
     Parallel,   ///< For a solver: as few manifolds as push alike.
     SamePlane,  ///< Each point keeps its own normal.
+    AtStart,    ///< The same for the start of a cast, which has less stack to spare.
 };
 
 /// Whether `b` is taken to lie on `a`. The answer is the opposite for the pair swapped, and the same for it moved.
@@ -30,9 +31,18 @@ template <int N, Scalar T>
     return rank(a, b) > rank(b, a);
 }
 
-template <int N, Scalar T>
+/// More planes than `MaxPlanes` cost a second search, and none is lost.
+template <int N, Scalar T, std::size_t MaxPlanes>
 class PartContacts {
 public:
+    GRAZE_NOINLINE static void find(const ShapeProxy<N, T>& a, const ShapeProxy<N, T>& b, T margin, Merging merging,
+                                    PartContactVisitor<N, T> visit) {
+        PartContacts(a, b, margin, merging, visit).run();
+    }
+
+private:
+    static constexpr std::size_t max_planes_of_batch = MaxPlanes / 3;
+
     PartContacts(const ShapeProxy<N, T>& a, const ShapeProxy<N, T>& b, T margin, Merging merging,
                  PartContactVisitor<N, T> visit)
         : is_a_surface_(is_surface(a, b)),
@@ -41,11 +51,11 @@ public:
           margin_(margin),
           visit_(visit),
           rule_(merge_rule(merging)),
-          walk_(surface_, body_, margin),
+          walk_(surface_, body_, margin, rule_),
           set_(rule_) {}
 
     void run() {
-        walk_.run(set_, [&](const PartManifold<N, T>& found) {
+        walk_into(set_, [&](const PartManifold<N, T>& found) {
             if (set_.try_add(found)) return;
             drop_occluded();
             if (!is_occluded(found)) set_.add(found);
@@ -59,7 +69,10 @@ public:
         else visit_all(set_);
     }
 
-private:
+    GRAZE_INLINE void walk_into(const auto& set, PartManifoldVisitor<N, T> visit) {
+        walk_.run([&](const auto&... plane) { return set.touches_plane(plane...); }, visit);
+    }
+
     [[nodiscard]] MergeRule<T> merge_rule(Merging merging) const {
         constexpr T cos_same_normal = constant<T>(1 - 1e-6);  // Under a tenth of a degree.
         return {.min_cosine = merging == Merging::Parallel ? cos_parallel<T> : cos_same_normal,
@@ -103,7 +116,8 @@ private:
     bool visit(const PartManifold<N, T>& found) { return visit_manifold(found, is_a_surface_, margin_, visit_); }
 
     /// The deepest comes first.
-    bool visit_all(ManifoldSet<N, T>& set) {
+    template <std::size_t Capacity>
+    bool visit_all(ManifoldSet<N, T, Capacity>& set) {
         set.merge_parallel();
         auto& manifolds = set.manifolds();
         const bool has_vertices =
@@ -131,9 +145,9 @@ private:
 
     /// What did not fit is worked out again, and judged by what did. That keeps the query free of allocation.
     GRAZE_NOINLINE void visit_again() {
-        ManifoldSet<N, T> batch(rule_);
+        ManifoldSet<N, T, max_planes_of_batch> batch(rule_);
         bool goes_on = true;
-        walk_.run(batch, [&](PartManifold<N, T> found) {
+        walk_into(batch, [&](PartManifold<N, T> found) {
             if (!goes_on || !set_.admits(found) || is_occluded(found) || has_shortcut(found)) return;
             set_.lend_normal(found);
             if (batch.try_add(found)) return;
@@ -151,22 +165,24 @@ private:
     PartContactVisitor<N, T> visit_;
     MergeRule<T> rule_;
     SurfaceWalk<N, T> walk_;
-    ManifoldSet<N, T> set_;
+    ManifoldSet<N, T, MaxPlanes> set_;
 };
 
 /// Visits every contact that is no ghost, until `visit` returns false.
 template <int N, Scalar T>
 GRAZE_NOINLINE void for_each_part_contact(const ShapeProxy<N, T>& a, const ShapeProxy<N, T>& b, T margin,
                                           Merging merging, std::type_identity_t<PartContactVisitor<N, T>> visit) {
-    PartContacts<N, T>(a, b, margin, merging, visit).run();
+    if (merging == Merging::AtStart) PartContacts<N, T, 6>::find(a, b, margin, merging, visit);
+    else PartContacts<N, T, 12>::find(a, b, margin, merging, visit);
 }
 GRAZE_ENTRY_POINT(for_each_part_contact);
 
 template <int N, Scalar T>
 [[nodiscard]] std::optional<PartSeparation<N, T>> deepest_part_contact(const ShapeProxy<N, T>& a,
-                                                                       const ShapeProxy<N, T>& b, T margin) {
+                                                                       const ShapeProxy<N, T>& b, T margin,
+                                                                       Merging merging = Merging::SamePlane) {
     std::optional<PartSeparation<N, T>> deepest;
-    for_each_part_contact(a, b, margin, Merging::SamePlane, [&](const PartContact<N, T>& contact) {
+    for_each_part_contact(a, b, margin, merging, [&](const PartContact<N, T>& contact) {
         if (!deepest || contact.separation.precedes(*deepest)) deepest = contact.separation;
         return true;
     });

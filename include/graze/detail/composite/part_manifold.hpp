@@ -31,7 +31,7 @@ struct PartManifold {
 
     Vec<N, T> normal;  ///< From the surface to the body.
     T tolerance;
-    InlineVector<Point, N == 2 ? 8 : 24> points;  ///< The deepest comes first.
+    InlineVector<Point, N == 2 ? 8 : 20> points;  ///< The deepest comes first.
     PartLabel on_surface;
     PartLabel on_body;
 

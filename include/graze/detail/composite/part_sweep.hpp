@@ -59,7 +59,7 @@ public:
     bool collect_initial_contacts(const ShapeProxy<N, T>& target) {
         improved_ = false;
         const T max_support_depth = math::min_component(bounds_of(mover_).half_extents()) * half<T>;
-        for_each_part_contact(mover_, target, options_.skin, Merging::SamePlane, [&](const PartContact<N, T>& contact) {
+        for_each_part_contact(mover_, target, options_.skin, Merging::AtStart, [&](const PartContact<N, T>& contact) {
             const PartSeparation<N, T>& at = contact.separation;
             if (!options_.allow_escape && at.distance < -at.tolerance) return true;
             if (math::dot(at.normal, travel_.direction) <= tolerance::length(T(2)) || travel_.length == T(0)) {
@@ -79,11 +79,15 @@ public:
         target_ = &target;
         ++target_count_;
         start_.reset();
-        has_start_ = false;
+        has_start_ = is_deep_ = false;
         improved_ = false;
         if (pushed_ && options_.allow_escape) return false;
-        search_part_pairs(mover_, target, {.kind = SearchKind::Along, .travel = translation_, .limit = limit_},
-                          options_.skin, [&](const Part<N, T>& a, const Part<N, T>& b) { return consider(a, b); });
+        search();
+        if (is_deep_) {
+            // Searching again costs less than a search for contacts within this one would take of the stack.
+            find_start();
+            search();
+        }
         if (improved_ && best_->t > T(0)) take_face_normal(target);
         return improved_ && (!pushed_ || best_->started_inside);
     }
@@ -117,12 +121,15 @@ private:
 
     /// How the whole shapes overlap at the start, if they do. That is not the overlap of whichever parts are found
     /// first.
-    const std::optional<PartSeparation<N, T>>& start() {
-        if (!std::exchange(has_start_, true)) {
-            const auto deepest = deepest_part_contact(mover_, *target_, T(0));
-            if (deepest && deepest->distance < -deepest->tolerance) start_ = deepest;
-        }
-        return start_;
+    void find_start() {
+        has_start_ = true;
+        const auto deepest = deepest_part_contact(mover_, *target_, T(0));
+        if (deepest && deepest->distance < -deepest->tolerance) start_ = deepest;
+    }
+
+    void search() {
+        search_part_pairs(mover_, *target_, {.kind = SearchKind::Along, .travel = translation_, .limit = limit_},
+                          options_.skin, [&](const Part<N, T>& a, const Part<N, T>& b) { return consider(a, b); });
     }
 
     static bool is_thin(const ConvexProxy<N, T>& proxy, T tolerance) {
@@ -160,8 +167,9 @@ private:
         auto cast = shape_cast(skinned, travel_, b.proxy, limit_);
         if (!cast) return limit_;
         const bool is_deep = cast->t == T(0) && cast->depth - options_.skin > cast->tolerance;
-        if (is_deep && !options_.allow_escape && start()) {
-            offer(hit_at_start(*start()), b.proxy, cast->tolerance);
+        if (is_deep && !options_.allow_escape && (start_ || !has_start_)) {
+            is_deep_ = true;
+            if (start_) offer(hit_at_start(*start_), b.proxy, cast->tolerance);
             return stop_search<T>;
         }
         if ((a.interior || b.interior) && !mover_.is_convex() && !target_->is_convex()) return limit_;
@@ -217,6 +225,7 @@ private:
     std::uint32_t best_target_ = 0;
     bool has_tie_ = false;
     bool has_start_ = false;
+    bool is_deep_ = false;  // Two parts overlap at the start.
     bool improved_ = false;
 };
 

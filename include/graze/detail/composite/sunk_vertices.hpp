@@ -27,7 +27,7 @@ void add_sunk_vertex(const ShapeProxy<N, T>& surface, const ConvexProxy<N, T>& b
         return;
     // The part over it has had its say, if the body touches that.
     if (Vec<N, T> axis{}; manifold.evidence != Evidence::Crossing &&
-                          intersects(body, ConvexProxy<N, T>::point(vertex + normal * depth), T(0), axis))
+                          intersects(body, as_part(ConvexProxy<N, T>::point(vertex + normal * depth)), T(0), axis))
         return;
 
     // A surface that is more than half the depth off the plane is another one, such as the floor beside a kerb.

@@ -25,13 +25,16 @@ class SurfaceWalk {
 public:
     using ManifoldVisitor = PartManifoldVisitor<N, T>;
 
-    SurfaceWalk(const ShapeProxy<N, T>& surface, const ShapeProxy<N, T>& body, T margin)
-        : surface_(surface), body_(body), margin_(margin), surface_size_(own_size(surface)) {}
+    /// As `ManifoldSet::touches_plane`.
+    using PlaneTest = FunctionRef<bool(const PartLabel&, const Vec<N, T>&, const Vec<N, T>&, T)>;
 
-    /// Hands out the manifold of each pair of parts, but no crossing of a plane that is in `set`.
-    void run(const ManifoldSet<N, T>& set, ManifoldVisitor visit) {
+    SurfaceWalk(const ShapeProxy<N, T>& surface, const ShapeProxy<N, T>& body, T margin, const MergeRule<T>& rule)
+        : surface_(surface), body_(body), margin_(margin), rule_(rule), surface_size_(own_size(surface)) {}
+
+    /// Hands out the manifold of each pair of parts, but no crossing of a plane that `is_known`.
+    void run(PlaneTest is_known, ManifoldVisitor visit) {
         if constexpr (N == 3 && std::floating_point<T>) {
-            if (body_.is_convex() && RestingContacts<T>::serves(body_.convex)) return run_in_batches(set, visit);
+            if (body_.is_convex() && RestingContacts<T>::serves(body_.convex)) return run_in_batches(is_known, visit);
         }
         std::optional<PartLabel> current;
         search_part_pairs(body_, surface_, {}, margin_, [&](const Part<N, T>& of_body, const Part<N, T>& of_surface) {
@@ -45,7 +48,7 @@ public:
             }
             current = of_body.label;
             intruder_.proxy = &of_body.proxy;
-            collide(of_surface, of_body, set, visit);
+            collide(of_surface, of_body, is_known, visit);
             return T(0);
         });
     }
@@ -62,7 +65,7 @@ public:
     [[nodiscard]] const std::optional<Burial>& burial() const { return burial_; }
 
 private:
-    void run_in_batches(const ManifoldSet<N, T>& set, ManifoldVisitor visit) {
+    GRAZE_NOINLINE void run_in_batches(PlaneTest is_known, ManifoldVisitor visit) {
         const Part<N, T> of_body(body_.convex);
         intruder_.reset(body_.convex, body_);
         intruder_.lies_on_ground = intruder_.size < surface_size_;
@@ -74,21 +77,21 @@ private:
             };
             FacetBits left = batch.all();
             if (left != 0 && intruder_.lies_on_ground)
-                left &= ~RestingContacts<T>::settle(batch, intruder_, margin_, set.rule(), visit_resting);
-            while (left != 0) collide(batch.part(pop_lane(left)), of_body, set, visit);
+                left &= ~RestingContacts<T>::settle(batch, intruder_, margin_, rule_, visit_resting);
+            while (left != 0) collide(batch.part(pop_lane(left)), of_body, is_known, visit);
             batch.clear();
         };
         search_parts(surface_, search_around(of_body, surface_, {}, margin_), [&](const Part<N, T>& of_surface) {
             if (FacetBatch<T>::takes(of_surface)) batch.add(of_surface);
             else if (of_surface.interior) note_interior(of_surface, of_body, visit);
-            else collide(of_surface, of_body, set, visit);
+            else collide(of_surface, of_body, is_known, visit);
             if (batch.full()) flush();
             return T(0);
         });
         flush();
     }
 
-    GRAZE_NOINLINE void collide(const Part<N, T>& of_surface, const Part<N, T>& of_body, const ManifoldSet<N, T>& set,
+    GRAZE_NOINLINE void collide(const Part<N, T>& of_surface, const Part<N, T>& of_body, PlaneTest is_known,
                                 ManifoldVisitor visit) {
         if (lets_pass(of_body, of_surface.proxy)) return;
         const std::uint32_t key = pair_key(of_surface.label, of_body.label);
@@ -98,7 +101,7 @@ private:
             return body_.is_convex() ? is_behind_surface(of_surface, span) : choose_back(of_surface, of_body, span);
         });
         if (collider.may_cross() &&
-            !set.touches_plane(of_body.label, collider.face_point(), collider.face_normal(), collider.tolerance()))
+            !is_known(of_body.label, collider.face_point(), collider.face_normal(), collider.tolerance()))
             collider.add_crossing();
         has_touched_ = has_touched_ || (!is_one_way(of_surface) && (collider.has_touched() || collider.manifold()));
         if (std::optional<PartManifold<N, T>>& manifold = collider.manifold()) {
@@ -182,19 +185,26 @@ private:
         const T least_height = math::max(span.depth(span.is_behind()), T(0)) * T(2) + span.tolerance;
         const Aabb<N, T> box = bounds_of(of_body.proxy);
         const T slack = tolerance::placement(math::max_abs(box.max - box.min), math::max_abs(box.max)) * T(4);
-        bool found = false;
-        search_parts(body_, overlapping(box.padded(slack)), [&](const Part<N, T>& other) {
-            if (Vec<N, T> axis{}; other.proxy.kind == CoreKind::HalfSpace ||
-                                  height(support(other.proxy, toward)) <= least_height ||
-                                  !intersects(other.proxy, of_body.proxy, slack, axis))
-                return T(0);
-            const Vec<N, T> center = other.proxy.origin + core_center(other.proxy);
+        const auto pierces = [&](const Vec<N, T>& center) {
             const Vec<N, T> foot = center - toward * height(center);
-            found =
-                found || raycast_proxy(Ray<N, T>{foot + toward * least_height, -toward, least_height * T(2)}, surface_);
-            return found ? stop_search<T> : T(0);
-        });
-        return found;
+            return raycast_proxy(Ray<N, T>{foot + toward * least_height, -toward, least_height * T(2)}, surface_)
+                .has_value();
+        };
+        // The rays wait until the search is over, since both at once would take too much stack.
+        InlineVector<Vec<N, T>, 16> centers;
+        for (std::size_t tried = 0; tried == 0 || centers.full(); tried += centers.capacity()) {
+            centers.clear();
+            std::size_t seen = 0;
+            search_parts(body_, overlapping(box.padded(slack)), [&](const Part<N, T>& other) {
+                if (Vec<N, T> axis{}; other.proxy.kind != CoreKind::HalfSpace &&
+                                      height(support(other.proxy, toward)) > least_height &&
+                                      intersects(other.proxy, of_body.proxy, slack, axis) && seen++ >= tried)
+                    centers.push_back(other.proxy.origin + core_center(other.proxy));
+                return centers.full() ? stop_search<T> : T(0);
+            });
+            if (std::any_of(centers.begin(), centers.end(), pierces)) return true;
+        }
+        return false;
     }
 
     /// A part of a body follows the whole to its side of a facet, unless it only rests against the other side, as a
@@ -283,6 +293,7 @@ private:
     const ShapeProxy<N, T>& surface_;
     const ShapeProxy<N, T>& body_;
     T margin_;
+    MergeRule<T> rule_;
     T surface_size_;
     Intruder<N, T> intruder_;
     std::optional<ConvexProxy<N, T>> body_bounds_;

@@ -33,7 +33,7 @@ public:
     /// Looks at the facets within `reach`. The corners may coincide. `is_solid` is as for `is_passed`.
     NearestFacets(const TriangleCorners<T>& corners, const ShapeProxy<3, T>& shape, T reach, bool is_solid)
         : corners_(corners),
-          own_(proxy_of_corners<T>(corners)),
+          own_(as_part(proxy_of_corners<T>(corners))),
           mesh_(bare_mesh(shape)),
           reach_(reach),
           nearest_(reach) {

@@ -113,7 +113,7 @@ private:
     static constexpr T clear_gap = T(8);
 
     [[nodiscard]] static ConvexProxy<3, T> triangle_at(const TriangleCorners<T>& corners) {
-        return ConvexProxy<3, T>::triangle(corners[0], corners[1], corners[2]);
+        return as_part(ConvexProxy<3, T>::triangle(corners[0], corners[1], corners[2]));
     }
 
     [[nodiscard]] bool reports_for(std::size_t vertex) const { return goes_on_ && (vertices_ >> vertex & 1U) != 0; }

@@ -1,6 +1,7 @@
 #pragma once
 
-// Reads what `ShapeWriter` wrote. After an error the shapes are points.
+// Reads what `ShapeWriter` wrote. After an error the shapes are points. Shapes nest, so whatever needs much stack is
+// kept out of the functions that recurse.
 
 #include <graze/detail/io/shape_writer.hpp>
 
@@ -47,30 +48,35 @@ private:
                 if (is_erased != nullptr) *is_erased = true;
                 return read(depth + 1);
         }
-        return read_bare(static_cast<std::size_t>(tag), depth);
+        const auto type = static_cast<std::size_t>(tag);
+        return type == bare_index<Compound<N, T>> ? read_compound(depth) : read_bare(type);
     }
 
-    // NOLINTNEXTLINE(misc-no-recursion): as `read`
-    [[nodiscard]] Any read_bare(std::size_t type, int depth) {
+    [[nodiscard]] GRAZE_NOINLINE Any read_bare(std::size_t type) {
         Any shape;
-        // NOLINTNEXTLINE(misc-no-recursion): as `read`
         const bool is_known = with_bare_type<N, T>(type, [&]<class S>(std::type_identity<S> /*type*/) {
-            if constexpr (std::same_as<S, Compound<N, T>>) shape = read_compound(depth);
-            else if (const std::optional<S> bare = read_bare_shape<S>(bytes_)) shape = *bare;
+            if constexpr (!std::same_as<S, Compound<N, T>>) {
+                if (const std::optional<S> bare = read_bare_shape<S>(bytes_)) shape = *bare;
+            }
             if constexpr (BuiltShape<S>) built_.push_back(shape);
         });
         bytes_.require(is_known, "the bytes are damaged: a shape is of no known type");
         return shape;
     }
 
-    /// One wrapper round a built-in shape comes back as its own type, so that `get_if` finds it.
     template <template <class> class Wrapping, class Value>
     // NOLINTNEXTLINE(misc-no-recursion): as `read`
-    [[nodiscard]] Any read_wrapped(int depth) {
+    [[nodiscard]] GRAZE_NOINLINE Any read_wrapped(int depth) {
         Value value{};
         bytes_(value);
         bool is_erased = false;
         const Any inner = read(depth + 1, &is_erased);
+        return wrapped<Wrapping>(inner, value, is_erased);
+    }
+
+    /// One wrapper round a built-in shape comes back as its own type, so that `get_if` finds it.
+    template <template <class> class Wrapping, class Value>
+    [[nodiscard]] GRAZE_NOINLINE Any wrapped(const Any& inner, const Value& value, bool is_erased) const {
         const auto wrap = [&]<class S>(const S& shape) { return Any(Wrapping<S>{shape, value}, bytes_.memory()); };
         if (is_erased) return wrap(inner);
         const ShapeView view = ShapeTraits<Any>::held(inner);
@@ -82,14 +88,14 @@ private:
         return ShapeTraits<Any>::is_of_convex_type(inner) ? wrap(AnyConvex<N, T>{inner}) : wrap(inner);
     }
 
-    [[nodiscard]] Any read_repeated() {
+    [[nodiscard]] GRAZE_NOINLINE Any read_repeated() {
         std::uint32_t number = 0;
         bytes_(number);
         bytes_.require(number < built_.size(), "the bytes are damaged: they repeat a shape that they do not hold");
         return bytes_.is_good() ? built_[number] : Any{};
     }
 
-    [[nodiscard]] Any read_named() {
+    [[nodiscard]] GRAZE_NOINLINE Any read_named() {
         std::uint64_t key = 0;
         std::uint64_t checksum = 0;
         bytes_(key, checksum);
@@ -106,7 +112,7 @@ private:
     }
 
     // NOLINTNEXTLINE(misc-no-recursion): as `read`
-    [[nodiscard]] Any read_compound(int depth) {
+    [[nodiscard]] GRAZE_NOINLINE Any read_compound(int depth) {
         CompoundData<N, T> data(bytes_.memory());
         Array<std::uint8_t> clear_faces(bytes_.memory());
         bytes_(data.envelope, data.reach);
@@ -114,9 +120,17 @@ private:
         transfer_list(bytes_, data.children, [&](CompoundChild<N, T>& child) {
             bytes_(child.pose, child.material, clear_faces.push_back(0));
             child.shape = read(depth + 1);
-            bytes_.verify_that([&] { return !find_child_error(child.shape, child.pose); },
-                               "the bytes are damaged: a compound's child makes no sense");
+            vet(child);
         });
+        return built_.push_back(finish_compound(data, clear_faces));
+    }
+
+    GRAZE_NOINLINE void vet(const CompoundChild<N, T>& child) {
+        bytes_.verify_that([&] { return !find_child_error(child.shape, child.pose); },
+                           "the bytes are damaged: a compound's child makes no sense");
+    }
+
+    [[nodiscard]] GRAZE_NOINLINE Any finish_compound(CompoundData<N, T>& data, const Array<std::uint8_t>& clear_faces) {
         Stored<Bvh<N, T>>::transfer(bytes_, data.tree, data.children.size(), true);
         if (!bytes_.is_good()) return {};
         data.parts.reserve(data.children.size());

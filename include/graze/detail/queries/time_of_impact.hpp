@@ -46,7 +46,7 @@ public:
             return !planes_.is_full();
         };
         if (!planes_.is_full())
-            for_each_part_contact(ShapeProxy<N, T>(moved(mover_, own_.start)), ground, skin, Merging::SamePlane,
+            for_each_part_contact(ShapeProxy<N, T>(moved(mover_, own_.start)), ground, skin, Merging::AtStart,
                                   note_contact);
     }
 

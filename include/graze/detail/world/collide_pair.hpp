@@ -42,9 +42,8 @@ struct PairView {
 
 /// The static colliders that a mover was in contact with, as it sees them.
 template <int N, Scalar T>
-void note_floors(SupportFinder<N, T>& supports, const StaticNeighbors<N, T>& floors, const PairView<N, T>& view, T skin,
-                 T sink) {
-    if (!view.gluing) return supports.note(floors.proxy(), skin, sink);
+GRAZE_NOINLINE void note_glued_floors(SupportFinder<N, T>& supports, const StaticNeighbors<N, T>& floors,
+                                      const PairView<N, T>& view, T skin, T sink) {
     const Pose<N, T> frame = view.is_sighted(floors.mover) ? view.sighting->frame : Pose<N, T>{};
     InlineVector<Sighting<N, T>, 32> sightings;
     for (const std::uint32_t slot : floors.indices) {
@@ -89,9 +88,10 @@ template <int N, Scalar T>
                 if (b.is_static && is_floor && !floors.full()) floors.push_back(slot);
             });
             supports.note(proxy_at(b.shape, path_b.start), skin, sink);
-            if (!floors.empty())
-                note_floors<N, T>(supports, {colliders, graph, mover, {floors.begin(), floors.end()}}, view, skin,
-                                  sink);
+            if (floors.empty()) return;
+            const StaticNeighbors<N, T> neighbors{colliders, graph, mover, {floors.begin(), floors.end()}};
+            if (view.gluing) note_glued_floors(supports, neighbors, view, skin, sink);
+            else supports.note(neighbors.proxy(), skin, sink);
         });
 }
 

@@ -63,9 +63,10 @@ public:
     explicit NarrowphaseWorker(NarrowphaseJob<N, T>& work) : work_(&work) {}
 
     void test(std::size_t begin, std::size_t end) {
-        for (std::size_t first = begin; first < end; first += chunk) test_chunk(first, std::min(first + chunk, end));
-        for (Bin& bin : bins_) {
-            if (!bin.empty()) test_bin(bin);
+        while (begin < end) {
+            begin = test_convex_pairs(begin, end);
+            for (Candidate<N, T>* pair : general_) test_any(*pair);
+            general_.clear();
         }
         hand_in();
     }
@@ -77,8 +78,26 @@ private:
     using Kind = typename PairResult<N, T>::Kind;
     using Bin = InlineVector<Candidate<N, T>*, lane_count>;
 
+    /// The pairs of each two kinds wait in a bin, until there are enough to fill the lanes.
+    struct Bins {
+        std::array<Bin, convex_classes * convex_classes> by_kinds;
+        SimdBatch<N, T> batch;
+        Manifold<N, T> fresh;
+    };
+
+    /// Lists the other pairs, which need much stack, for when the bins are off it. Returns how far it has come.
+    GRAZE_NOINLINE std::size_t test_convex_pairs(std::size_t begin, std::size_t end) {
+        Bins bins;
+        for (; begin < end && general_.size() + chunk <= general_.capacity(); begin += chunk)
+            test_chunk(begin, std::min(begin + chunk, end), bins);
+        for (Bin& bin : bins.by_kinds) {
+            if (!bin.empty()) test_bin(bin, bins);
+        }
+        return begin;
+    }
+
     /// Each loop is short and has no branch that is hard to predict, so that its cache misses overlap.
-    void test_chunk(std::size_t begin, std::size_t end) {
+    void test_chunk(std::size_t begin, std::size_t end, Bins& bins) {
         const ColliderTable<N, T>& colliders = work_->colliders;
 
         std::array<Candidate<N, T>*, chunk> due;
@@ -94,10 +113,10 @@ private:
             prefetch_item(&colliders[pair->b], 0);
             work_->graph.prefetch(pair->slot);
         }
-        for (Candidate<N, T>* pair : std::span(due).first(count)) add_to_bin(*pair);
+        for (Candidate<N, T>* pair : std::span(due).first(count)) add_to_bin(*pair, bins);
     }
 
-    GRAZE_INLINE void add_to_bin(Candidate<N, T>& pair) {
+    GRAZE_INLINE void add_to_bin(Candidate<N, T>& pair, Bins& bins) {
         const Collider<N, T>& a = work_->colliders[pair.a];
         const Collider<N, T>& b = work_->colliders[pair.b];
         pair.clearance = T(0);
@@ -107,12 +126,12 @@ private:
         };
         // Only pairs with an edited collider are candidates, so these two were not one in the update before.
         if (branchless::all(was_at_rest(pair.a), was_at_rest(pair.b))) recall_contact_pair(pair);
-        if (std::max(a.shape_class, b.shape_class) == ShapeClass::General) return test_any(pair);
+        if (std::max(a.shape_class, b.shape_class) == ShapeClass::General) return general_.push_back(&pair);
 
-        Bin& bin =
-            bins_[static_cast<std::size_t>(a.shape_class) * convex_classes + static_cast<std::size_t>(b.shape_class)];
+        Bin& bin = bins.by_kinds[static_cast<std::size_t>(a.shape_class) * convex_classes +
+                                 static_cast<std::size_t>(b.shape_class)];
         bin.push_back(&pair);
-        if (bin.full()) test_bin(bin);
+        if (bin.full()) test_bin(bin, bins);
     }
 
     /// A pair that has been at rest has no cache, but its contact gives the normal.
@@ -123,21 +142,21 @@ private:
         if (contact_pair.manifold_count > 0) pair.axis = work_->graph.manifolds_of(contact_pair)->normal;
     }
 
-    GRAZE_NOINLINE void test_bin(Bin& bin) {
+    GRAZE_NOINLINE void test_bin(Bin& bin, Bins& bins) {
         for (const Candidate<N, T>* pair : bin) work_->graph.prefetch_manifolds(pair->slot);
-        batch_.load(work_->colliders, bin);
-        for (std::size_t i = 0; i < bin.size(); ++i) test_convex(*bin[i], i);
+        bins.batch.load(work_->colliders, bin);
+        for (std::size_t i = 0; i < bin.size(); ++i) test_convex(*bin[i], i, bins);
         bin.clear();
     }
 
-    GRAZE_INLINE void test_convex(Candidate<N, T>& pair, std::size_t place) {
+    GRAZE_INLINE void test_convex(Candidate<N, T>& pair, std::size_t place, Bins& bins) {
         ContactPair<T>* const contact_pair = pair.slot != no_index ? &work_->graph[pair.slot] : nullptr;
         const bool in_place =
             contact_pair != nullptr && contact_pair->manifold_count == 1 && contact_pair->time_of_impact == T(1);
-        Manifold<N, T>& manifold = in_place ? *work_->graph.manifolds_of(*contact_pair) : fresh_;
+        Manifold<N, T>& manifold = in_place ? *work_->graph.manifolds_of(*contact_pair) : bins.fresh;
         PairCache<N, T> cache{pair.axis};
         manifold.points.clear();
-        const T clearance = batch_.collide(place, cache, manifold);
+        const T clearance = bins.batch.collide(place, cache, manifold);
         if (manifold.empty()) {
             pair.slot = no_index;
             pair.clearance = clearance;
@@ -147,7 +166,7 @@ private:
         const Collider<N, T>& a = work_->colliders[pair.a];
         const Collider<N, T>& b = work_->colliders[pair.b];
         set_parts(manifold, {.material = a.material}, {.material = b.material});
-        if (!in_place) return report(pair, {&fresh_, 1}, T(1), cache);
+        if (!in_place) return report(pair, {&bins.fresh, 1}, T(1), cache);
         contact_pair->confirmed = work_->update;
         contact_pair->filtered = contact_pair->is_glued = false;
         pair.axis = copy_of(cache.axis);
@@ -156,31 +175,81 @@ private:
             note({.pair = &pair, .kind = Kind::Refreshed});
     }
 
+    /// The manifolds of one pair. The first few are on the stack, and more go to pieces of the spare buffer that
+    /// double.
+    class FoundManifolds {
+    public:
+        explicit FoundManifolds(NarrowphaseJob<N, T>& work) : work_(&work) {}
+
+        void add(const Manifold<N, T>& manifold) {
+            if (!few_.full()) {
+                few_.push_back(manifold);
+            } else {
+                if (std::has_single_bit(count_)) {
+                    const std::span<const Manifold<N, T>> before = all();
+                    many_ = claim(*work_, 2 * count_);
+                    if (!many_.empty()) std::uninitialized_copy(before.begin(), before.end(), many_.data());
+                }
+                if (!many_.empty()) std::construct_at(&many_[count_], manifold);
+            }
+            ++count_;
+        }
+
+        [[nodiscard]] bool is_in_spare() const { return count_ > few_.size(); }
+
+        /// Empty if the spare buffer has run out.
+        [[nodiscard]] std::span<const Manifold<N, T>> all() const {
+            if (!is_in_spare()) return few_;
+            return many_.first(std::min(count_, many_.size()));
+        }
+
+    private:
+        NarrowphaseJob<N, T>* work_;
+        InlineVector<Manifold<N, T>, 4> few_;
+        std::span<Manifold<N, T>> many_;
+        std::size_t count_ = 0;
+    };
+
+    /// Empty if the buffer has run out. The next update will then have a larger one.
+    [[nodiscard]] static std::span<Manifold<N, T>> claim(NarrowphaseJob<N, T>& work, std::size_t count) {
+        const std::size_t first = work.spare_used.fetch_add(count, std::memory_order_relaxed);
+        return first + count <= work.spare.size() ? work.spare.subspan(first, count) : std::span<Manifold<N, T>>{};
+    }
+
     GRAZE_NOINLINE void test_any(Candidate<N, T>& pair) {
-        // A pair with more manifolds is collided again on the calling thread, where memory can be allocated.
-        InlineVector<Manifold<N, T>, 32> manifolds;
-        bool overflowed = false;
+        FoundManifolds found(*work_);
         PairCache<N, T> cache{pair.axis};
-        const PairVerdict<T> verdict =
-            collide_pair(work_->colliders, work_->graph, pair.a, pair.b, cache, [&](const Manifold<N, T>& manifold) {
-                if (manifolds.full()) overflowed = true;
-                else manifolds.push_back(manifold);
-            });
-        if (overflowed) return note({.pair = &pair, .kind = Kind::Overflowed});
-        if (verdict.touches) return report(pair, manifolds, verdict.time_of_impact, cache);
-        pair.slot = no_index;
-        pair.axis = cache.axis;
+        const PairVerdict<T> verdict = collide_pair(work_->colliders, work_->graph, pair.a, pair.b, cache,
+                                                    [&](const Manifold<N, T>& manifold) { found.add(manifold); });
+        if (!verdict.touches) {
+            pair.slot = no_index;
+            pair.axis = cache.axis;
+        } else if (found.is_in_spare()) {
+            report_spare(pair, found.all(), verdict.time_of_impact, cache);
+        } else {
+            report(pair, found.all(), verdict.time_of_impact, cache);
+        }
     }
 
     GRAZE_NOINLINE void report(Candidate<N, T>& pair, std::span<const Manifold<N, T>> manifolds, T time_of_impact,
                                const PairCache<N, T>& cache) {
-        const std::size_t first =
-            manifolds.empty() ? 0 : work_->spare_used.fetch_add(manifolds.size(), std::memory_order_relaxed);
-        // A test that is run again must start from the same cache.
-        if (first + manifolds.size() > work_->spare.size()) return note({.pair = &pair, .kind = Kind::Overflowed});
-        std::uninitialized_copy(manifolds.begin(), manifolds.end(), work_->spare.data() + first);
+        if (manifolds.empty()) {
+            pair.axis = cache.axis;
+            return note({.pair = &pair, .time_of_impact = time_of_impact});
+        }
+        const std::span<Manifold<N, T>> room = claim(*work_, manifolds.size());
+        if (!room.empty()) std::uninitialized_copy(manifolds.begin(), manifolds.end(), room.data());
+        report_spare(pair, room, time_of_impact, cache);
+    }
+
+    /// A pair that has found no room is collided again on the calling thread, where memory can be allocated. That must
+    /// start from the same cache.
+    void report_spare(Candidate<N, T>& pair, std::span<const Manifold<N, T>> manifolds, T time_of_impact,
+                      const PairCache<N, T>& cache) {
+        if (manifolds.empty()) return note({.pair = &pair, .kind = Kind::Overflowed});
         pair.axis = cache.axis;
-        note({&pair, static_cast<std::uint32_t>(first), static_cast<std::uint32_t>(manifolds.size()), time_of_impact});
+        note({&pair, static_cast<std::uint32_t>(manifolds.data() - work_->spare.data()),
+              static_cast<std::uint32_t>(manifolds.size()), time_of_impact});
     }
 
     void note(const PairResult<N, T>& result) {
@@ -195,10 +264,8 @@ private:
     }
 
     NarrowphaseJob<N, T>* work_;
-    std::array<Bin, convex_classes * convex_classes> bins_;
-    SimdBatch<N, T> batch_;
-    Manifold<N, T> fresh_;
-    InlineVector<PairResult<N, T>, 32> results_;
+    InlineVector<Candidate<N, T>*, chunk + chunk / 4> general_;
+    InlineVector<PairResult<N, T>, 16> results_;
 };
 
 }  // namespace GRAZE_NAMESPACE::detail

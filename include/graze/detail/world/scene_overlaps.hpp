@@ -22,7 +22,7 @@ template <int N, Scalar T>
 void scene_overlap(const SceneQueries<N, T>& scene, const ShapeProxy<N, T>& proxy,
                    FunctionRef<bool(ColliderId)> visit) {
     if (!is_finite(proxy)) return;
-    scene.for_each_found({.box = with_tolerance(bounds_of(proxy))}, [&](std::uint32_t index) {
+    scene.template for_each_found<wide_window>({.box = with_tolerance(bounds_of(proxy))}, [&](std::uint32_t index) {
         return !overlaps_collider(scene, proxy, index) || visit(scene.colliders.id_of(index));
     });
 }
@@ -32,7 +32,7 @@ template <int N, Scalar T>
 void scene_overlapping_parts(const SceneQueries<N, T>& scene, const ShapeProxy<N, T>& proxy,
                              FunctionRef<bool(ColliderId, std::uint32_t, std::uint32_t)> visit) {
     if (!is_finite(proxy)) return;
-    scene.for_each_found({.box = with_tolerance(bounds_of(proxy))}, [&](std::uint32_t index) {
+    scene.template for_each_found<wide_window>({.box = with_tolerance(bounds_of(proxy))}, [&](std::uint32_t index) {
         bool goes_on = true;
         scene.with_target(index, [&](std::uint32_t, const ShapeProxy<N, T>& target) {
             goes_on = overlapping_parts<N, T>(target, proxy, [&](std::uint32_t part, std::uint32_t material) {
@@ -105,7 +105,7 @@ GRAZE_ENTRY_POINT(scene_contacts);
 template <int N, Scalar T>
 void scene_containing(const SceneQueries<N, T>& scene, const VecArg<N, T>& point, FunctionRef<bool(ColliderId)> visit) {
     if (!math::is_finite(point)) return;
-    scene.for_each_found({.box = {point, point}}, [&](std::uint32_t index) {
+    scene.template for_each_found<wide_window>({.box = {point, point}}, [&](std::uint32_t index) {
         const ShapeProxy<N, T> whole = scene.colliders[index].proxy();
         if (!proxy_contains(whole, point)) return true;
         // The inside of a closed surface is in none of its parts.
@@ -123,7 +123,7 @@ void scene_triangles(
     const SceneQueries<N, T>& scene, const Aabb<N, T>& region,
     std::type_identity_t<FunctionRef<bool(ColliderId, const Triangle<N, T>&, std::uint32_t, std::uint32_t)>> visit) {
     if (!region.is_valid()) return;
-    scene.for_each_found({.box = region}, [&](std::uint32_t index) {
+    scene.template for_each_found<wide_window>({.box = region}, [&](std::uint32_t index) {
         return proxy_triangles<N, T>(scene.colliders[index].proxy(), region,
                                      [&](const Triangle<N, T>& triangle, std::uint32_t part, std::uint32_t material) {
                                          return !scene.sees_part(index, part, material) ||

@@ -58,7 +58,7 @@ GRAZE_ENTRY_POINT_WITH(search_broadphase, OrthantTree);
 
 /// Visits things in the order of their keys without allocating: each pass over them keeps the next batch.
 /// `gather(offer)` offers every key; `visit(key)` returns false to stop.
-template <class Key, std::size_t BatchSize = 512>
+template <class Key, std::size_t BatchSize = 256>
 void visit_in_order(const auto& gather, const auto& visit) {
     InlineVector<Key, BatchSize> batch;
     std::optional<Key> last;
@@ -80,6 +80,10 @@ void visit_in_order(const auto& gather, const auto& visit) {
         }
     }
 }
+
+/// For `for_each_found`. The wide one is for visits that are cheap, and need little stack.
+inline constexpr std::uint32_t narrow_window = 1U << 13U;
+inline constexpr std::uint32_t wide_window = 1U << 16U;
 
 /// One query's view of a world: its colliders as they are now, through a filter. Ties go to the lower index.
 template <int N, Scalar T>
@@ -169,16 +173,10 @@ struct SceneQueries {
         });
     }
 
-    /// In the order of their indices.
+    /// In the order of their indices. A crowd takes one search for each `Window` indices, and a bit of stack for each.
+    template <std::uint32_t Window = narrow_window>
     GRAZE_OWN_COPY void for_each_found(const Search<N, T>& question, FunctionRef<bool(std::uint32_t)> visit) const {
-        InlineVector<std::uint32_t, 256> few;
-        search(question, [&](std::uint32_t index) {
-            few.push_back(index);
-            return few.full() ? stop_search<T> : question.limit;
-        });
-        if (few.full()) return for_each_of_many(question, visit);
-        std::sort(few.begin(), few.end());
-        static_cast<void>(std::all_of(few.begin(), few.end(), visit));
+        if (!for_each_of_few(question, visit)) for_each_of_many<Window>(question, visit);
     }
 
     /// The same, without those that only an outdated box in the broadphase would bring in. So it finds the same ones
@@ -194,13 +192,28 @@ struct SceneQueries {
         });
     }
 
+    /// False, with none visited, if they are too many to sort on the stack.
+    GRAZE_OWN_COPY GRAZE_NOINLINE bool for_each_of_few(const Search<N, T>& question,
+                                                       FunctionRef<bool(std::uint32_t)> visit) const {
+        InlineVector<std::uint32_t, 256> few;
+        search(question, [&](std::uint32_t index) {
+            few.push_back(index);
+            return few.full() ? stop_search<T> : question.limit;
+        });
+        if (few.full()) return false;
+        std::sort(few.begin(), few.end());
+        static_cast<void>(std::all_of(few.begin(), few.end(), visit));
+        return true;
+    }
+
     /// Marks them in a bitmap, for one window of indices at a time.
-    GRAZE_OWN_COPY void for_each_of_many(const Search<N, T>& question, FunctionRef<bool(std::uint32_t)> visit) const {
-        constexpr std::uint32_t window = 1U << 17U;
-        for (std::uint32_t first = 0; first < colliders.slot_count(); first += window) {
-            std::array<std::uint64_t, window / 64> marks{};
+    template <std::uint32_t Window>
+    GRAZE_OWN_COPY GRAZE_NOINLINE void for_each_of_many(const Search<N, T>& question,
+                                                        FunctionRef<bool(std::uint32_t)> visit) const {
+        for (std::uint32_t first = 0; first < colliders.slot_count(); first += Window) {
+            std::array<std::uint64_t, Window / 64> marks{};
             search(question, [&](std::uint32_t index) {
-                if (index - first < window) marks[(index - first) / 64] |= std::uint64_t{1} << index % 64;
+                if (index - first < Window) marks[(index - first) / 64] |= std::uint64_t{1} << index % 64;
                 return question.limit;
             });
             for (std::uint32_t word = 0; word < marks.size(); ++word) {
@@ -267,7 +280,7 @@ struct SceneQueries {
     }
 
     void within(const Aabb<N, T>& box, TargetVisitor<N, T> visit) const {
-        for_each_found({.box = box}, [&](std::uint32_t index) {
+        for_each_found<wide_window>({.box = box}, [&](std::uint32_t index) {
             with_target(index, visit);
             return true;
         });

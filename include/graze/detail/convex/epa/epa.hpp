@@ -69,8 +69,8 @@ template <int N, Scalar T>
 }
 
 /// Facets in one plane tie for the nearest, and only one of them need hold the point that is sought.
-template <int N, Scalar T>
-[[nodiscard]] MinkowskiPoint<N, T> find_witness(const EpaPolytope<N, T>& polytope, std::size_t facet,
+template <int N, Scalar T, std::size_t MaxVertices>
+[[nodiscard]] MinkowskiPoint<N, T> find_witness(const EpaPolytope<N, T, MaxVertices>& polytope, std::size_t facet,
                                                 const VecArg<N, T>& target, T precision) {
     MinkowskiPoint<N, T> witness = polytope.nearest_on_facet(facet, target);
     for (std::size_t i = 0; i < polytope.facet_count() && math::max_abs(witness.point - target) > precision; ++i) {
@@ -114,10 +114,40 @@ GRAZE_NOINLINE void refine_penetration(MinkowskiDifference<N, T>& minkowski, Cor
     }
 }
 
+/// The polytope lies on the stack, which limits its vertices: to 24 KB of them in 3D `float`, and to fewer where a
+/// core is a part. Curved or finely tessellated cores may fill it, and `refine_penetration` then goes on.
+inline constexpr std::size_t max_epa_vertices = 256;
+inline constexpr std::size_t max_epa_vertices_of_parts = 48;
+
+/// Expands a simplex of N + 1 vertices, and improves `best` as it goes. Returns the witness.
+template <std::size_t MaxVertices, int N, Scalar T>
+[[nodiscard]] GRAZE_NOINLINE MinkowskiPoint<N, T> expand_polytope(const MinkowskiDifference<N, T>& minkowski,
+                                                                  const Simplex<N, T>& simplex,
+                                                                  MeasuredAxis<N, T>& result) {
+    const T precision = minkowski.precision();
+    MeasuredAxis<N, T> best = result;
+    EpaPolytope<N, T, MaxVertices> polytope(simplex, precision);
+    std::size_t facet = 0;
+    for (;;) {  // Ends, at the latest, when the polytope is full.
+        facet = polytope.nearest_facet();
+        const Vec<N, T> normal = polytope.normal(facet);
+        const MinkowskiPoint<N, T> vertex = minkowski.support(normal);
+        const T gap = -math::dot(vertex.point, normal);
+        best.improve(normal, gap);
+        if (!(-gap - polytope.distance(facet) > precision)) {
+            // A facet's normal is exact, so it wins over an earlier axis that is better only by rounding.
+            if (gap + precision >= best.gap) best = {normal, gap};
+            break;
+        }
+        if (!polytope.expand(facet, vertex)) break;
+    }
+    result = best;
+    return find_witness(polytope, facet, best.axis * -best.gap, precision);
+}
+
 /// Finishes what GJK could not. The axis is always one that was measured, so the depth is never too small.
 template <int N, Scalar T>
 [[nodiscard]] CoreSeparation<N, T> run_epa(MinkowskiDifference<N, T>& minkowski, GjkState<N, T>& state) {
-    const T precision = minkowski.precision();
     CoreSeparation<N, T> result{.best = state.best, .witness = state.simplex.vertices[0]};
     // If GJK stopped short of enclosing the origin, the cores may be apart, and its own closest point may be the
     // witness.
@@ -125,27 +155,12 @@ template <int N, Scalar T>
     if (from_outside) result.witness = nearest_to_origin(state.simplex);
 
     if (fill_simplex(minkowski, state.simplex, result.best)) {
-        EpaPolytope<N, T> polytope(state.simplex, precision);
-        std::size_t facet = 0;
-        for (;;) {  // Ends, at the latest, when the polytope is full.
-            facet = polytope.nearest_facet();
-            const Vec<N, T> normal = polytope.normal(facet);
-            const MinkowskiPoint<N, T> vertex = minkowski.support(normal);
-            const T gap = -math::dot(vertex.point, normal);
-            if (!(-gap - polytope.distance(facet) > precision)) {
-                result.best.improve(normal, gap);
-                // A facet's normal is exact, so it wins over an earlier axis that is better only by rounding.
-                if (gap + precision >= result.best.gap) result.best = {normal, gap};
-                break;
-            }
-            result.best.improve(normal, gap);
-            if (!polytope.expand(facet, vertex)) break;
-        }
-        const Vec<N, T> target = result.best.axis * -result.best.gap;
-        const MinkowskiPoint<N, T> witness = find_witness(polytope, facet, target, precision);
-        result.witness = from_outside ? nearer(result.witness, witness, target) : witness;
+        const MinkowskiPoint<N, T> witness =
+            minkowski.has_part ? expand_polytope<max_epa_vertices_of_parts>(minkowski, state.simplex, result.best)
+                               : expand_polytope<max_epa_vertices>(minkowski, state.simplex, result.best);
+        result.witness = from_outside ? nearer(result.witness, witness, result.best.axis * -result.best.gap) : witness;
     }
-    if (!result.has_witness(precision)) refine_penetration(minkowski, result);
+    if (!result.has_witness(minkowski.precision())) refine_penetration(minkowski, result);
     return result;
 }
 

@@ -6,12 +6,12 @@
 
 namespace GRAZE_NAMESPACE::detail {
 
-template <int N, Scalar T>
+template <int N, Scalar T, std::size_t MaxVertices>
 class EpaPolytope;
 
 /// The polygon that EPA grows inside a Minkowski difference. Side i runs counterclockwise from vertex i.
-template <Scalar T>
-class EpaPolytope<2, T> {
+template <Scalar T, std::size_t MaxVertices>
+class EpaPolytope<2, T, MaxVertices> {
 public:
     explicit EpaPolytope(const Simplex<2, T>& triangle, T /*precision*/) {
         const auto& [a, b, c] = triangle.vertices;
@@ -63,8 +63,7 @@ private:
         side.distance = math::dot(side.normal, side.start.point);
     }
 
-    // Only curved cores fill it, and `refine_penetration` then finishes the search.
-    InlineVector<Side, 256> sides_;
+    InlineVector<Side, MaxVertices> sides_;
 };
 
 }  // namespace GRAZE_NAMESPACE::detail

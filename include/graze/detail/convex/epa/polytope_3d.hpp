@@ -10,12 +10,12 @@
 
 namespace GRAZE_NAMESPACE::detail {
 
-template <int N, Scalar T>
+template <int N, Scalar T, std::size_t MaxVertices>
 class EpaPolytope;
 
 /// The polyhedron that EPA grows inside a Minkowski difference, in fixed storage.
-template <Scalar T>
-class EpaPolytope<3, T> {
+template <Scalar T, std::size_t MaxVertices>
+class EpaPolytope<3, T, MaxVertices> {
 public:
     EpaPolytope(const Simplex<3, T>& tetrahedron, T precision) : coplanar_(precision * coplanar_fraction) {
         const auto& [a, b, c, d] = tetrahedron.vertices;
@@ -81,9 +81,7 @@ private:
     /// A vertex is added only if it is more than the precision beyond its facet. With a quarter of that as the limit
     /// for being level with a facet, that facet is always among those that it sees.
     static constexpr T coplanar_fraction = constant<T>(0.25);
-    /// Curved or finely tessellated cores may fill it, and `refine_penetration` then finishes the search.
-    static constexpr std::size_t max_vertices = 256;
-    static constexpr std::size_t max_facets = 2 * max_vertices;  // By Euler's formula.
+    static constexpr std::size_t max_facets = 2 * MaxVertices;  // By Euler's formula.
     static constexpr T removed_distance = unbounded<T>;
 
     using Index = std::uint16_t;
@@ -141,7 +139,7 @@ private:
         }
     }
 
-    InlineVector<MinkowskiPoint<3, T>, max_vertices> vertices_;
+    InlineVector<MinkowskiPoint<3, T>, MaxVertices> vertices_;
     std::array<Facet, max_facets> facets_;  // This and the next are set up to `facet_count_`.
     std::array<T, max_facets> distances_;
     std::size_t facet_count_ = 0;

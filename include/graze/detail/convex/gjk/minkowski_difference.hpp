@@ -43,8 +43,8 @@ public:
     [[nodiscard]] GRAZE_INLINE Vec<N, T> to_world(const Vec<N, T>& point) const { return origin_ + (center_ + point); }
 
 private:
-    /// Hulls of up to 256 vertices are copied to the stack. For larger ones, each direction is rotated instead.
-    static constexpr std::size_t max_blocks = 32;
+    /// Hulls of up to 64 vertices are copied to the stack. For larger ones, each direction is rotated instead.
+    static constexpr std::size_t max_blocks = 8;
 
     static constexpr std::array<T, lane_count> alternating(std::size_t period) {
         std::array<T, lane_count> signs{};
@@ -53,7 +53,13 @@ private:
     }
 
     [[nodiscard]] GRAZE_NOINLINE Vec<N, T> query_proxy(const Vec<N, T>& direction) const {
-        return core_support(unloaded_[0], direction) - center_;
+        const ConvexProxy<N, T>& proxy = unloaded_[0];
+        if (proxy.kind != CoreKind::Hull || !proxy.rigid) return core_support(proxy, direction) - center_;
+        // A rotation leaves the direction rescaled well enough.
+        const Polytope<N, T>& hull = proxy.hull();
+        const Vec<N, T> local = math::multiply_transposed(proxy.axes, direction);
+        const Vec<N, T> vertex = furthest_point(hull.vertex_blocks.data(), hull.vertices.size(), local);
+        return math::multiply(proxy.axes, vertex - hull.bounds.center());
     }
 
     void measure(const Aabb<N, T>& box) {
@@ -131,7 +137,8 @@ struct MinkowskiDifference {
         : a(proxy_a),
           b(proxy_b),
           offset((proxy_a.origin - proxy_b.origin) + (a.center() - b.center())),
-          radius(proxy_a.radius + proxy_b.radius) {}
+          radius(proxy_a.radius + proxy_b.radius),
+          has_part(proxy_a.is_part || proxy_b.is_part) {}
 
     /// The same out of line, for callers that know nothing of the proxies' kinds.
     [[nodiscard]] GRAZE_KERNEL static MinkowskiDifference of(const ConvexProxy<N, T>& proxy_a,
@@ -143,6 +150,7 @@ struct MinkowskiDifference {
     SupportMap<N, T> b;
     Vec<N, T> offset;  ///< From the center of `b` to that of `a`. A sweep changes it.
     T radius;
+    bool has_part;
 
     /// The furthest point along a rescaled direction.
     [[nodiscard]] GRAZE_INLINE MinkowskiPoint<N, T> support(const Vec<N, T>& direction) const {
