@@ -22,6 +22,11 @@ if(CMAKE_SYSTEM_NAME STREQUAL "Linux" AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU") 
   target_include_directories(traps PRIVATE ..)
   target_link_libraries(traps PRIVATE graze_program)
   add_test(NAME "project/a game raises no floating-point trap" COMMAND traps)
+
+  add_executable(stack stack.cpp)
+  target_include_directories(stack PRIVATE ..)
+  target_link_libraries(stack PRIVATE graze_program)
+  add_test(NAME "project/every call fits the stack of a fiber" COMMAND stack)
 endif()
 
 file(GLOB api_sources CONFIGURE_DEPENDS ../api/*.cpp)
