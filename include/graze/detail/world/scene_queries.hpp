@@ -81,7 +81,9 @@ void visit_in_order(const auto& gather, const auto& visit) {
     }
 }
 
-/// For `for_each_found`. The wide one is for visits that are cheap, and need little stack.
+/// For `for_each_found`. A window takes a bit of stack for each index. The wide one is for visits that are cheap, and
+/// need little stack.
+inline constexpr std::uint32_t few_count = 256;
 inline constexpr std::uint32_t narrow_window = 1U << 13U;
 inline constexpr std::uint32_t wide_window = 1U << 16U;
 
@@ -173,10 +175,20 @@ struct SceneQueries {
         });
     }
 
-    /// In the order of their indices. A crowd takes one search for each `Window` indices, and a bit of stack for each.
+    /// In the order of their indices. A crowd takes a search for each `few_count` of them, or one for each `Window`
+    /// indices of the world, whichever is fewer.
     template <std::uint32_t Window = narrow_window>
     GRAZE_OWN_COPY void for_each_found(const Search<N, T>& question, FunctionRef<bool(std::uint32_t)> visit) const {
-        if (!for_each_of_few(question, visit)) for_each_of_many<Window>(question, visit);
+        if (for_each_of_few(question, visit)) return;
+        std::uint32_t count = 0;
+        if (colliders.slot_count() > 4 * Window) {
+            search(question, [&](std::uint32_t /*index*/) {
+                ++count;
+                return question.limit;
+            });
+        }
+        if (count != 0 && count / few_count < colliders.slot_count() / Window) for_each_in_batches(question, visit);
+        else for_each_of_many<Window>(question, visit);
     }
 
     /// The same, without those that only an outdated box in the broadphase would bring in. So it finds the same ones
@@ -195,7 +207,7 @@ struct SceneQueries {
     /// False, with none visited, if they are too many to sort on the stack.
     GRAZE_OWN_COPY GRAZE_NOINLINE bool for_each_of_few(const Search<N, T>& question,
                                                        FunctionRef<bool(std::uint32_t)> visit) const {
-        InlineVector<std::uint32_t, 256> few;
+        InlineVector<std::uint32_t, few_count> few;
         search(question, [&](std::uint32_t index) {
             few.push_back(index);
             return few.full() ? stop_search<T> : question.limit;
@@ -204,6 +216,17 @@ struct SceneQueries {
         std::sort(few.begin(), few.end());
         static_cast<void>(std::all_of(few.begin(), few.end(), visit));
         return true;
+    }
+
+    GRAZE_OWN_COPY GRAZE_NOINLINE void for_each_in_batches(const Search<N, T>& question,
+                                                           FunctionRef<bool(std::uint32_t)> visit) const {
+        const auto gather = [&](const auto& offer) {
+            search(question, [&](std::uint32_t index) {
+                offer(index);
+                return question.limit;
+            });
+        };
+        visit_in_order<std::uint32_t, few_count>(gather, visit);
     }
 
     /// Marks them in a bitmap, for one window of indices at a time.
