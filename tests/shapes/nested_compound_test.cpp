@@ -117,3 +117,31 @@ TEST_CASE("a closed mesh deep in compounds holds the points within it", "[compou
         CHECK_FALSE(contains(shape, outside));
     }
 }
+
+TEMPLATE_TEST_CASE("a round child that is sunk to its middle has the exact depth", "[compound]", ALL_SCALARS) {
+    using T = TestType;
+    test::Random random(3);
+    std::vector<Vec<3, T>> points(90);
+    for (Vec<3, T>& point : points) point = random.direction<3, T>();
+    const auto rock = *ConvexHull<3, T>::from_points(points);
+    for (int round = 0; round < 8; ++round) {
+        const Pose<3, T> pose = random.pose<3, T>(0.03 * round);
+        // The depth is the distance from the origin to the nearest face of the Minkowski difference.
+        std::vector<Vec3d> differences;
+        for (const Vec<3, T>& a : points) {
+            for (const Vec<3, T>& b : points) differences.push_back(Vec3d(a) - Vec3d(pose.to_world(b)));
+        }
+        const ConvexHull3d difference = *ConvexHull3d::from_points(differences);
+        double depth = HUGE_VAL;
+        for (std::size_t face = 0; face < difference.face_count(); ++face)
+            depth = std::min(depth, math::dot(difference.face_normal(face),
+                                              difference.vertices()[difference.face_corners(face)[0]]));
+
+        const auto built = *Compound<3, T>::from_children({{rock, pose}});
+        auto edited = *Compound<3, T>::from_children({{rock}});
+        REQUIRE(edited.set_child_pose(0, pose));
+        CAPTURE(round);
+        CHECK(std::abs(double(contact(rock, built).value().depth) - depth) < 1e-5);
+        CHECK(contact(rock, edited).value().normal == contact(rock, built).value().normal);
+    }
+}

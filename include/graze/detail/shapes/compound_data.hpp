@@ -42,7 +42,8 @@ struct CompoundData {
           depth(other.depth),
           solid(other.solid) {
         for (std::size_t child = 0; child < parts.size(); ++child) {
-            if (parts[child] && parts[child]->proxy.kind == CoreKind::Curved) parts[child]->proxy = proxy(child).convex;
+            if (parts[child] && parts[child]->proxy.kind == CoreKind::Curved)
+                parts[child]->proxy = as_part(proxy(child).convex);
         }
     }
 
@@ -116,7 +117,7 @@ bool edit_child_pose(Shared<CompoundData<N, T>>& shared, std::size_t index, cons
     data.checksum -= data.checksum_of(child);
     data.children[child].pose = pose;
     data.checksum += data.checksum_of(child);
-    if (auto& part = data.parts[child]) part->proxy = placed.convex;
+    if (auto& part = data.parts[child]) part->proxy = as_part(placed.convex);
     data.editor.move(data.tree, child, boxes[1]);
     data.note_reach(boxes[1]);
     for (const Aabb<N, T>& box : boxes) {

@@ -207,6 +207,7 @@ private:
         for (std::size_t last = N - 1; last < left.size(); ++last) {
             if constexpr (N == 2) part.proxy = ConvexProxy<N, T>::segment(left[0], left[1]);
             else part.proxy = ConvexProxy<N, T>::triangle(left[0], left[last - 1], left[last]);
+            part.proxy.is_part = true;
             if (facet_normal(part.proxy) != V{}) keep_(part);
             part.label.key = mix_keys(part.label.key, 1);
         }

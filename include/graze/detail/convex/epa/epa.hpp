@@ -13,6 +13,7 @@
 //
 // It ends when the facet is part of the surface.
 
+#include <graze/detail/convex/epa/open_cones.hpp>
 #include <graze/detail/convex/epa/polytope_2d.hpp>
 #include <graze/detail/convex/epa/polytope_3d.hpp>
 #include <graze/detail/convex/gjk/gjk.hpp>
@@ -114,35 +115,88 @@ GRAZE_NOINLINE void refine_penetration(MinkowskiDifference<N, T>& minkowski, Cor
     }
 }
 
-/// The polytope lies on the stack, which limits its vertices: to 24 KB of them in 3D `float`, and to fewer where a
-/// core is a part. Curved or finely tessellated cores may fill it, and `refine_penetration` then goes on.
+/// The polytope lies on the stack, where this many vertices take 24 KB in 3D `float`. Curved or finely tessellated
+/// cores may fill it, and `refine_penetration` then goes on.
 inline constexpr std::size_t max_epa_vertices = 256;
-inline constexpr std::size_t max_epa_vertices_of_parts = 48;
 
-/// Expands a simplex of N + 1 vertices, and improves `best` as it goes. Returns the witness.
+/// A part in 3D has no room for that. Its polytope is small, and one that fills up is searched cone by cone.
+inline constexpr std::size_t max_epa_vertices_of_parts = 40;
+
+/// One step of EPA, from a facet. False if it is part of the surface, or the polytope takes no more.
+template <int N, Scalar T, std::size_t MaxVertices>
+GRAZE_INLINE bool expand_facet(const MinkowskiDifference<N, T>& minkowski, EpaPolytope<N, T, MaxVertices>& polytope,
+                               std::size_t facet, T precision, MeasuredAxis<N, T>& best) {
+    const Vec<N, T> normal = polytope.normal(facet);
+    const MinkowskiPoint<N, T> vertex = minkowski.support(normal);
+    const T gap = -math::dot(vertex.point, normal);
+    best.improve(normal, gap);
+    if (-gap - polytope.distance(facet) > precision) return polytope.expand(facet, vertex);
+    // A facet's normal is exact, so it wins over an earlier axis that is better only by rounding.
+    if (gap + precision >= best.gap) best = {normal, gap};
+    return false;
+}
+
+/// Expands a simplex of N + 1 vertices, and improves on `start`. In the end it calls `finish(polytope, best)`.
 template <std::size_t MaxVertices, int N, Scalar T>
-[[nodiscard]] GRAZE_NOINLINE MinkowskiPoint<N, T> expand_polytope(const MinkowskiDifference<N, T>& minkowski,
+[[nodiscard]] GRAZE_NOINLINE CoreSeparation<N, T> expand_polytope(const MinkowskiDifference<N, T>& minkowski,
                                                                   const Simplex<N, T>& simplex,
-                                                                  MeasuredAxis<N, T>& result) {
+                                                                  const MeasuredAxis<N, T>& start, const auto& finish) {
     const T precision = minkowski.precision();
-    MeasuredAxis<N, T> best = result;
+    MeasuredAxis<N, T> best = start;
     EpaPolytope<N, T, MaxVertices> polytope(simplex, precision);
-    std::size_t facet = 0;
-    for (;;) {  // Ends, at the latest, when the polytope is full.
-        facet = polytope.nearest_facet();
-        const Vec<N, T> normal = polytope.normal(facet);
-        const MinkowskiPoint<N, T> vertex = minkowski.support(normal);
-        const T gap = -math::dot(vertex.point, normal);
-        best.improve(normal, gap);
-        if (!(-gap - polytope.distance(facet) > precision)) {
-            // A facet's normal is exact, so it wins over an earlier axis that is better only by rounding.
-            if (gap + precision >= best.gap) best = {normal, gap};
-            break;
-        }
-        if (!polytope.expand(facet, vertex)) break;
+    std::size_t facet = polytope.nearest_facet();
+    while (expand_facet(minkowski, polytope, facet, precision, best)) facet = polytope.nearest_facet();
+    finish(polytope, best);
+    return {best, find_witness(polytope, facet, best.axis * -best.gap, precision)};
+}
+
+/// Improves `result` if a cone holds a way out that is shorter by `slack`. Returns how many steps it took.
+template <Scalar T>
+GRAZE_NOINLINE int search_cone(const MinkowskiDifference<3, T>& minkowski, const Simplex<3, T>& tetrahedron, T slack,
+                               CoreSeparation<3, T>& result) {
+    const T precision = minkowski.precision();
+    EpaPolytope<3, T, max_epa_vertices_of_parts> polytope(tetrahedron, precision);
+    ConeFilter<T, max_epa_vertices_of_parts> cone(polytope);
+    MeasuredAxis<3, T> best = result.best;
+    int steps = 0;
+    std::size_t last = 0;
+    while (const std::optional<std::size_t> facet = cone.nearest_facet(polytope, -best.gap - slack)) {
+        ++steps;
+        last = *facet;
+        if (!expand_facet(minkowski, polytope, last, precision, best)) break;
     }
-    result = best;
-    return find_witness(polytope, facet, best.axis * -best.gap, precision);
+    if (best.gap > result.best.gap) result = {best, polytope.nearest_on_facet(last, best.axis * -best.gap)};
+    return steps;
+}
+
+template <Scalar T>
+[[nodiscard]] GRAZE_NOINLINE CoreSeparation<3, T> expand_by_cones(const MinkowskiDifference<3, T>& minkowski,
+                                                                  const Simplex<3, T>& simplex,
+                                                                  const MeasuredAxis<3, T>& start) {
+    // A curved surface is never reached. Near enough, `refine_penetration` gets there faster.
+    constexpr T curved_slack = constant<T>(0x1p-12);
+    constexpr int max_steps = 1024;  // Only round shapes with one center take more, and any way out of those will do.
+    const T precision = minkowski.precision();
+    const T slack = minkowski.is_curved() ? math::max(minkowski.lesser_size() * curved_slack, precision) : precision;
+    OpenCones<T, max_epa_vertices_of_parts> cones;
+    CoreSeparation<3, T> result = expand_polytope<max_epa_vertices_of_parts>(
+        minkowski, simplex, start, [&](const auto& polytope, const MeasuredAxis<3, T>& best) {
+            if (polytope.vertices().full()) cones.take_from(polytope, -best.gap - slack, precision);
+        });
+    int steps = 0;
+    for (std::size_t cone = 0; cone < cones.size() && steps < max_steps; ++cone)
+        steps += search_cone(minkowski, cones.tetrahedron(cone), slack, result);
+    return result;
+}
+
+template <int N, Scalar T>
+[[nodiscard]] GRAZE_INLINE CoreSeparation<N, T> expand_simplex(const MinkowskiDifference<N, T>& minkowski,
+                                                               const Simplex<N, T>& simplex,
+                                                               const MeasuredAxis<N, T>& start) {
+    if constexpr (N == 3) {
+        if (minkowski.has_part) return expand_by_cones(minkowski, simplex, start);
+    }
+    return expand_polytope<max_epa_vertices>(minkowski, simplex, start, [](const auto&... /*end*/) {});
 }
 
 /// Finishes what GJK could not. The axis is always one that was measured, so the depth is never too small.
@@ -155,10 +209,8 @@ template <int N, Scalar T>
     if (from_outside) result.witness = nearest_to_origin(state.simplex);
 
     if (fill_simplex(minkowski, state.simplex, result.best)) {
-        const MinkowskiPoint<N, T> witness =
-            minkowski.has_part ? expand_polytope<max_epa_vertices_of_parts>(minkowski, state.simplex, result.best)
-                               : expand_polytope<max_epa_vertices>(minkowski, state.simplex, result.best);
-        result.witness = from_outside ? nearer(result.witness, witness, result.best.axis * -result.best.gap) : witness;
+        const auto [best, witness] = expand_simplex(minkowski, state.simplex, result.best);
+        result = {best, from_outside ? nearer(result.witness, witness, best.axis * -best.gap) : witness};
     }
     if (!result.has_witness(minkowski.precision())) refine_penetration(minkowski, result);
     return result;

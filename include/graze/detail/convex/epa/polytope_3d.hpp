@@ -41,6 +41,10 @@ public:
     [[nodiscard]] const Vec<3, T>& normal(std::size_t facet) const { return facets_[facet].normal; }
     [[nodiscard]] T distance(std::size_t facet) const { return distances_[facet]; }
 
+    /// They start with the first of the tetrahedron.
+    [[nodiscard]] const auto& vertices() const { return vertices_; }
+    [[nodiscard]] const auto& corners(std::size_t facet) const { return facets_[facet].corners; }
+
     /// Counts removed facets too, which are still triangles of the Minkowski difference.
     [[nodiscard]] std::size_t facet_count() const { return facet_count_; }
 

@@ -20,7 +20,7 @@ public:
         : origin_(copy_of(proxy.origin)), radius_(proxy.radius) {
         if (proxy.kind == CoreKind::Hull) load_hull(proxy);
         else if (proxy.kind == CoreKind::Box) load_box(proxy);
-        else if (is_curved(proxy.kind)) load_curved(proxy);
+        else if (detail::is_curved(proxy.kind)) load_curved(proxy);
         else load_simplex(proxy);
     }
 
@@ -35,6 +35,7 @@ public:
         return furthest_point(blocks_.data(), count_, direction);
     }
 
+    [[nodiscard]] bool is_curved() const { return !unloaded_.empty() && detail::is_curved(unloaded_[0].kind); }
     [[nodiscard]] const Vec<N, T>& origin() const { return origin_; }
     [[nodiscard]] T radius() const { return radius_; }
     [[nodiscard]] const Vec<N, T>& center() const { return center_; }  ///< Relative to the proxy's origin.
@@ -168,6 +169,8 @@ struct MinkowskiDifference {
         constexpr T tightness = constant<T>(0.25);
         return tolerance::length((a.size() + b.size() + math::max_abs(offset)) * tightness);
     }
+
+    [[nodiscard]] bool is_curved() const { return a.is_curved() || b.is_curved(); }
 
     [[nodiscard]] GRAZE_INLINE T lesser_size() const { return math::min(a.size() + a.radius(), b.size() + b.radius()); }
 
