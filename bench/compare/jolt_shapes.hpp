@@ -4,6 +4,7 @@
 #include <Jolt/Jolt.h>
 // Jolt.h comes first.
 #include <Jolt/Physics/Collision/Shape/MeshShape.h>
+#include <Jolt/Physics/PhysicsSettings.h>
 
 #include <glm/gtc/quaternion.hpp>
 #include <vector>
@@ -11,6 +12,11 @@
 #include "rays/meshes.hpp"
 
 namespace compare {
+
+/// Convex radii. Sharp corners give the same answers as the other libraries. Games keep the default, which loses a few
+/// percent of the contacts, and spares Jolt the EPA on shallow ones.
+inline constexpr float sharp_corners = 0;
+inline constexpr float default_corners = JPH::cDefaultConvexRadius;
 
 inline JPH::Vec3 to_jolt(glm::vec3 v) { return {v.x, v.y, v.z}; }
 inline JPH::Quat to_jolt(glm::quat q) { return {q.x, q.y, q.z, q.w}; }

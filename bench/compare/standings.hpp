@@ -31,7 +31,7 @@ public:
             if (!row.is_race()) continue;
             const bool agrees = row.agrees(tolerance_of(workload));
             all_agree = all_agree && agrees;
-            if (!workload.starts_with("batch")) {
+            if (!workload.starts_with("batch") && row.peer.contender != "baseline") {
                 log_sum += std::log(row.ratio());
                 ++count;
             }
@@ -39,7 +39,8 @@ public:
                 << row.ratio() << (agrees ? "" : ", with other answers") << " |\n";
         }
         if (count > 0)
-            out << "\nGeometric mean of " << count << " ratios, batches aside: " << std::exp(log_sum / count) << '\n';
+            out << "\nGeometric mean of " << count
+                << " ratios, batches and plain loops aside: " << std::exp(log_sum / count) << '\n';
         return all_agree;
     }
 

@@ -1,4 +1,4 @@
-// Jolt, with no convex radius on polytopes and poses as matrices.
+// Jolt, with poses as matrices.
 #include <Jolt/Jolt.h>
 // Jolt.h comes first.
 #include <Jolt/Core/Factory.h>
@@ -67,15 +67,16 @@ float collide(const auto& a, const auto& b, ECollectFacesMode faces, Use) {
     return collector.depth;
 }
 
+template <const float& ConvexRadius>
 struct Jolt {
     static Built<SphereShape> build(const in::Sphere& s) { return {new SphereShape(s.radius)}; }
     static Built<CapsuleShape> build(const in::Capsule& c) { return {new CapsuleShape(c.half_height, c.radius)}; }
-    static Built<BoxShape> build(const in::Box& b) { return {new BoxShape(to_jolt(b.half_extents), 0)}; }
+    static Built<BoxShape> build(const in::Box& b) { return {new BoxShape(to_jolt(b.half_extents), ConvexRadius)}; }
     static Built<TriangleShape> build(const in::Triangle& t) {
         return {new TriangleShape(to_jolt(t.points[0]), to_jolt(t.points[1]), to_jolt(t.points[2]))};
     }
     static Built<ConvexHullShape> build(const in::Hull& h) {
-        ConvexHullShapeSettings settings(to_jolt(h.points), 0);
+        ConvexHullShapeSettings settings(to_jolt(h.points), ConvexRadius);
         settings.mHullTolerance = 1e-5f;  // keep every vertex
         return {StaticCast<ConvexHullShape>(settings.Create().Get())};
     }
@@ -147,5 +148,10 @@ struct Jolt {
 
 const compare::Entry entrant("jolt", [](const compare::Options& options) {
     compare::start_jolt();
-    pairs3d::run<Jolt>(options);
+    pairs3d::run<Jolt<compare::sharp_corners>>(options);
+});
+
+const compare::Entry rounded_entrant("jolt_default", [](const compare::Options& options) {
+    compare::start_jolt();
+    pairs3d::run<Jolt<compare::default_corners>>(options);
 });

@@ -14,8 +14,6 @@ using namespace compare::world;
 
 namespace {
 
-constexpr float convex_radius = 0;  // The default rounds the corners, which loses 5% of the contacts.
-
 struct Contact {
     Id a, b;
     float depth;
@@ -36,11 +34,12 @@ struct ManifoldMaker final : JPH::CollideShapeCollector {
     }
 };
 
+template <const float& ConvexRadius>
 class Jolt {
 public:
     explicit Jolt(const Scene<3>& scene) : bodies_(scene.size()), moved_(scene.size()) {
         std::vector<JPH::Ref<JPH::Shape>> shapes;
-        for (const Shape<3>& shape : scene.shapes) shapes.push_back(build(shape, convex_radius));
+        for (const Shape<3>& shape : scene.shapes) shapes.push_back(build(shape, ConvexRadius));
         const std::vector<Id> ids = all_ids(scene.size());
         for (Id id : ids) bodies_.create(shapes[scene.shape_of(id)]);
         set_poses(scene, ids);
@@ -92,5 +91,10 @@ private:
 
 const compare::Entry entrant("jolt", [](const compare::Options& options) {
     start_jolt();
-    run<3, Jolt>(options);
+    run<3, Jolt<sharp_corners>>(options);
+});
+
+const compare::Entry rounded_entrant("jolt_default", [](const compare::Options& options) {
+    start_jolt();
+    run<3, Jolt<default_corners>>(options);
 });
