@@ -71,11 +71,35 @@ struct GRAZE_OWN_COPY Unrounded {
     }
 };
 
+/// A sharp box that is stretched along its own axes is still a box, and keeps the fast paths of one.
+template <int N, Scalar T>
+[[nodiscard]] GRAZE_INLINE bool stays_a_box(const ConvexProxy<N, T>& proxy) {
+    return proxy.kind == CoreKind::Box && proxy.rigid && proxy.radius == T(0) && proxy.axes == Mat<N, T>(T(1));
+}
+
+template <int N, Scalar T>
+[[nodiscard]] GRAZE_INLINE bool stays_a_box(const ShapeProxy<N, T>& proxy) {
+    return proxy.is_convex() && stays_a_box(proxy.convex);
+}
+
+template <int N, Scalar T>
+[[nodiscard]] GRAZE_INLINE ConvexProxy<N, T> stretched_box(const ConvexProxy<N, T>& box,
+                                                           const Placement<N, T>& scaling) {
+    return ConvexProxy<N, T>::box(scaling.to_world(box.origin), box.axes,
+                                  math::multiply(math::abs(scaling.linear), box.half_extents));
+}
+
+template <int N, Scalar T>
+[[nodiscard]] GRAZE_INLINE ShapeProxy<N, T> stretched_box(const ShapeProxy<N, T>& box, const Placement<N, T>& scaling) {
+    return stretched_box(box.convex, scaling);
+}
+
 template <Shape S>
 struct ShapeTraits<Scaled<S>> : SpaceOf<S> {
     GRAZE_OWN_COPY static auto proxy(const Scaled<S>& outer) {
         const auto scaling = Placement<dimension_of<S>, ScalarOf<S>>::scaling(outer.scale);
         const auto inner = proxy_of(outer.shape);
+        if (stays_a_box(inner)) return stretched_box(inner, scaling);
         return moved(can_follow(inner, scaling) ? inner : Unrounded<S>::of(outer.shape, inner), scaling);
     }
 };

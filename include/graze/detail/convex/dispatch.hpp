@@ -105,7 +105,9 @@ template <int N, Scalar T>
     if (is_decided) return answer == FastPathResult::Hit;
 
     // GJK can stop as soon as the answer is known, where an analytic test costs the same for any question.
-    if (needs_gjk(a, b)) return gjk_intersects(a, b, margin, axis) && are_finite(a, b);
+    const bool has_quick_test = PairLookup<FastPath::ClosestFeatures, N, T>::with_row(
+        a, b, [&](auto row) GRAZE_INLINE_LAMBDA { return !row.is_slow_for_overlap(a) && !row.is_slow_for_overlap(b); });
+    if (!has_quick_test) return gjk_intersects(a, b, margin, axis) && are_finite(a, b);
     const Separation<N, T> result = closest_features(a, b, margin, axis);
     axis = result.normal;
     return result.is_within(margin);

@@ -47,6 +47,12 @@ struct AnalyticTest {
     [[nodiscard]] GRAZE_INLINE static bool accepts(const ConvexProxy<N, T>& /*proxy*/) {
         return true;
     }
+
+    /// Whether `closest_features` takes longer on this proxy than GJK does to tell only if the shapes overlap.
+    template <int N, Scalar T>
+    [[nodiscard]] GRAZE_INLINE static bool is_slow_for_overlap(const ConvexProxy<N, T>& /*proxy*/) {
+        return false;
+    }
 };
 
 /// A test that works in the frame of a box or cylinder, which a shear or an uneven scale would distort.

@@ -1,6 +1,6 @@
 #pragma once
 
-// The manifold of two small polygons in 2D, from the clip that their SAT has already made (../sat/polygon_sat.hpp).
+// The manifold of two polygons in 2D, from the clip that their SAT has already made (../sat/polygon_sat.hpp).
 // Going through face_clip.hpp would find both sides again. The copy pays: see `clip` in bench/fast_paths.cpp.
 
 #include <graze/detail/convex/manifold/reduction.hpp>
@@ -9,9 +9,10 @@
 namespace GRAZE_NAMESPACE::detail {
 
 /// False, with nothing added, if the sides do not come as near as the axis says. `tolerance` is that along it.
-template <std::floating_point T>
-[[nodiscard]] GRAZE_INLINE bool add_side_points(const PolygonPair<T>& pair, const typename PolygonPair<T>::Axis& axis,
-                                                T margin, T tolerance, Manifold<2, T>& manifold) {
+template <std::floating_point T, class Polygon>
+[[nodiscard]] GRAZE_INLINE bool add_side_points(const PolygonPair<T, Polygon>& pair,
+                                                const typename PolygonPair<T, Polygon>::Axis& axis, T margin,
+                                                T tolerance, Manifold<2, T>& manifold) {
     const SideClip<T> clip = pair.clip(axis);
     if (!clip.reaches(axis.gap, pair.precision())) return false;
 

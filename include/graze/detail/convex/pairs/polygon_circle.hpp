@@ -1,6 +1,6 @@
 #pragma once
 
-// A polygon of up to eight corners and a circle. The side that the center lies furthest in front of holds the closest
+// A polygon of up to 64 corners and a circle. The side that the center lies furthest in front of holds the closest
 // point, either along its length or at one of its ends.
 
 #include <graze/detail/convex/fast_path.hpp>
@@ -13,24 +13,48 @@ struct PolygonCircle : AnalyticTest {
 
     template <std::floating_point T>
     [[nodiscard]] GRAZE_INLINE static bool accepts(const ConvexProxy<2, T>& proxy) {
-        return SimdPolygon<T>::fits(proxy);
+        return LargePolygon<T>::fits(proxy);
     }
 
     template <std::floating_point T>
     [[nodiscard]] GRAZE_INLINE static bool closest_features(const ConvexProxy<2, T>& a, const ConvexProxy<2, T>& b,
                                                             T margin, Separation<2, T>& result) {
-        SimdPolygon<T> polygon;
+        if (SimdPolygon<T>::fits(a)) [[likely]]
+            return closest_features_as<SimdPolygon<T>>(a, b, margin, result);
+        // Only a hull can be large. With its pieces passed by value, the caller's proxies stay in registers.
+        Separation<2, T> found;
+        const bool is_found = closest_features_of_large(a.hull(), a.rigid, a.origin, a.axes[0], a.axes[1], b.origin,
+                                                        {a.radius, b.radius}, margin, found);
+        result = {found.distance, found.tolerance, copy_of(found.normal), copy_of(found.point_a),
+                  copy_of(found.point_b)};
+        return is_found;
+    }
+
+private:
+    template <std::floating_point T>
+    [[nodiscard]] GRAZE_OWN_COPY GRAZE_KERNEL static bool closest_features_of_large(
+        const Polytope<2, T>& hull, bool rigid, Vec<2, T> origin, Vec<2, T> x_axis, Vec<2, T> y_axis, Vec<2, T> center,
+        std::array<T, 2> radii, T margin, Separation<2, T>& result) {
+        ConvexProxy<2, T> a(CoreKind::Hull, origin, Mat<2, T>(x_axis, y_axis));
+        a.rigid = rigid;
+        a.radius = radii[0];
+        a.data = &hull;
+        return closest_features_as<LargePolygon<T>>(a, ConvexProxy<2, T>::point(center, radii[1]), margin, result);
+    }
+
+    template <class Polygon, std::floating_point T>
+    [[nodiscard]] GRAZE_INLINE static bool closest_features_as(const ConvexProxy<2, T>& a, const ConvexProxy<2, T>& b,
+                                                               T margin, Separation<2, T>& result) {
+        Polygon polygon;
         if (!polygon.load(a)) return false;
         const Vec<2, T> point = (b.origin - a.origin) - polygon.center();
-        const Lanes<T> gaps = dot(polygon.normals(), VecLanes<2, T>(point) - polygon.corners());
         const T reach = math::max_abs(math::abs(b.origin) + math::abs(polygon.center()));
         const T radius = a.radius + b.radius;
         const T tolerance = tolerance::placement(polygon.size() + radius, reach);
-        const Lanes<T> widest = horizontal_max(gaps);
-        const std::size_t lane = first_lane(gaps == widest);
-        const Side<T> side = polygon.side(lane);
-        const T height = lane_of(gaps, lane);
-        if ((gaps > margin + radius + tolerance * T(2)).bits() != 0) {
+        bool apart = false;
+        const auto [index, height] = polygon.widest_gap_to(point, margin + radius + tolerance * T(2), apart);
+        const Side<T> side = polygon.side(index);
+        if (apart) {
             result = {height - radius, tolerance, copy_of(side.normal)};
             return true;
         }

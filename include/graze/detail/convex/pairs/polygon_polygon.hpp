@@ -1,6 +1,6 @@
 #pragma once
 
-// Two polygons of up to eight corners, by the separating axis test. Boxes, triangles and capsules count as polygons.
+// Two polygons of up to 64 corners, by the separating axis test. Boxes, triangles and capsules count as polygons.
 
 #include <graze/detail/convex/fast_path.hpp>
 #include <graze/detail/convex/manifold/polygon_clip.hpp>
@@ -10,13 +10,66 @@ namespace GRAZE_NAMESPACE::detail {
 struct PolygonPolygon : AnalyticTest {
     template <std::floating_point T>
     [[nodiscard]] GRAZE_INLINE static bool accepts(const ConvexProxy<2, T>& proxy) {
-        return SimdPolygon<T>::fits(proxy);
+        return LargePolygon<T>::fits(proxy);
+    }
+
+    template <std::floating_point T>
+    [[nodiscard]] GRAZE_INLINE static bool is_slow_for_overlap(const ConvexProxy<2, T>& proxy) {
+        return !SimdPolygon<T>::fits(proxy);
     }
 
     template <std::floating_point T>
     [[nodiscard]] GRAZE_INLINE static bool closest_features(const ConvexProxy<2, T>& a, const ConvexProxy<2, T>& b,
                                                             T margin, Separation<2, T>& result) {
-        PolygonPair<T> pair;
+        if (are_small(a, b)) [[likely]]
+            return closest_features_as<SimdPolygon<T>>(a, b, margin, result);
+        return closest_features_of_large(a, b, margin, result);
+    }
+
+    /// For a contact that is known. False if its normal is not that of a side.
+    template <std::floating_point T>
+    [[nodiscard]] GRAZE_KERNEL static bool clip(const ConvexProxy<2, T>& a, const ConvexProxy<2, T>& b,
+                                                const Separation<2, T>& contact, T margin, Manifold<2, T>& manifold) {
+        return are_small(a, b) ? clip_as<SimdPolygon<T>>(a, b, contact, margin, manifold)
+                               : clip_as<LargePolygon<T>>(a, b, contact, margin, manifold);
+    }
+
+    /// From the proxies to their manifold in one go. The normal is set even if they are apart.
+    template <std::floating_point T>
+    [[nodiscard]] GRAZE_INLINE static bool manifold(const ConvexProxy<2, T>& a, const ConvexProxy<2, T>& b, T margin,
+                                                    Manifold<2, T>& result, T& clearance) {
+        if (are_small(a, b)) [[likely]]
+            return manifold_as<SimdPolygon<T>>(a, b, margin, result, clearance);
+        return manifold_of_large(a, b, margin, result, clearance);
+    }
+
+private:
+    template <std::floating_point T>
+    [[nodiscard]] GRAZE_INLINE static bool are_small(const ConvexProxy<2, T>& a, const ConvexProxy<2, T>& b) {
+        return SimdPolygon<T>::fits(a) && SimdPolygon<T>::fits(b);
+    }
+
+    // These two stay out of line, since the rest is compiled into each pair of shape types.
+
+    template <std::floating_point T>
+    [[nodiscard]] GRAZE_OWN_COPY GRAZE_KERNEL static bool closest_features_of_large(const ConvexProxy<2, T>& a,
+                                                                                    const ConvexProxy<2, T>& b,
+                                                                                    T margin,
+                                                                                    Separation<2, T>& result) {
+        return closest_features_as<LargePolygon<T>>(a, b, margin, result);
+    }
+
+    template <std::floating_point T>
+    [[nodiscard]] GRAZE_OWN_COPY GRAZE_KERNEL static bool manifold_of_large(const ConvexProxy<2, T>& a,
+                                                                            const ConvexProxy<2, T>& b, T margin,
+                                                                            Manifold<2, T>& result, T& clearance) {
+        return manifold_as<LargePolygon<T>>(a, b, margin, result, clearance);
+    }
+
+    template <class Polygon, std::floating_point T>
+    [[nodiscard]] GRAZE_INLINE static bool closest_features_as(const ConvexProxy<2, T>& a, const ConvexProxy<2, T>& b,
+                                                               T margin, Separation<2, T>& result) {
+        PolygonPair<T, Polygon> pair;
         if (!pair.load(a, b)) return false;
         bool apart = false;
         const auto axis = pair.widest_gap(margin, apart);
@@ -36,29 +89,22 @@ struct PolygonPolygon : AnalyticTest {
         return true;
     }
 
-    /// For a contact that is known. False if its normal is not that of a side.
-    template <std::floating_point T>
-    [[nodiscard]] GRAZE_KERNEL static bool clip(const ConvexProxy<2, T>& a, const ConvexProxy<2, T>& b,
-                                                const Separation<2, T>& contact, T margin, Manifold<2, T>& manifold) {
-        PolygonPair<T> pair;
+    template <class Polygon, std::floating_point T>
+    [[nodiscard]] GRAZE_INLINE static bool clip_as(const ConvexProxy<2, T>& a, const ConvexProxy<2, T>& b,
+                                                   const Separation<2, T>& contact, T margin,
+                                                   Manifold<2, T>& manifold) {
+        PolygonPair<T, Polygon> pair;
         if (!pair.load(a, b) || is_lopsided(pair.half_size(0), pair.half_size(1))) return false;
-        const auto misalignment = [&](std::size_t owner) {
-            const VecLanes<2, T> error = pair.polygon(owner).normals() - contact.normal * pair.sign(owner);
-            return abs(error.x) + abs(error.y);
-        };
-        const LaneMask<T> of_a = misalignment(0) <= tolerance::epsilon<T>;
-        const LaneMask<T> of_b = misalignment(1) <= tolerance::epsilon<T>;
-        const std::size_t lane = first_lane(of_a, of_b);
-        return (of_a | of_b).bits() != 0 &&
-               add_side_points(pair, {lane / lane_count, lane % lane_count, contact.distance + pair.radius()}, margin,
-                               contact.tolerance, manifold);
+        const std::array sides{pair.polygon(0).side_with(contact.normal), pair.polygon(1).side_with(-contact.normal)};
+        const std::size_t owner = sides[0] == no_side ? 1 : 0;
+        return sides[owner] != no_side && add_side_points(pair, {owner, sides[owner], contact.distance + pair.radius()},
+                                                          margin, contact.tolerance, manifold);
     }
 
-    /// From the proxies to their manifold in one go. The normal is set even if they are apart.
-    template <std::floating_point T>
-    [[nodiscard]] GRAZE_INLINE static bool manifold(const ConvexProxy<2, T>& a, const ConvexProxy<2, T>& b, T margin,
-                                                    Manifold<2, T>& result, T& clearance) {
-        PolygonPair<T> pair;
+    template <class Polygon, std::floating_point T>
+    [[nodiscard]] GRAZE_INLINE static bool manifold_as(const ConvexProxy<2, T>& a, const ConvexProxy<2, T>& b, T margin,
+                                                       Manifold<2, T>& result, T& clearance) {
+        PolygonPair<T, Polygon> pair;
         if (!pair.load(a, b)) return false;
         bool apart = false;
         const auto axis = pair.widest_gap(margin, apart);

@@ -1,6 +1,6 @@
 #pragma once
 
-// SAT, the separating axis test, for polygons of up to eight corners in 2D (Ericson, "Real-Time Collision Detection",
+// SAT, the separating axis test, for polygons of up to 64 corners in 2D (Ericson, "Real-Time Collision Detection",
 // 5.2.1; the reference and incident sides are those of Catto's Box2D). Every side of one polygon is measured against
 // every corner of the other, with a side in each lane.
 //
@@ -36,7 +36,7 @@ struct SideClip {
 };
 
 /// Two polygons; `a` is number 0 and `b` number 1.
-template <std::floating_point T>
+template <std::floating_point T, class Polygon = SimdPolygon<T>>
 class PolygonPair {
 public:
     /// A side of one of them, and the gap in front of it.
@@ -59,7 +59,7 @@ public:
         return true;
     }
 
-    [[nodiscard]] const SimdPolygon<T>& polygon(std::size_t owner) const { return polygons_[owner]; }
+    [[nodiscard]] const Polygon& polygon(std::size_t owner) const { return polygons_[owner]; }
     [[nodiscard]] T radius_of_a() const { return radii_[0]; }
     [[nodiscard]] T radius() const { return radii_[0] + radii_[1]; }
     [[nodiscard]] const Vec<2, T>& offset() const { return offset_; }
@@ -77,18 +77,78 @@ public:
     /// Moves `a`. Only points given from the center of `b` can then be taken to the world.
     void advance(const Vec<2, T>& step) { offset_ -= step; }
 
-    [[nodiscard]] GRAZE_INLINE Lanes<T> gaps(std::size_t owner) const {
-        return polygons_[owner].gaps_to(polygons_[1 - owner], owner == 0 ? offset_ : -offset_);
+    [[nodiscard]] GRAZE_INLINE Lanes<T> gaps(std::size_t owner, std::size_t block = 0) const {
+        return polygons_[owner].gaps_to(polygons_[1 - owner], owner == 0 ? offset_ : -offset_, block);
     }
 
     /// `apart` tells if the shapes are further apart than `margin`, sooner than the gap itself is known.
-    [[nodiscard]] GRAZE_INLINE Axis widest_gap(T margin, bool& apart) const {
+    [[nodiscard]] GRAZE_INLINE Axis widest_gap(T margin, bool& apart) const
+        requires std::same_as<Polygon, SimdPolygon<T>>
+    {
         const Lanes<T> of_a = gaps(0);
         const Lanes<T> of_b = gaps(1);
         apart = (max(of_a, of_b) - radius() - tolerance_ > margin).bits() != 0;
         const Lanes<T> widest = horizontal_max(max(of_a, of_b));
         const std::size_t lane = first_lane(of_a == widest, of_b == widest);
         return {lane / lane_count, lane % lane_count, lane_of(max(of_a, of_b), lane % lane_count)};
+    }
+
+    /// The same, but for shapes that are `apart` the gap may be any that shows it.
+    ///
+    /// Measuring every side against every corner takes quadratic time. So against many corners, a block of sides first
+    /// gets only upper bounds, and is measured in full when it holds the greatest.
+    [[nodiscard]] GRAZE_INLINE Axis widest_gap(T margin, bool& apart) const
+        requires std::same_as<Polygon, LargePolygon<T>>
+    {
+        // Up to here, choosing among the blocks costs more than measuring them all.
+        constexpr std::size_t max_unsampled_corners = 24;
+        if (polygons_[0].count() + polygons_[1].count() > 2 * max_unsampled_corners) {
+            // Most shapes that are apart show it at the side that faces the other's center.
+            const std::size_t front = polygons_[0].facing(offset_);
+            const Side<T> side = polygons_[0].side(front);
+            const T gap = polygons_[1].least_along(side.normal) + math::dot(side.normal, offset_ - side.from);
+            apart = gap - radius() - tolerance_ > margin;
+            if (apart) return {0, front, gap};
+        }
+        std::array<typename Polygon::SideValues, 2> of;
+        std::array<unsigned, 2> bounded{};  // A bit for each block that holds only bounds.
+        const auto start = [&](std::size_t owner) GRAZE_INLINE_LAMBDA {
+            const Polygon& other = polygons_[1 - owner];
+            if (other.count() <= max_unsampled_corners)
+                return of[owner].fill(polygons_[owner],
+                                      [&](std::size_t block) GRAZE_INLINE_LAMBDA { return gaps(owner, block); });
+            bounded[owner] = ~0U;
+            return of[owner].fill(polygons_[owner], [&](std::size_t block) GRAZE_INLINE_LAMBDA {
+                return polygons_[owner].gap_bounds_to(other, owner == 0 ? offset_ : -offset_, block);
+            });
+        };
+        std::array greatest{start(0), start(1)};
+        const auto is_apart = [&](const Lanes<T>& measured) GRAZE_INLINE_LAMBDA {
+            return (measured - radius() - tolerance_ > margin).bits() != 0;
+        };
+        for (;;) {  // Each round takes a block out of `bounded`.
+            const Lanes<T> candidates = max(greatest[0], greatest[1]);
+            const Lanes<T> widest = horizontal_max(candidates);
+            const std::uint64_t of_a = of[0].sides_with(polygons_[0], widest);
+            const std::uint64_t of_b = of[1].sides_with(polygons_[1], widest);
+            const std::size_t owner = static_cast<std::size_t>(of_a == 0);
+            const std::size_t side = Polygon::first_side(of_a | of_b * owner);
+            const std::size_t block = side / lane_count;
+            if ((bounded[0] | bounded[1]) == 0 || (bounded[owner] >> block & 1U) == 0) {
+                apart = is_apart(candidates);
+                return {owner, side, of[owner].values[side]};
+            }
+            bounded[owner] ^= 1U << block;
+            const Lanes<T> measured = gaps(owner, block);
+            if (is_apart(measured)) {
+                apart = true;
+                const std::size_t lane = first_lane(measured == horizontal_max(measured));
+                return {owner, block * lane_count + lane, lane_of(measured, lane)};
+            }
+            measured.store(&of[owner].values[block * lane_count]);
+            greatest[owner] =
+                of[owner].fill(polygons_[owner], [&](std::size_t i) GRAZE_INLINE_LAMBDA { return of[owner].block(i); });
+        }
     }
 
     /// From `a` to `b`.
@@ -98,7 +158,7 @@ public:
 
     /// The side of the other polygon that faces a side of `owner`, from the center of `owner`.
     [[nodiscard]] GRAZE_INLINE Side<T> opposite(std::size_t owner, const Vec<2, T>& normal) const {
-        const SimdPolygon<T>& other = polygons_[1 - owner];
+        const Polygon& other = polygons_[1 - owner];
         Side<T> side = other.side(other.facing(-normal));
         side.from += offset_ * sign(owner);
         side.to += offset_ * sign(owner);
@@ -159,7 +219,7 @@ public:
 
 private:
     // All are set by `load`.
-    std::array<SimdPolygon<T>, 2> polygons_;
+    std::array<Polygon, 2> polygons_;
     std::array<Vec<2, T>, 2> origins_;
     std::array<T, 2> radii_;
     Vec<2, T> offset_;  // From the center of `a` to that of `b`.
