@@ -88,8 +88,10 @@ struct detail::ShapeTraits<AnyShape<N, T>> : Space<N, T> {
     }
 
     GRAZE_OWN_COPY static ShapeProxy<N, T> proxy_at(const AnyShape<N, T>& shape, const Pose<N, T>& pose) {
-        ConvexProxy<N, T> convex;
-        return try_convex_proxy_at(shape, pose, convex) ? convex : moved(proxy(shape), pose);
+        // It is written in place: a copy would stall on the numbers that were just stored one by one.
+        ShapeProxy<N, T> result = ConvexProxy<N, T>();
+        if (!try_convex_proxy_at(shape, pose, result.convex)) result = moved(proxy(shape), pose);
+        return result;
     }
 };
 

@@ -20,6 +20,8 @@ template <int N, Scalar T>
 template <int N, Scalar T>
 [[nodiscard]] std::optional<Contact<N, T>> proxy_contact(const ShapeProxy<N, T>& a, const ShapeProxy<N, T>& b,
                                                          const QueryOptions<N, T>& options) {
+    if (a.is_convex() && b.is_convex())
+        return contact_within(cached_closest_features(a.convex, b.convex, options), options.margin);
     const auto deepest = deepest_parts(a, b, options);
     if (!deepest) return {};
     auto result = contact_within(*deepest, options.margin);
