@@ -4,6 +4,7 @@
 #include <graze/shapes/convex_hull.hpp>
 #include <list>
 #include <map>
+#include <numeric>
 #include <ranges>
 #include <vector>
 
@@ -298,6 +299,10 @@ TEST_CASE("a finely curved hull stays within the tolerance", "[hull]") {
     }
     CHECK(checked(hull_of<test::Space3f>(posed(cap, 3, random, 0))).rank == 3);
     CHECK(checked(hull_of<test::Space2f>(posed(prism(1500, 0), 2, random, 300))).vertices.size() < 1500);
+    // A deeper one, which loses only a few vertices.
+    for (std::size_t i = 1; i < cap.size(); ++i) cap[i].z *= 3;
+    const std::size_t kept = checked(hull_of<test::Space3f>(cap)).vertices.size();
+    CHECK((kept > cap.size() * 16 / 17 && kept < cap.size()));
 }
 
 TEST_CASE("every point of a large round cloud is a vertex of its hull", "[hull]") {
@@ -308,6 +313,40 @@ TEST_CASE("every point of a large round cloud is a vertex of its hull", "[hull]"
     CHECK(hull.vertices.size() == cloud.size());
     check_edges(hull);
     for (std::size_t face = 0; face < hull.faces.size(); face += 400) check_face(hull, face);
+}
+
+TEST_CASE("removing vertices leaves the hull of the rest", "[hull]") {
+    using namespace detail;
+    test::Random random(8);
+    for (int round = 0; round < 60; ++round) {
+        CAPTURE(round);
+        std::vector<Vec3d> points(6 + random.below(100));
+        for (Vec3d& point : points) point = random.direction<3, double>() * Vec3d(1, round % 2 == 0 ? 1 : 0.01, 1);
+        const GridCloud cloud = snap_to_grid<3, double>(points, {Vec3d(-1), Vec3d(1)}, default_memory());
+        std::vector<std::uint32_t> kept(points.size());
+        std::iota(kept.begin(), kept.end(), 0U);
+        auto triangles = Quickhull::build(cloud.points, kept, find_hull_seed(cloud, kept), 0, default_memory());
+        kept.resize(4 + random.below(points.size() - 4));
+        REQUIRE(VertexRemoval::keep_only(cloud.points, kept, triangles));
+
+        REQUIRE(triangles.size() == 2 * kept.size() - 4);
+        bool is_closed = true;
+        bool is_convex = true;
+        for (std::uint32_t index = 0; index < triangles.size(); ++index) {
+            const HullTriangle& triangle = triangles[index];
+            for (std::size_t side = 0; side < 3; ++side) {
+                const HullTriangle& neighbor = triangles[triangle.neighbors[side]];
+                const std::size_t back = neighbor.side_from(triangle.to(side));
+                is_closed &= neighbor.neighbors[back] == index && neighbor.from(back) == triangle.to(side) &&
+                             neighbor.to(back) == triangle.from(side) && triangle.from(side) < kept.size();
+            }
+            const Vec3d& a = points[triangle.corners[0]];
+            const Vec3d normal = glm::cross(points[triangle.corners[1]] - a, points[triangle.corners[2]] - a);
+            for (const std::uint32_t vertex : kept) is_convex &= glm::dot(points[vertex] - a, normal) < 1e-14;
+        }
+        CHECK(is_closed);
+        CHECK(is_convex);
+    }
 }
 
 TEMPLATE_TEST_CASE("bad points are refused with their cause and index", "[hull]", ALL_SPACES) {

@@ -46,6 +46,21 @@ struct HullTriangle {
     }
 };
 
+/// Moves the last triangles into the slots that are no longer used.
+GRAZE_OWN_COPY inline void close_gaps(Array<HullTriangle>& triangles, std::span<const std::uint32_t> unused) {
+    for (const std::uint32_t gap : unused) triangles[gap].corners[0] = no_hull_index;
+    for (const std::uint32_t gap : unused) {
+        while (triangles.back().corners[0] == no_hull_index) triangles.pop_back();
+        if (gap >= triangles.size()) continue;
+        const HullTriangle& moved = triangles[gap] = triangles.back();
+        triangles.pop_back();
+        for (std::size_t side = 0; side < 3; ++side) {
+            HullTriangle& neighbor = triangles[moved.neighbors[side]];
+            neighbor.neighbors[neighbor.side_from(moved.to(side))] = gap;
+        }
+    }
+}
+
 /// The initial tetrahedron of Quickhull: four points that span a cloud about as well as any.
 struct HullSeed {
     std::array<std::uint32_t, 4> corners{};  ///< The last lies below `base`, unless the cloud is flat.
@@ -110,7 +125,7 @@ public:
         for (const std::uint32_t point : members) hull.assign({points[point], point});
         hull.enqueue_cone();
         hull.refine(members.size());
-        hull.compact();
+        close_gaps(hull.triangles_, hull.unused_);
         return std::move(hull.triangles_);
     }
 
@@ -367,21 +382,6 @@ private:
             if (!welds(point, vertex)) add_conflict(point, triangle, triangles_[triangle].plane.height(points_[point]));
         }
         queue_.push_back(triangle);
-    }
-
-    /// Moves the last triangles into the slots that are no longer used.
-    void compact() {
-        for (const std::uint32_t gap : unused_) triangles_[gap].corners[0] = no_hull_index;
-        for (const std::uint32_t gap : unused_) {
-            while (triangles_.back().corners[0] == no_hull_index) triangles_.pop_back();
-            if (gap >= triangles_.size()) continue;
-            const HullTriangle& moved = triangles_[gap] = triangles_.back();
-            triangles_.pop_back();
-            for (std::size_t side = 0; side < 3; ++side) {
-                HullTriangle& neighbor = triangles_[moved.neighbors[side]];
-                neighbor.neighbors[neighbor.side_from(moved.to(side))] = gap;
-            }
-        }
     }
 
     std::span<const IntVec3> points_;

@@ -9,6 +9,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <graze/detail/builders/hull_faces.hpp>
+#include <graze/detail/builders/hull_removal.hpp>
 #include <graze/detail/builders/moment_sum.hpp>
 #include <graze/detail/builders/point_input.hpp>
 #include <graze/detail/core/entry_points.hpp>
@@ -115,10 +116,14 @@ inline HullTopology hull_topology_3d(const GridCloud& cloud) {
     const std::int64_t weld_distance = tolerance / 8;
     Array<HullTriangle> triangles = Quickhull::build(cloud.points, everything, seed, weld_distance, memory);
     const Array<std::uint32_t> essential = essential_vertices(cloud.points, triangles, tolerance);
-    // By Euler's formula, the right-hand side is the number of vertices of the exact hull.
-    if (essential.size() < triangles.size() / 2 + 2) {
+    // By Euler's formula, a hull has two vertices more than half its triangles.
+    if (const std::size_t dropped = triangles.size() / 2 + 2 - essential.size(); dropped > 0) {
         const HullSeed reduced_seed = find_hull_seed(cloud, essential);
-        if (reduced_seed.thickness > tolerance) {
+        // A dense cloud on a curved surface loses few vertices. Where more go, they lie in flat regions.
+        constexpr std::size_t min_kept_per_dropped = 16;
+        const bool drops_few = dropped * min_kept_per_dropped <= essential.size();
+        if (reduced_seed.thickness > tolerance &&
+            !(drops_few && VertexRemoval::keep_only(cloud.points, essential, triangles))) {
             triangles = Quickhull::build(cloud.points, essential, reduced_seed, 0, memory);
         }
     }
