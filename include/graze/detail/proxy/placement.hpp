@@ -75,7 +75,9 @@ struct Placement {
 
     [[nodiscard]] GRAZE_INLINE bool is_rigid() const { return similar && !mirrored && least_scale == T(1); }
 
-    [[nodiscard]] Vec<N, T> to_world(const Vec<N, T>& point) const { return offset + math::multiply(linear, point); }
+    [[nodiscard]] GRAZE_OWN_COPY Vec<N, T> to_world(const Vec<N, T>& point) const {
+        return offset + math::multiply(linear, point);
+    }
     [[nodiscard]] Vec<N, T> to_local(const Vec<N, T>& point) const { return math::multiply(inverse, point - offset); }
 
     [[nodiscard]] GRAZE_OWN_COPY Vec<N, T> normal_to_world(const Vec<N, T>& normal) const {
