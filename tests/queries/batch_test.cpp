@@ -94,6 +94,35 @@ TEMPLATE_TEST_CASE("a batch finds the contacts of the single calls", "[batch]", 
     }
 }
 
+TEMPLATE_TEST_CASE("a batch finds the depth of boxes whose edges are nearly parallel", "[batch]", float, double) {
+    using T = TestType;
+    test::Random random(9);
+    std::vector<Obb<3, T>> first;
+    std::vector<Obb<3, T>> second;
+    for (int i = 0; i < 1000; ++i) {
+        const Pose<3, T> pose = random.pose<3, T>(1);
+        const Rotation<3, T> tilt(static_cast<T>(std::pow(10.0, random.uniform(-8, -1))), random.direction<3, T>());
+        const Rotation<3, T> spin(i % 2 == 0 ? T(0) : random.uniform<T>(0, 3), Vec<3, T>(0, 1, 0));
+        first.push_back({pose.position, random.vector<3, T>(0.3, 0.7), pose.rotation});
+        second.push_back(
+            {pose.to_world(random.vector<3, T>(-1, 1)), random.vector<3, T>(0.3, 0.7), pose.rotation * tilt * spin});
+    }
+    CHECK(check_batch(first, second, T(0)) > 700);
+}
+
+TEST_CASE("a batch finds no contact for a box with a NaN in any one extent", "[batch]") {
+    test::Random random(10);
+    std::array<std::vector<Obb3f>, 2> boxes;
+    for (std::size_t i = 0; i < 240; ++i) {
+        for (auto& side : boxes)
+            side.push_back({random.vector<3, float>(-0.4, 0.4), Vec3f(0.5F), random.rotation<3, float>()});
+        boxes[i % 2].back().half_extents[static_cast<int>(i % 3)] = std::numeric_limits<float>::quiet_NaN();
+    }
+    int contacts = 0;
+    for_each_contact(boxes[0], boxes[1], [&](std::size_t /*i*/, const Contact3f& /*contact*/) { ++contacts; });
+    CHECK(contacts == 0);
+}
+
 TEST_CASE("a batch takes spans of any shapes, and stops when told to", "[batch]") {
     const std::vector<Sphere3f> spheres(100, Sphere3f{.radius = 1});
     const std::vector<Aabb3f> boxes(100, Aabb3f{.max = {1, 1, 1}});

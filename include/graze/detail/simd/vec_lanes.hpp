@@ -33,6 +33,8 @@ struct VecLanes {
     Lanes<T> y;
     Lanes<T> z{T(0)};
 
+    VecLanes() = default;
+
     GRAZE_INLINE VecLanes(const Lanes<T>& xs, const Lanes<T>& ys, const Lanes<T>& zs = T(0)) : x(xs), y(ys), z(zs) {}
 
     GRAZE_INLINE VecLanes(const Vec<N, T>& v) : x(v.x), y(v.y) {

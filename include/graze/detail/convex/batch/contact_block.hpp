@@ -20,17 +20,24 @@ struct ContactBlock {
     unsigned touching;                       ///< The lanes that may be in contact.
     unsigned sure;                           ///< The lanes whose contact is the one here.
 
-    template <CoreKind A, CoreKind B>
-    GRAZE_INLINE void solve(const ProxyBlock<A, N, T>& a, const ProxyBlock<B, N, T>& b, const Lanes<T>& margin) {
-        if constexpr (A < B) solve_ordered(b, a, margin, true);
-        else solve_ordered(a, b, margin, false);
-    }
-
     /// `first` is of no lesser kind than `second`; `swapped` says that it is the pairs' `b`.
     template <CoreKind A, CoreKind B>
     GRAZE_INLINE void solve_ordered(const ProxyBlock<A, N, T>& first, const ProxyBlock<B, N, T>& second,
                                     const Lanes<T>& margin, bool swapped) {
-        const CoreLanes<N, T> cores = PairLookup<FastPath::Batch, N, T>::template Row<A, B>::batch(first, second);
+        finish(cores_of(first, second), first, second, margin, swapped);
+    }
+
+    /// The first half of that.
+    template <CoreKind A, CoreKind B>
+    [[nodiscard]] GRAZE_INLINE static CoreLanes<N, T> cores_of(const ProxyBlock<A, N, T>& first,
+                                                               const ProxyBlock<B, N, T>& second) {
+        return PairLookup<FastPath::Batch, N, T>::template Row<A, B>::batch(first, second);
+    }
+
+    /// The second half.
+    template <CoreKind A, CoreKind B>
+    GRAZE_INLINE void finish(const CoreLanes<N, T>& cores, const ProxyBlock<A, N, T>& first,
+                             const ProxyBlock<B, N, T>& second, const Lanes<T>& margin, bool swapped) {
         const Lanes<T> radius = first.radius() + second.radius();
         const Lanes<T> distance = cores.gap - radius;
         // Pairs within rounding of the margin are left to the single call, so that both give the same verdict.

@@ -23,16 +23,18 @@ public:
 
     /// The normal and the point are still in the frame of the first box.
     [[nodiscard]] GRAZE_INLINE CoreLanes<N, T> run() {
-        for (int i = 0; i < N; ++i) consider(math::unit_axis<Vec<N, T>>(i), T(0));
+        consider_own_face<0>();
+        consider_own_face<1>();
+        if constexpr (N == 3) consider_own_face<2>();
         const Lanes<T> of_own_faces = gap_;
-        for (std::size_t j = 0; j < N; ++j) consider(axes_[j], T(0));
+        // Every number of both boxes goes into this gap, so it shows a NaN that others leave out.
+        const LaneMask<T> is_finite = consider_other_face(axes_[0]) > -unbounded<T>;
+        for (std::size_t j = 1; j < N; ++j) consider_other_face(axes_[j]);
         const LaneMask<T> is_other_face = gap_ > of_own_faces;
         const Lanes<T> of_faces = gap_;
         V edge = Vec<N, T>{};
         V flattened = Vec<N, T>{};
-        if constexpr (N == 3) {
-            for (const V& axis : axes_) consider_edge(axis, edge, flattened);
-        }
+        if constexpr (N == 3) consider_edges(edge, flattened);
         // The point of contact is on the box's corner if the axis is a face of the other, and else on the other's
         // corner or edge. `miss` measures how far it is from lying on both.
         normal_ = normal_ * copysign(Lanes<T>(T(1)), dot(normal_, center_));
@@ -44,9 +46,7 @@ public:
         on_other = on_other + edge * fraction;
         const V on_box = clamped_to(select(is_other_face & (gap_ == of_faces), corner, on_other - across), extents_);
         const Lanes<T> miss = max_component(abs_of(to_other(on_box + (across - center_))) - other_extents_);
-        // With a NaN in either box, no axis has been taken.
-        const LaneMask<T> has_axis = gap_ > -unbounded<T>;
-        return {normal_, on_box, gap_, gap_, size_, has_axis & (miss <= size_ * tolerance::length(T(1)))};
+        return {normal_, on_box, gap_, gap_, size_, is_finite & (miss <= size_ * tolerance::length(T(1)))};
     }
 
 private:
@@ -59,30 +59,81 @@ private:
         return axes_[0] * v.x + axes_[1] * v.y + axes_[2] * v.z;
     }
 
-    /// Takes a unit axis in the lanes where it is better by more than `slack`, and returns those.
-    GRAZE_INLINE LaneMask<T> consider(const V& axis, const Lanes<T>& slack) {
-        const Lanes<T> gap =
-            abs(dot(axis, center_)) - dot(abs_of(axis), extents_) - dot(abs_of(to_other(axis)), other_extents_);
+    template <int Axis>
+    [[nodiscard]] GRAZE_INLINE static const Lanes<T>& component(const V& v) {
+        return Axis % 3 == 0 ? v.x : Axis % 3 == 1 ? v.y : v.z;
+    }
+
+    /// Takes a unit axis in the lanes where its gap is better by more than `slack`, and returns those.
+    GRAZE_INLINE LaneMask<T> take(const V& axis, const Lanes<T>& gap, const Lanes<T>& slack) {
         const LaneMask<T> better = gap - slack > gap_;
         gap_ = select(better, gap, gap_);
         normal_ = select(better, axis, normal_);
         return better;
     }
 
-    /// Tries an edge of the other box across each edge of the first. `flattened` is the winner, seen along that edge.
-    GRAZE_INLINE void consider_edge(const V& candidate, V& edge, V& flattened) {
-        const auto across = [&](const V& axis, const V& seen) GRAZE_INLINE_LAMBDA {
-            const Lanes<T> square = dot(axis, axis);
-            // Edges must beat faces clearly, and parallel ones, whose axis has no direction, never do.
-            const Lanes<T> slack = select(square > least_square, size_ * tolerance::epsilon<T>, unbounded<T> / T(2));
-            const LaneMask<T> better = consider(axis * (Lanes<T>(T(1)) / sqrt(max(square, least_square))), slack);
-            edge = select(better, candidate, edge);
-            flattened = select(better, seen, flattened);
+    /// Returns the gap.
+    GRAZE_INLINE Lanes<T> consider_other_face(const V& axis) {
+        const Lanes<T> gap =
+            abs(dot(axis, center_)) - dot(abs_of(axis), extents_) - dot(abs_of(to_other(axis)), other_extents_);
+        take(axis, gap, T(0));
+        return gap;
+    }
+
+    template <int I>
+    GRAZE_INLINE void consider_own_face() {
+        const V in_other(component<I>(axes_[0]), component<I>(axes_[1]), component<I>(axes_[2]));
+        take(math::unit_axis<Vec<N, T>>(I),
+             abs(component<I>(center_)) - component<I>(extents_) - dot(abs_of(in_other), other_extents_), T(0));
+    }
+
+    /// The gap across edge I of the first box and edge J of the other, without the terms that are zero. The other's
+    /// reach is projected on the axis as it was rounded: the shorter formula in Ericson, 4.4.1, loses its digits for
+    /// nearly parallel edges.
+    template <int I, int J>
+    [[nodiscard]] GRAZE_INLINE Lanes<T> edge_gap() const {
+        const Lanes<T>& u = component<I + 1>(axes_[J]);
+        const Lanes<T>& v = component<I + 2>(axes_[J]);
+        const auto along = [&](const V& w)
+                               GRAZE_INLINE_LAMBDA { return abs(component<I + 2>(w) * u - component<I + 1>(w) * v); };
+        const Lanes<T> own = component<I + 1>(extents_) * abs(v) + component<I + 2>(extents_) * abs(u);
+        const Lanes<T> other = component<J + 1>(other_extents_) * along(axes_[(J + 1) % 3]) +
+                               component<J + 2>(other_extents_) * along(axes_[(J + 2) % 3]);
+        // Parallel edges have no axis.
+        const Lanes<T> square = u * u + v * v;
+        return select(square > least_square, (along(center_) - own - other) / sqrt(max(square, least_square)),
+                      -unbounded<T>);
+    }
+
+    /// Tries the best of the nine axes across two edges. Where it wins, `edge` is the other box's, and `flattened` the
+    /// same seen along the first box's.
+    GRAZE_INLINE void consider_edges(V& edge, V& flattened) {
+        Lanes<T> widest = -unbounded<T>;
+        Lanes<T> own_axis = T(0);
+        V candidate = axes_[0];
+        const auto try_edge = [&]<int J>() GRAZE_INLINE_LAMBDA {
+            const Lanes<T> first = edge_gap<0, J>();
+            const Lanes<T> second = edge_gap<1, J>();
+            const Lanes<T> best = max(max(first, second), edge_gap<2, J>());
+            const LaneMask<T> better = best > widest;
+            own_axis =
+                select(better, select(first == best, T(0), select(second == best, Lanes<T>(T(1)), T(2))), own_axis);
+            candidate = select(better, axes_[J], candidate);
+            widest = max(best, widest);
         };
-        const auto& [x, y, z] = candidate;
-        across({T(0), -z, y}, {T(0), y, z});
-        across({z, T(0), -x}, {x, T(0), z});
-        across({-y, x, T(0)}, {x, y, T(0)});
+        try_edge.template operator()<0>();
+        try_edge.template operator()<1>();
+        try_edge.template operator()<2>();
+
+        const Lanes<T> one = T(1);
+        const V own(select(own_axis == T(0), one, T(0)), select(own_axis == T(1), one, T(0)),
+                    select(own_axis == T(2), one, T(0)));
+        const V axis = cross(own, candidate);
+        const V unit = axis * (one / sqrt(max(dot(axis, axis), least_square)));
+        // Edges must beat faces clearly.
+        const LaneMask<T> better = take(unit, widest, size_ * tolerance::epsilon<T>);
+        edge = select(better, candidate, edge);
+        flattened = select(better, cross(axis, own), flattened);
     }
 
     V extents_;
