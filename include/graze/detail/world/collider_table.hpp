@@ -51,7 +51,9 @@ public:
     /// `edit`. It may allocate.
     GRAZE_INLINE Collider<N, T>& writable(std::size_t index) { return colliders_.writable(index); }
 
-    [[nodiscard]] ColliderId id_of(std::uint32_t index) const { return {index, colliders_[index].generation}; }
+    [[nodiscard]] GRAZE_OWN_COPY ColliderId id_of(std::uint32_t index) const {
+        return {index, colliders_[index].generation};
+    }
 
     [[nodiscard]] GRAZE_INLINE bool has(ColliderId id) const {
         return id.index < slot_count_ && colliders_[id.index].generation == id.generation && colliders_[id.index].alive;
