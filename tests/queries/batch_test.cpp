@@ -119,7 +119,7 @@ TEST_CASE("a batch finds no contact for a box with a NaN in any one extent", "[b
         boxes[i % 2].back().half_extents[static_cast<int>(i % 3)] = std::numeric_limits<float>::quiet_NaN();
     }
     int contacts = 0;
-    for_each_contact(boxes[0], boxes[1], [&](std::size_t /*i*/, const Contact3f& /*contact*/) { ++contacts; });
+    for_each_contact(boxes[0], boxes[1], [&](std::size_t /*i*/, auto& /*contact*/) { ++contacts; });
     CHECK(contacts == 0);
 }
 

@@ -32,8 +32,12 @@ void for_each_contact(const As& a, const Bs& b, Visitor&& visit,
             while (touching != 0) {
                 const std::size_t i = pop_lane(touching);
                 if (has_non_finite(shape_at(a, first + i), shape_at(b, first + i))) continue;
-                if (!(batch.is_sure(i) ? visit_and_continue(visit, first + i, batch.get(i)) : visit_single(first + i)))
+                if (batch.is_sure(i)) {
+                    const auto found = batch.get(i);
+                    if (!visit_and_continue(visit, first + i, found)) return;
+                } else if (!visit_single(first + i)) {
                     return;
+                }
             }
         }
     } else {
