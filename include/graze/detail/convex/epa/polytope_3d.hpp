@@ -25,6 +25,8 @@ public:
         vertices_.push_back(d_is_above ? b : c);
         vertices_.push_back(d_is_above ? c : b);
         vertices_.push_back(d);
+        // The scan reads the second block only once it is in use, but GCC cannot tell, and warns.
+        Lanes<T>(removed_distance).store(distances_.data() + lane_count);
         set_facet(add_slot(), {0, 2, 1}, {edge(3, 0), edge(2, 0), edge(1, 0)});
         set_facet(add_slot(), {0, 1, 3}, {edge(0, 2), edge(2, 2), edge(3, 1)});
         set_facet(add_slot(), {1, 2, 3}, {edge(0, 1), edge(3, 2), edge(1, 1)});
