@@ -122,7 +122,10 @@ private:
         auto& manifolds = set.manifolds();
         const bool has_vertices =
             body_.is_convex() && body_.convex.kind != CoreKind::Point && body_.convex.kind != CoreKind::HalfSpace;
+        const bool is_capsule = body_.is_convex() && body_.convex.kind == CoreKind::Segment;
         for (PartManifold<N, T>& found : manifolds) {
+            if (is_capsule && !found.is_planar && found.points.size() > Manifold<N, T>::max_points)
+                found.center_on_ends(body_.convex);
             if (found.is_exit()) {
                 if (const auto behind = manifold_behind(found, body_, margin_); !behind.points.empty()) found = behind;
             } else if (has_vertices && found.is_face && !found.has_all_vertices) {

@@ -164,6 +164,23 @@ struct PartManifold {
         for (const Point& point : other.points) add(point);
     }
 
+    /// On uneven ground each part meets a capsule's end at a point of its own, and a reduction would keep the one that
+    /// is most askew. This makes them one, where the manifold's normal passes through the end's center.
+    GRAZE_NOINLINE void center_on_ends(const ConvexProxy<N, T>& capsule) {
+        constexpr T sin_parallel = constant<T>(0.053);  // Of the angle of `cos_parallel`.
+        const T scatter = capsule.radius * sin_parallel;
+        const Vec<N, T> axis = math::normalize_or(capsule.axes[0], Vec<N, T>{});
+        const Vec<N, T> start = capsule.origin - normal * capsule.radius;
+        const Vec<N, T> end = start + capsule.axes[0];
+        const auto scattered = points;
+        points.clear();
+        for (Point point : scattered) {
+            if (math::dot(point.position - start, axis) <= scatter) point.position = start;
+            else if (math::dot(end - point.position, axis) <= scatter) point.position = end;
+            add(point);
+        }
+    }
+
 private:
     [[nodiscard]] bool repeats(const Point& point, const Vec<N, T>& position) const {
         return math::abs(point.position.x - position.x) <= tolerance * T(4) &&
