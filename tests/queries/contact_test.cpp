@@ -1,3 +1,5 @@
+#include <numbers>
+
 #include "scene.hpp"
 
 namespace {
@@ -165,6 +167,26 @@ TEMPLATE_TEST_CASE("the algorithms answer by name", "[contact]", ALL_SPACES) {
     CHECK_NEAR(epa::contact(a, b)->point_b, s.at(0.75, 0), s.allowed());
     CHECK_FALSE(sat::overlaps(s.cube({-1, 0, 0}, 1), b));
     CHECK_NEAR(gjk::distance(s.cube({-1, 0, 0}, 1), b).value, 0.75, s.allowed());
+}
+
+TEMPLATE_TEST_CASE("EPA finds the shallowest of hundreds of sides that are nearly as deep", "[contact]",
+                   PLANAR_SPACES) {
+    using T = typename TestType::Scalar;
+    const test::Scene<TestType> s;
+    constexpr int sides = 400;
+    constexpr double step = 2 * std::numbers::pi / sides;
+    constexpr double shift = 0x1p-13;
+    std::vector<Vec<2, T>> corners(sides);
+    for (std::size_t i = 0; i < corners.size(); ++i) {
+        const double angle = static_cast<double>(i) * step;
+        corners[i] = s.vec(std::cos(angle), std::sin(angle));
+    }
+    const auto disc = *ConvexHull<2, T>::from_points(corners);
+    for (int side = 0; side < sides; side += 37) {
+        const double angle = (side + 0.5) * step;
+        const auto moved = placed(disc, {.position = s.vec(shift * std::cos(angle), shift * std::sin(angle))});
+        CHECK_NEAR(epa::contact(disc, moved)->depth, 2 * std::cos(step / 2) - shift, s.allowed());
+    }
 }
 
 TEMPLATE_TEST_CASE("lengths far past the range of their squares stay right", "[contact]", ALL_SPACES) {

@@ -14,8 +14,8 @@
 // It ends when the facet is part of the surface.
 
 #include <graze/detail/convex/epa/open_cones.hpp>
-#include <graze/detail/convex/epa/polytope_2d.hpp>
-#include <graze/detail/convex/epa/polytope_3d.hpp>
+#include <graze/detail/convex/epa/open_sides.hpp>
+#include <graze/detail/convex/epa/polytope.hpp>
 #include <graze/detail/convex/gjk/gjk.hpp>
 
 namespace GRAZE_NAMESPACE::detail {
@@ -70,14 +70,14 @@ template <int N, Scalar T>
 }
 
 /// Facets in one plane tie for the nearest, and only one of them need hold the point that is sought.
-template <int N, Scalar T, std::size_t MaxVertices>
-[[nodiscard]] MinkowskiPoint<N, T> find_witness(const EpaPolytope<N, T, MaxVertices>& polytope, std::size_t facet,
-                                                const VecArg<N, T>& target, T precision) {
-    MinkowskiPoint<N, T> witness = polytope.nearest_on_facet(facet, target);
+template <Scalar T, std::size_t MaxVertices>
+[[nodiscard]] MinkowskiPoint<3, T> find_witness(const EpaPolytope<T, MaxVertices>& polytope, std::size_t facet,
+                                                const VecArg<3, T>& target, T precision) {
+    MinkowskiPoint<3, T> witness = polytope.nearest_on_facet(facet, target);
     for (std::size_t i = 0; i < polytope.facet_count() && math::max_abs(witness.point - target) > precision; ++i) {
         // A facet that leans more than 60 degrees away is not in that plane, however poorly its normal is known.
         if (math::dot(polytope.normal(i), polytope.normal(facet)) < half<T>) continue;
-        const MinkowskiPoint<N, T> candidate = polytope.nearest_on_facet(i, target);
+        const MinkowskiPoint<3, T> candidate = polytope.nearest_on_facet(i, target);
         witness = nearer(witness, candidate, target);
     }
     return witness;
@@ -115,19 +115,19 @@ GRAZE_NOINLINE void refine_penetration(MinkowskiDifference<N, T>& minkowski, Cor
     }
 }
 
-/// The polytope lies on the stack, where this many vertices take 24 KB in 3D `float`. Curved or finely tessellated
+/// In 3D the polytope lies on the stack, where this many vertices take 24 KB in `float`. Curved or finely tessellated
 /// cores may fill it, and `refine_penetration` then goes on.
 inline constexpr std::size_t max_epa_vertices = 256;
 
-/// A part in 3D has no room for that. Its polytope is small, and one that fills up is searched cone by cone.
+/// A part has no room for that. Its polytope is small, and one that fills up is searched cone by cone.
 inline constexpr std::size_t max_epa_vertices_of_parts = 40;
 
 /// One step of EPA, from a facet. False if it is part of the surface, or the polytope takes no more.
-template <int N, Scalar T, std::size_t MaxVertices>
-GRAZE_INLINE bool expand_facet(const MinkowskiDifference<N, T>& minkowski, EpaPolytope<N, T, MaxVertices>& polytope,
-                               std::size_t facet, T precision, MeasuredAxis<N, T>& best) {
-    const Vec<N, T> normal = polytope.normal(facet);
-    const MinkowskiPoint<N, T> vertex = minkowski.support(normal);
+template <Scalar T, std::size_t MaxVertices>
+GRAZE_INLINE bool expand_facet(const MinkowskiDifference<3, T>& minkowski, EpaPolytope<T, MaxVertices>& polytope,
+                               std::size_t facet, T precision, MeasuredAxis<3, T>& best) {
+    const Vec<3, T> normal = polytope.normal(facet);
+    const MinkowskiPoint<3, T> vertex = minkowski.support(normal);
     const T gap = -math::dot(vertex.point, normal);
     best.improve(normal, gap);
     if (-gap - polytope.distance(facet) > precision) return polytope.expand(facet, vertex);
@@ -136,14 +136,14 @@ GRAZE_INLINE bool expand_facet(const MinkowskiDifference<N, T>& minkowski, EpaPo
     return false;
 }
 
-/// Expands a simplex of N + 1 vertices, and improves on `start`. In the end it calls `finish(polytope, best)`.
-template <std::size_t MaxVertices, int N, Scalar T>
-[[nodiscard]] GRAZE_NOINLINE CoreSeparation<N, T> expand_polytope(const MinkowskiDifference<N, T>& minkowski,
-                                                                  const Simplex<N, T>& simplex,
-                                                                  const MeasuredAxis<N, T>& start, const auto& finish) {
+/// Expands a tetrahedron, and improves on `start`. In the end it calls `finish(polytope, best)`.
+template <std::size_t MaxVertices, Scalar T>
+[[nodiscard]] GRAZE_NOINLINE CoreSeparation<3, T> expand_polytope(const MinkowskiDifference<3, T>& minkowski,
+                                                                  const Simplex<3, T>& simplex,
+                                                                  const MeasuredAxis<3, T>& start, const auto& finish) {
     const T precision = minkowski.precision();
-    MeasuredAxis<N, T> best = start;
-    EpaPolytope<N, T, MaxVertices> polytope(simplex, precision);
+    MeasuredAxis<3, T> best = start;
+    EpaPolytope<T, MaxVertices> polytope(simplex, precision);
     std::size_t facet = polytope.nearest_facet();
     while (expand_facet(minkowski, polytope, facet, precision, best)) facet = polytope.nearest_facet();
     finish(polytope, best);
@@ -155,7 +155,7 @@ template <Scalar T>
 GRAZE_NOINLINE int search_cone(const MinkowskiDifference<3, T>& minkowski, const Simplex<3, T>& tetrahedron, T slack,
                                CoreSeparation<3, T>& result) {
     const T precision = minkowski.precision();
-    EpaPolytope<3, T, max_epa_vertices_of_parts> polytope(tetrahedron, precision);
+    EpaPolytope<T, max_epa_vertices_of_parts> polytope(tetrahedron, precision);
     ConeFilter<T, max_epa_vertices_of_parts> cone(polytope);
     MeasuredAxis<3, T> best = result.best;
     int steps = 0;
@@ -189,14 +189,47 @@ template <Scalar T>
     return result;
 }
 
+/// EPA in 2D. It ends when no open side is nearer than one that is part of the surface.
+template <Scalar T>
+[[nodiscard]] GRAZE_NOINLINE CoreSeparation<2, T> expand_polygon(const MinkowskiDifference<2, T>& minkowski,
+                                                                 const Simplex<2, T>& triangle,
+                                                                 MeasuredAxis<2, T> best) {
+    constexpr int max_steps = 512;  // Only round shapes with one center take more, and any way out of those will do.
+    const T precision = minkowski.precision();
+    OpenSides<T> open(triangle);
+    EpaSide<T> nearest = open.sides()[0];
+    std::optional<T> surface_gap;  // Along the normal of `nearest`, once that is part of the surface.
+    for (int step = 0; step < max_steps && open.has_nearer_than(surface_gap ? nearest.distance : unbounded<T>);
+         ++step) {
+        const EpaSide<T> side = open.take(precision * T(2) - best.gap);
+        const MinkowskiPoint<2, T> vertex = minkowski.support(side.normal);
+        const T gap = -math::dot(vertex.point, side.normal);
+        best.improve(side.normal, gap);
+        const bool is_split = -gap - side.distance > precision && open.split(side, vertex);
+        if (surface_gap && (is_split || side.distance >= nearest.distance)) continue;
+        nearest = side;
+        if (!is_split) surface_gap = gap;
+    }
+    // A side's normal is exact, so it wins over an earlier axis that is better only by rounding.
+    if (surface_gap && *surface_gap + precision >= best.gap) best = {nearest.normal, *surface_gap};
+
+    // Sides in one line tie for the nearest, and only one of them need hold the witness.
+    const Vec<2, T> target = best.axis * -best.gap;
+    MinkowskiPoint<2, T> witness = nearest_on_segment(nearest.start, nearest.end, target);
+    for (const EpaSide<T>& side : open.sides()) {
+        if (math::max_abs(witness.point - target) > precision && math::dot(side.normal, nearest.normal) >= half<T>)
+            witness = nearer(witness, nearest_on_segment(side.start, side.end, target), target);
+    }
+    return {best, witness};
+}
+
 template <int N, Scalar T>
 [[nodiscard]] GRAZE_INLINE CoreSeparation<N, T> expand_simplex(const MinkowskiDifference<N, T>& minkowski,
                                                                const Simplex<N, T>& simplex,
                                                                const MeasuredAxis<N, T>& start) {
-    if constexpr (N == 3) {
-        if (minkowski.has_part) return expand_by_cones(minkowski, simplex, start);
-    }
-    return expand_polytope<max_epa_vertices>(minkowski, simplex, start, [](const auto&... /*end*/) {});
+    if constexpr (N == 2) return expand_polygon(minkowski, simplex, start);
+    else if (minkowski.has_part) return expand_by_cones(minkowski, simplex, start);
+    else return expand_polytope<max_epa_vertices>(minkowski, simplex, start, [](const auto&... /*end*/) {});
 }
 
 /// Finishes what GJK could not. The axis is always one that was measured, so the depth is never too small.

@@ -9,7 +9,7 @@
 //            \ /         Its facets that lie wholly beyond a side of the cone are passed over.
 //             O
 
-#include <graze/detail/convex/epa/polytope_3d.hpp>
+#include <graze/detail/convex/epa/polytope.hpp>
 #include <optional>
 
 namespace GRAZE_NAMESPACE::detail {
@@ -19,7 +19,7 @@ template <Scalar T, std::size_t MaxVertices>
 class OpenCones {
 public:
     /// There are none unless the polytope holds the origin.
-    void take_from(const EpaPolytope<3, T, MaxVertices>& polytope, T depth, T precision) {
+    void take_from(const EpaPolytope<T, MaxVertices>& polytope, T depth, T precision) {
         if (!(polytope.distance(polytope.nearest_facet()) > precision)) return;
         InlineVector<std::uint8_t, 2 * MaxVertices> order;
         for (std::size_t facet = 0; facet < polytope.facet_count(); ++facet) {
@@ -56,7 +56,7 @@ private:
 template <Scalar T, std::size_t MaxVertices>
 class ConeFilter {
 public:
-    using Polytope = EpaPolytope<3, T, MaxVertices>;
+    using Polytope = EpaPolytope<T, MaxVertices>;
 
     explicit ConeFilter(const Polytope& polytope) {
         const auto corner = [&](std::size_t i) { return polytope.vertices()[1 + i % 3].point; };

@@ -10,12 +10,9 @@
 
 namespace GRAZE_NAMESPACE::detail {
 
-template <int N, Scalar T, std::size_t MaxVertices>
-class EpaPolytope;
-
 /// The polyhedron that EPA grows inside a Minkowski difference, in fixed storage.
 template <Scalar T, std::size_t MaxVertices>
-class EpaPolytope<3, T, MaxVertices> {
+class EpaPolytope {
 public:
     EpaPolytope(const Simplex<3, T>& tetrahedron, T precision) : coplanar_(precision * coplanar_fraction) {
         const auto& [a, b, c, d] = tetrahedron.vertices;
