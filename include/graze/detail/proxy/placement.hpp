@@ -64,7 +64,7 @@ struct Placement {
                 .mirrored = math::determinant(math::diagonal(signs)) < T(0)};
     }
 
-    friend Placement operator*(const Placement& outer, const Placement& inner) {
+    friend GRAZE_OWN_COPY Placement operator*(const Placement& outer, const Placement& inner) {
         return {.linear = math::multiply(outer.linear, inner.linear),
                 .inverse = math::multiply(inner.inverse, outer.inverse),
                 .offset = outer.to_world(inner.offset),
