@@ -26,6 +26,7 @@ if(CMAKE_SYSTEM_NAME STREQUAL "Linux" AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU") 
   add_executable(stack stack.cpp)
   target_include_directories(stack PRIVATE ..)
   target_link_libraries(stack PRIVATE graze_program)
+  target_compile_options(stack PRIVATE -O2) # The figures are for optimised code, and the opt-in modules compile here.
   add_test(NAME "project/every call fits the stack of a fiber" COMMAND stack)
 endif()
 

@@ -5,6 +5,7 @@
 
 #include <graze/detail/character/footing.hpp>
 #include <graze/detail/character/slide_planes.hpp>
+#include <tuple>
 
 namespace GRAZE_NAMESPACE::detail {
 
@@ -26,11 +27,12 @@ struct CharacterPath {
     InlineVector<WorldHit<N, T>, CharacterStep<N, T>::max_hits> hits{};
 
     /// In place, since a path takes a kilobyte of stack.
-    void restart(const Vec<N, T>& start) {
+    void restart(const Vec<N, T>& start, std::span<const WorldHit<N, T>> earlier_hits) {
         position = start;
         ground = obstacle = std::nullopt;
         missing_skin = T(0);
         hits.clear();
+        for (const WorldHit<N, T>& hit : earlier_hits) hits.push_back(hit);
     }
 
     void note(const WorldHit<N, T>& hit) {
@@ -110,11 +112,14 @@ public:
 
     /// Puts it on the ground, if there is any straight below it within `reach`.
     bool snap(Path& path, T reach) const {
-        Path dropped = path;
-        run(dropped, up_ * -(reach + foothold()), Leg::Fall, {skin_});
-        const bool lands = dropped.ground && length_across(dropped.position - path.position) <= foothold();
-        if (lands) path = dropped;
-        return lands;
+        // It drops in place, and is put back if it does not land, since a copy of the hits takes much stack.
+        const auto before = std::tuple(path.position, path.ground, path.obstacle, path.missing_skin);
+        const std::size_t hit_count = path.hits.size();
+        run(path, up_ * -(reach + foothold()), Leg::Fall, {skin_});
+        if (path.ground && length_across(path.position - std::get<0>(before)) <= foothold()) return true;
+        std::tie(path.position, path.ground, path.obstacle, path.missing_skin) = before;
+        path.hits.truncate(hit_count);
+        return false;
     }
 
 private:

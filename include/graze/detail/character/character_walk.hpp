@@ -66,6 +66,16 @@ public:
     }
 
 private:
+    /// Where a path stood on the ground. It borrows the hits, to which a path only ever adds.
+    struct Start {
+        explicit Start(const Path& path)
+            : position(path.position), foothold(path.ground ? path.ground->point : V{}), hits(path.hits) {}
+
+        V position;
+        V foothold;
+        std::span<const WorldHit<N, T>> hits;
+    };
+
     /// Where there is room, it ends a skin above its ground, and clear of what it has grazed.
     GRAZE_NOINLINE void regain_skin(Path& path) const {
         if (path.ground && path.missing_skin > T(0)) {
@@ -93,7 +103,7 @@ private:
         if (path.obstacle && step_height_ > T(0) && slide_.snap(start, T(0))) {
             // A short walk need not be made again.
             if (piece_count() > 1) walk_with_steps(path = start);
-            else finish_piece(path, start, stride_.across);
+            else finish_piece(path, Start(start), stride_.across);
             // Beside a wall it may yet slip into a shaft.
             if (path.ground && !path.obstacle) return;
         }
@@ -115,44 +125,42 @@ private:
         const int pieces = piece_count();
         const V piece = stride_.across / T(pieces);
         for (int i = 0; i < pieces; ++i) {
-            const Path start = path;
+            const Start start(path);
+            const bool stands = path.ground.has_value();
             slide_.run(path, piece, Leg::Walk);
-            if (start.ground) finish_piece(path, start, piece);
+            if (stands) finish_piece(path, start, piece);
         }
     }
 
-    void finish_piece(Path& path, const Path& start, const V& piece) const {
+    void finish_piece(Path& path, const Start& start, const V& piece) const {
         if (path.obstacle && step_up(path, start, piece)) return;
         slide_.snap(path, stride_.snap_distance + climb_between(start.position, path.position));
     }
 
     /// Up, across and down again. That replaces `path` if it gets further, and ends on ground that is not too high.
-    GRAZE_NOINLINE bool step_up(Path& path, const Path& start, const V& across) const {
+    GRAZE_NOINLINE bool step_up(Path& path, const Start& start, const V& across) const {
         const auto gets_further = [&](const V& position) {
             return math::dot(position - path.position, math::normalize(across)) > math::length(across) / T(256);
         };
         Path over;
-        go_over(over, start.position, step_height_ + shape_.skin, across);
+        go_over(over, start, step_height_ + shape_.skin, across);
         if (!gets_further(over.position)) {
             const T head = shape_.lowest + shape_.height;
             if (!over.obstacle || math::dot(over.obstacle->point - start.position, up_) <= head) return false;
-            go_over(over, start.position, headroom(start.position, across, *over.obstacle), across);
+            go_over(over, start, headroom(start.position, across, *over.obstacle), across);
             if (!gets_further(over.position)) return false;
         }
         if (!slide_.snap(over, climb_between(start.position, over.position)) || !gets_further(over.position) ||
-            !slide_.footing().is_step(start.ground->point, over.ground->point))
+            !slide_.footing().is_step(start.foothold, over.ground->point))
             return false;
-        path.hits = start.hits;
-        for (const WorldHit<N, T>& hit : over.hits) path.note(hit);
-        over.hits = path.hits;
         path = over;
         return true;
     }
 
-    void go_over(Path& over, const V& start, T height, const V& across) const {
+    void go_over(Path& over, const Start& start, T height, const V& across) const {
         const V lift = up_ * (height + shape_.rounding_along(up_) * T(4));
-        const auto ceiling = probe_.cast(start, lift, {});
-        over.restart(ceiling ? ceiling->position : start + lift);
+        const auto ceiling = probe_.cast(start.position, lift, {});
+        over.restart(ceiling ? ceiling->position : start.position + lift, start.hits);
         slide_.run(over, across, Leg::Walk);
     }
 

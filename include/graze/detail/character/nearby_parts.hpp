@@ -48,8 +48,9 @@ public:
     using V = Vec<N, T>;
     using Batch = std::span<const NearPart<N, T>>;
 
-    /// They take 6 KB of stack in 3D `float`. On a level, about one move in a hundred has more.
-    static constexpr std::size_t capacity = 36;
+    /// They take 6 KB of stack in 3D `float`. On a level, about one move in a hundred has more. In 2D fewer are near,
+    /// so the wider scalars can give some up to fit the stack of a fiber.
+    static constexpr std::size_t capacity = N == 2 && sizeof(T) > sizeof(float) ? 12 : 36;
 
     /// `halo` is how far beyond a search's box the searches after it are likely to reach.
     NearbyParts(const CharacterScene<N, T>& scene, std::uint64_t one_way_layers, MoveClock since,

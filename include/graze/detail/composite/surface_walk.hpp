@@ -42,10 +42,7 @@ public:
                 note_interior(of_surface, of_body, visit);
                 return T(0);
             }
-            if (!current || !current->is_same_part(of_body.label)) {
-                intruder_.reset(of_body.proxy, body_);
-                intruder_.lies_on_ground = intruder_.size < surface_size_;
-            }
+            if (!current || !current->is_same_part(of_body.label)) intrude_with(of_body.proxy);
             current = of_body.label;
             intruder_.proxy = &of_body.proxy;
             collide(of_surface, of_body, is_known, visit);
@@ -65,10 +62,14 @@ public:
     [[nodiscard]] const std::optional<Burial>& burial() const { return burial_; }
 
 private:
+    GRAZE_INLINE void intrude_with(const ConvexProxy<N, T>& of_body) {
+        intruder_.reset(of_body, body_);
+        intruder_.lies_on_ground = intruder_.size < surface_size_;
+    }
+
     GRAZE_NOINLINE void run_in_batches(PlaneTest is_known, ManifoldVisitor visit) {
         const Part<N, T> of_body(body_.convex);
-        intruder_.reset(body_.convex, body_);
-        intruder_.lies_on_ground = intruder_.size < surface_size_;
+        intrude_with(body_.convex);
         FacetBatch<T> batch;
         const auto flush = [&] {
             const auto visit_resting = [&](const PartManifold<N, T>& manifold) {
@@ -236,7 +237,7 @@ private:
 
     /// Corrects a normal that leads into the body's next part. False if the manifold is of no use.
     GRAZE_NOINLINE bool judge_on_body(const Part<N, T>& of_surface, const Part<N, T>& of_body, std::uint32_t key,
-                                      PartManifold<N, T>& manifold) const {
+                                      PartManifold<N, T>& manifold) {
         manifold.is_body_back =
             is_facet(of_body.proxy) && math::dot(front_normal(of_body.proxy), manifold.normal) > T(0);
         if (is_one_way(of_surface)) return keep_outer_points(body_, of_body, manifold);
@@ -248,12 +249,19 @@ private:
         manifold.is_pierced = exposure > Exposure::Grazing && manifold.depth() > manifold.tolerance;
         if (exposure == Exposure::Exposed || (manifold.is_face && exposure != Exposure::Buried)) return true;
         manifold.evidence = std::min(manifold.evidence, Evidence::Borrowed);
-        if (exposure == Exposure::Grazing) return true;
+        return exposure == Exposure::Grazing || take_body_normal(of_surface, of_body, key, manifold);
+    }
 
-        Intruder<N, T> intruder;
-        intruder.reset(of_surface.proxy, surface_);
-        PartCollider<N, T> collider(body_, of_body, intruder, margin_, key);
+    /// Tries the pair with the roles swapped, and returns whether a manifold is left. It is a function of its own, so
+    /// that the search before it does not carry its frame.
+    GRAZE_NOINLINE bool take_body_normal(const Part<N, T>& of_surface, const Part<N, T>& of_body, std::uint32_t key,
+                                         PartManifold<N, T>& manifold) {
+        // It borrows the walk's intruder, since a second would take too much stack.
+        intruder_.reset(of_surface.proxy, surface_);
+        intruder_.lies_on_ground = false;
+        PartCollider<N, T> collider(body_, of_body, intruder_, margin_, key);
         collider.collide([](const FacetSpan<N, T>& span) { return span.is_behind(); });
+        intrude_with(of_body.proxy);
         if (std::optional<PartManifold<N, T>>& other = collider.manifold()) {
             other->flip();
             const T tilt = other->is_face && !manifold.is_face ? math::abs(other->depth()) : T(0);
