@@ -148,7 +148,8 @@ private:
         if (admitted(cast.normal)) return true;
         // Flat things that lie on each other have no side of their own to go by.
         if (cast.overlaps() || !admitted(-cast.normal) ||
-            !is_behind(a.proxy, cast.point, cast.normal, cast.tolerance * T(2)))
+            !is_behind(a.proxy, cast.point, cast.normal, cast.tolerance * T(2)) ||
+            !is_behind(b.proxy, cast.point, -cast.normal, cast.tolerance * T(2)))
             return false;
         cast.normal = -cast.normal;
         cast.is_head_on = false;
