@@ -37,29 +37,38 @@ class PartContacts {
 public:
     GRAZE_NOINLINE static void find(const ShapeProxy<N, T>& a, const ShapeProxy<N, T>& b, T margin, Merging merging,
                                     PartContactVisitor<N, T> visit) {
-        PartContacts(a, b, margin, merging, visit).run();
+        for (const bool is_outside : {false, true}) {
+            if (PartContacts(a, b, margin, merging, visit, is_outside).run()) return;
+        }
     }
 
 private:
     static constexpr std::size_t max_planes_of_batch = MaxPlanes / 3;
 
     PartContacts(const ShapeProxy<N, T>& a, const ShapeProxy<N, T>& b, T margin, Merging merging,
-                 PartContactVisitor<N, T> visit)
+                 PartContactVisitor<N, T> visit, bool is_outside)
         : is_a_surface_(is_surface(a, b)),
           surface_(is_a_surface_ ? a : b),
           body_(is_a_surface_ ? b : a),
           margin_(margin),
           visit_(visit),
           rule_(merge_rule(merging)),
-          walk_(surface_, body_, margin, rule_),
+          walk_(surface_, body_, margin, rule_, is_outside),
           set_(rule_) {}
 
-    void run() {
+    /// False, with nothing visited, if the walk was wrong to take the body for one that has gone through the surface.
+    bool run() {
         walk_into(set_, [&](const PartManifold<N, T>& found) {
             if (set_.try_add(found)) return;
             drop_occluded();
             if (!is_occluded(found)) set_.add(found);
         });
+        if (walk_.has_overruled() && !is_pierced(surface_, body_)) return false;
+        judge_and_visit();
+        return true;
+    }
+
+    GRAZE_INLINE void judge_and_visit() {
         drop_occluded();
         set_.drop_if([&](const auto& real, const auto& ghost) { return is_shortcut(real, ghost, body_); });
         set_.drop_ghosts();

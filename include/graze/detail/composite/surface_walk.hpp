@@ -28,8 +28,15 @@ public:
     /// As `ManifoldSet::touches_plane`.
     using PlaneTest = FunctionRef<bool(const PartLabel&, const Vec<N, T>&, const Vec<N, T>&, T)>;
 
-    SurfaceWalk(const ShapeProxy<N, T>& surface, const ShapeProxy<N, T>& body, T margin, const MergeRule<T>& rule)
-        : surface_(surface), body_(body), margin_(margin), rule_(rule), surface_size_(own_size(surface)) {}
+    /// `is_outside` says that the surface is known to pierce no part of the body.
+    SurfaceWalk(const ShapeProxy<N, T>& surface, const ShapeProxy<N, T>& body, T margin, const MergeRule<T>& rule,
+                bool is_outside)
+        : surface_(surface),
+          body_(body),
+          margin_(margin),
+          rule_(rule),
+          surface_size_(own_size(surface)),
+          is_outside_(is_outside) {}
 
     /// Hands out the manifold of each pair of parts, but no crossing of a plane that `is_known`.
     void run(PlaneTest is_known, ManifoldVisitor visit) {
@@ -51,6 +58,10 @@ public:
     }
 
     [[nodiscard]] bool has_touched() const { return has_touched_; }
+
+    /// Whether it has sent a part to the far side of a facet, which is right only if the body has gone through.
+    [[nodiscard]] bool has_overruled() const { return has_overruled_; }
+
     [[nodiscard]] IncidentFace<N, T>& incident() { return intruder_.incident; }
     [[nodiscard]] const std::optional<Interior<N, T>>& interior() const { return interior_; }
 
@@ -99,7 +110,9 @@ private:
         if (is_one_way(of_body)) return collide_one_way_body(of_surface, of_body, key, visit);
         PartCollider<N, T> collider(surface_, of_surface, intruder_, margin_, key);
         collider.collide([&](const FacetSpan<N, T>& span) {
-            return body_.is_convex() ? is_behind_surface(of_surface, span) : choose_back(of_surface, of_body, span);
+            const bool to_back =
+                body_.is_convex() ? is_behind_surface(of_surface, span) : choose_back(of_surface, of_body, span);
+            return to_back == span.is_behind() || !keeps_own_side(of_surface, of_body.proxy, span) ? to_back : !to_back;
         });
         if (collider.may_cross() &&
             !is_known(of_body.label, collider.face_point(), collider.face_normal(), collider.tolerance()))
@@ -235,6 +248,21 @@ private:
         return is_behind(body_middle_);
     }
 
+    /// For a part that is about to be sent across a facet's plane: whether it only reaches round an edge, or into a
+    /// gap.
+    [[nodiscard]] GRAZE_NOINLINE bool keeps_own_side(const Part<N, T>& facet, const ConvexProxy<N, T>& part,
+                                                     const FacetSpan<N, T>& span) {
+        if (has_overruled_ || (is_facet(part) && part.radius == T(0))) return false;
+        const Separation<N, T> raw = closest_features(facet.proxy, part, margin_);
+        const T lean = math::dot(raw.normal, span.is_behind() ? -span.front : span.front);
+        if (!raw.is_within(margin_) || lean <= min_lean<T> ||
+            (lean <= cos_blunt<T> &&
+             exposure_of(surface_, facet, raw.point_a, raw.normal, raw.tolerance) != Exposure::Exposed))
+            return false;
+        has_overruled_ = !is_outside_;
+        return is_outside_;
+    }
+
     /// Corrects a normal that leads into the body's next part. False if the manifold is of no use.
     GRAZE_NOINLINE bool judge_on_body(const Part<N, T>& of_surface, const Part<N, T>& of_body, std::uint32_t key,
                                       PartManifold<N, T>& manifold) {
@@ -303,6 +331,8 @@ private:
     T margin_;
     MergeRule<T> rule_;
     T surface_size_;
+    bool is_outside_;
+    bool has_overruled_ = false;
     Intruder<N, T> intruder_;
     std::optional<ConvexProxy<N, T>> body_bounds_;
     Vec<N, T> body_middle_{};  ///< Halfway between its extremes along `middle_axis_`.

@@ -4,6 +4,7 @@
 
 #include <graze/detail/composite/edge_contact.hpp>
 #include <graze/detail/composite/part_pairs.hpp>
+#include <graze/detail/proxy/inner_radius.hpp>
 
 namespace GRAZE_NAMESPACE::detail {
 
@@ -73,6 +74,19 @@ template <int N, Scalar T>
         return T(0);
     });
     return result;
+}
+
+/// Whether a part of `surface` reaches about to the middle of a part of `body`.
+template <int N, Scalar T>
+[[nodiscard]] GRAZE_NOINLINE bool is_pierced(const ShapeProxy<N, T>& surface, const ShapeProxy<N, T>& body) {
+    bool found = false;
+    search_part_pairs(body, surface, {}, T(0), [&](const Part<N, T>& of_body, const Part<N, T>& of_surface) {
+        const Separation<N, T> raw = closest_features(of_surface.proxy, of_body.proxy, T(0));
+        found = found || (raw.is_within(T(0)) &&
+                          raw.tolerance - raw.distance >= inner_radius(of_body.proxy) * constant<T>(0.96875));
+        return found ? stop_search<T> : T(0);
+    });
+    return found;
 }
 
 /// The last resort: the deepest pair of parts, with its own normal.

@@ -2,34 +2,11 @@
 
 // The measures of a body's shape from which the solver takes all its lengths, so that any unit works untuned.
 
+#include <graze/detail/proxy/inner_radius.hpp>
 #include <graze/detail/proxy/parts.hpp>
 #include <graze/detail/solver/twist.hpp>
 
 namespace GRAZE_NAMESPACE::detail {
-
-/// Of a ball about the center of a convex proxy that lies within it.
-template <int N, Scalar T>
-[[nodiscard]] T inner_radius(const ConvexProxy<N, T>& proxy) {
-    if (proxy.kind < CoreKind::Box || proxy.kind == CoreKind::HalfSpace) return proxy.radius;
-    T least_scale(1);
-    if (!proxy.rigid) {
-        least_scale = math::length(proxy.axes[0]);
-        for (int axis = 1; axis < N; ++axis) least_scale = math::min(least_scale, math::length(at(proxy.axes, axis)));
-    }
-    if (proxy.kind == CoreKind::Box || proxy.kind == CoreKind::Cylinder)
-        return math::min_component(proxy.half_extents) * least_scale + proxy.radius;
-    if (proxy.kind == CoreKind::Hull) {
-        const Polytope<N, T>& hull = proxy.hull();
-        T least = hull.rank == N ? unbounded<T> : T(0);
-        for (std::size_t face = 0; face < hull.face_count; ++face)
-            least = math::min(least, hull.offsets[face] - math::dot(hull.normal(face), hull.moments.center));
-        return math::max(least, T(0)) * least_scale + proxy.radius;
-    }
-    // A guess, which is safe for a cone and an ellipsoid.
-    ConvexProxy<N, T> own = proxy;
-    own.axes = Mat<N, T>(T(1));
-    return math::min_component(core_bounds(own).half_extents()) * least_scale / T(4) + proxy.radius;
-}
 
 template <int N, Scalar T>
 struct BodySize {
@@ -55,6 +32,9 @@ struct BodySize {
         if (shape.is_convex()) size.find_symmetry(shape.convex, center);
         return size;
     }
+
+    /// Whether a part of it can get through a wall while its center is far from that.
+    [[nodiscard]] GRAZE_INLINE bool is_slender() const { return reach > thickness * T(2); }
 
     /// How fast a spin sweeps its surface through space.
     [[nodiscard]] GRAZE_INLINE T swing_speed(const Angular<N, T>& spin, const Rotation<N, T>& rotation) const {

@@ -7,8 +7,8 @@
 
 #include <graze/detail/solver/checkpoint.hpp>
 #include <graze/detail/solver/constraint.hpp>
-#include <graze/detail/solver/limbs.hpp>
 #include <graze/detail/solver/path_cast.hpp>
+#include <graze/detail/solver/sinking.hpp>
 #include <graze/detail/world/footholds.hpp>
 
 namespace GRAZE_NAMESPACE::detail {
@@ -39,7 +39,7 @@ public:
         rest_on_contacts();
         const Leg leg = survey(step_.time_step - time_);
         return leg.is_empty || (!leg.needs_checkpoint && leg.time == step_.time_step - time_ && !first_hit(leg.time) &&
-                                !sinking_limb(leg.time));
+                                !first_sinking(leg.time, T(1)));
     }
 
     /// Leaves the body with the pose and velocity that it has at the end of the step.
@@ -62,11 +62,9 @@ public:
             }
             if (count >= max_legs * 3 / 4) cast_.cast_only_cores();
             hit = first_hit(time);
-            const T reached = hit ? time * hit->t : time;
-            if (const T safe = before_limb_sinks(reached, shortest); safe < reached) {
-                hit.reset();
-                time = safe;
-                is_cut_short = true;
+            if (const std::optional<Found> sinking = first_sinking(time, hit ? hit->t : T(1))) {
+                hit = sinking;
+                has_sunk_ = true;
             }
             advance(hit ? time * hit->t : time, !hit && time == left);
         }
@@ -243,41 +241,29 @@ private:
         return first;
     }
 
-    /// How much of `time` may pass before the body swings a limb into something. It is 0 where one has to be collided
-    /// first, and else no less than `shortest`.
-    [[nodiscard]] T before_limb_sinks(T time, T shortest) {
-        while (const std::optional<Limb> limb = sinking_limb(time)) {
-            if (limb->label.index != no_part && !limbs_.full() && std::ranges::find(limbs_, *limb) == limbs_.end()) {
-                limbs_.push_back(*limb);
-                return T(0);
+    [[nodiscard]] SinkGuard<N, T> guard() const { return {body_.size.thickness, flight().skin, flight().slop}; }
+
+    /// Where a slender body has to stop within the fraction `limit` of `time`, or it would get a part through
+    /// something.
+    [[nodiscard]] GRAZE_NOINLINE std::optional<Found> first_sinking(T time, T limit) const {
+        std::optional<Found> first;
+        if (!body_.size.is_slender()) return first;
+        const auto visit = [&](std::uint32_t collider, const Barrier<N, T>& barrier, const Sighting<N, T>* sighting) {
+            const auto at = [&](T t) {
+                const Pose<N, T> own = pose_after(time * t).first * pose_.inverse();
+                if (barrier.velocity == Twist<N, T>{}) return own;
+                return displaced(Pose<N, T>{}, barrier.center, barrier.velocity * (time * t)).inverse() * own;
+            };
+            const Arc<N, T> arc{at, (path_.linear - barrier.velocity.at(center() - barrier.center)) * time,
+                                (swing_speed() + angular::length(barrier.velocity.angular) * body_.size.reach) * time};
+            std::optional<SightedShape<N, T>> sighted;
+            if (const auto hit = guard().first_hit(proxy(collider), arc, proxy(barrier, sighting, sighted), limit)) {
+                first = Found{*hit, collider, barrier.collider, barrier.frame};
+                limit = hit->t;
             }
-            if (time * half<T> <= shortest) return math::min(time, shortest);
-            time *= half<T>;
-        }
-        return time;
-    }
-
-    [[nodiscard]] std::optional<Limb> sinking_limb(T time) const {
-        const T allowance = step_.limb_allowance(row_);
-        if (!step_.may_sink_limb(row_, swing_speed() * time)) return {};
-        const auto [limb, depth] = deepest_after(time);
-        if (depth <= allowance || depth <= deepest_after(T(0)).second + allowance * half<T>) return {};
-        return limb;
-    }
-
-    /// The part that will be deepest in anything, and its depth.
-    [[nodiscard]] GRAZE_NOINLINE std::pair<Limb, T> deepest_after(T time) const {
-        BodySweep ahead = *this;
-        ahead.move_on(time);
-        ahead.time_ += time;
-        std::pair<Limb, T> deepest{};
-        ahead.for_each_pair(
-            {}, T(0), [&](std::uint32_t collider, const Barrier<N, T>& barrier, const Sighting<N, T>* sighting) {
-                std::optional<SightedShape<N, T>> sighted;
-                const auto found = deepest_own_contact(proxy(barrier, sighting, sighted), ahead.proxy(collider), T(0));
-                if (found && found->depth() > deepest.second) deepest = {{collider, found->on_body}, found->depth()};
-            });
-        return deepest;
+        };
+        for_each_pair(path_.linear * (time * limit), T(0), visit);
+        return first;
     }
 
     /// The predicate of the world's update has not been asked about a pair that is new. The body then waits for that.
@@ -298,29 +284,29 @@ private:
         bool is_hit_kept = false;
         bool is_hit_dropped = false;
         InlineVector<std::pair<std::uint32_t, std::uint32_t>, 32> seen;
-        for_each_pair(
-            {}, margin, [&](std::uint32_t collider, const Barrier<N, T>& barrier, const Sighting<N, T>* sighting) {
-                if (std::find(seen.begin(), seen.end(), std::pair(collider, barrier.collider)) != seen.end()) return;
-                if (step_.is_dynamic(barrier.collider) && !seen.full()) seen.push_back({collider, barrier.collider});
-                std::optional<SightedShape<N, T>> sighted;
-                const std::array proxies{proxy(collider), proxy(barrier, sighting, sighted)};
-                const std::size_t low = collider < barrier.collider ? 0 : 1;
-                for_each_proxy_manifold<N, T>(
-                    proxies[low], proxies[1 - low], {margin}, [&](const Manifold<N, T>& manifold) {
-                        const bool is_kept = checkpoint.add(collider, barrier, manifold);
-                        const bool is_hit = hit && barrier.collider == hit->barrier &&
-                                            math::abs(math::dot(manifold.normal, hit->normal)) > cos_similar<T>;
-                        (is_kept ? is_hit_kept : is_hit_dropped) |= is_hit;
-                        return true;
-                    });
-                for (const Limb& limb : limbs_) {
-                    if (limb.collider != collider || colliders_[barrier.collider].may_be_one_way) continue;
-                    for_each_limb_manifold(proxies[0], limb.label, proxies[1], margin, [&](Manifold<N, T>& manifold) {
-                        if (low != 0) swap_sides(manifold);
-                        checkpoint.add(collider, barrier, manifold);
-                    });
-                }
-            });
+        for_each_pair({}, margin,
+                      [&](std::uint32_t collider, const Barrier<N, T>& barrier, const Sighting<N, T>* sighting) {
+                          if (std::find(seen.begin(), seen.end(), std::pair(collider, barrier.collider)) != seen.end())
+                              return;
+                          if (step_.is_dynamic(barrier.collider) && !seen.full())
+                              seen.push_back({collider, barrier.collider});
+                          std::optional<SightedShape<N, T>> sighted;
+                          const std::array proxies{proxy(collider), proxy(barrier, sighting, sighted)};
+                          const std::size_t low = collider < barrier.collider ? 0 : 1;
+                          const auto add = [&](const Manifold<N, T>& manifold) {
+                              const bool is_kept = checkpoint.add(collider, barrier, manifold);
+                              const bool is_hit = hit && barrier.collider == hit->barrier &&
+                                                  math::abs(math::dot(manifold.normal, hit->normal)) > cos_similar<T>;
+                              (is_kept ? is_hit_kept : is_hit_dropped) |= is_hit;
+                              return true;
+                          };
+                          for_each_proxy_manifold<N, T>(proxies[low], proxies[1 - low], {margin}, add);
+                          if (!has_sunk_) return;
+                          guard().for_each_sunk(proxies[0], proxies[1], [&](Manifold<N, T>& manifold) {
+                              if (low != 0) swap_sides(manifold);
+                              add(manifold);
+                          });
+                      });
         if (hit && hit->is_core && !is_hit_dropped) is_hit_dropped = !add_core(checkpoint, *hit);
         if (is_hit_dropped && !is_hit_kept && !ignored_.full()) ignored_.push_back(hit->barrier);
 
@@ -333,6 +319,7 @@ private:
                 cast_.rest_on(meeting.manifold, T(-1));
         }
         checkpoint.close();
+        if (has_sunk_) lift(checkpoint);
         checkpoint.bounce(time);
         const Twist<N, T> bounced = checkpoint.velocity();
         checkpoint.velocity().linear += acceleration * left;
@@ -357,6 +344,17 @@ private:
         return swing_speed() * time > flight().slop && speed * time > margin
                    ? math::min(math::max(margin / speed, shortest), time)
                    : time;
+    }
+
+    /// Takes the body part of the way out of what it has sunk into, or it would soon have no allowance left.
+    GRAZE_NOINLINE void lift(Checkpoint<N, T>& checkpoint) {
+        const Twist<N, T> path =
+            std::exchange(path_, checkpoint.way_out(guard().allowance()) * (T(1) / step_.time_step));
+        const std::optional<Found> sinking = first_sinking(step_.time_step, T(1));
+        const T fraction = sinking ? sinking->t : T(1);
+        checkpoint.note_move(path_ * (step_.time_step * fraction));
+        go_to(pose_after(step_.time_step * fraction).first);
+        path_ = path;
     }
 
     /// Takes out what the solve has left of the approach, or the same hit would come again at once.
@@ -394,17 +392,23 @@ private:
         time_ = is_last ? step_.time_step : time_ + time;
     }
 
-    void move_on(T time) {
+    /// With the spin that it has then.
+    [[nodiscard]] std::pair<Pose<N, T>, Angular<N, T>> pose_after(T time) const {
         const Turned<N, T> turned =
             body_.tumbler.turn(pose_.rotation, path_.angular * time, velocity_.angular, least_free_angle<T>);
+        return {displaced(pose_, body_.body.local_center, path_.linear * time, turned.rotation), turned.spin};
+    }
+
+    void move_on(T time) {
+        const auto [pose, spin] = pose_after(time);
         if constexpr (N == 3) {
             path_.angular =
                 path_.angular == velocity_.angular
-                    ? turned.spin
+                    ? spin
                     : body_.tumbler.turn(pose_.rotation, path_.angular * time, path_.angular, least_free_angle<T>).spin;
         }
-        go_to(displaced(pose_, body_.body.local_center, path_.linear * time, turned.rotation));
-        velocity_.angular = turned.spin;
+        go_to(pose);
+        velocity_.angular = spin;
     }
 
     void note_sensors(T time) const {
@@ -433,9 +437,9 @@ private:
     Twist<N, T> velocity_;                  ///< At the end of the step.
     T time_;
     bool is_loaded_;
+    bool has_sunk_ = false;  ///< Its guard has stopped it in this step.
     PathCast<N, T> cast_;
     Footholds<N, T> footholds_;
-    InlineVector<Limb, 4> limbs_;              ///< Those that were about to sink in, and are collided by themselves.
     InlineVector<std::uint32_t, 16> ignored_;  ///< Colliders whose hits the user has dropped.
 };
 

@@ -152,6 +152,25 @@ public:
     /// Call it once all manifolds are in.
     void close() { problem_ = {scratch_.twists, scratch_.points, scratch_.manifolds, max_sweeps, precision}; }
 
+    /// The least move that takes the points to a depth of half the `allowance`, but none by more than the whole of it.
+    /// Call it before any impulse.
+    [[nodiscard]] Twist<N, T> way_out(T allowance) const {
+        // The twists stand for moves meanwhile.
+        const Twist<N, T> own = std::exchange(velocity(), {});
+        for (std::size_t i = 1; i < scratch_.twists.size(); ++i) scratch_.twists[i] = {};
+        for (PointConstraint<N, T>& p : scratch_.points) p.target = math::min(p.depth - allowance * half<T>, allowance);
+        problem_.start();
+        problem_.solve();
+        for (PointConstraint<N, T>& p : scratch_.points) p.impulse = p.momentum = {};
+        for (std::size_t i = 1; i < scratch_.twists.size(); ++i) scratch_.twists[i] = scratch_.meetings[i - 1].velocity;
+        return std::exchange(velocity(), own);
+    }
+
+    /// The body has made a small move since it was collided.
+    void note_move(const Twist<N, T>& move) const {
+        for (PointConstraint<N, T>& p : scratch_.points) p.depth -= p.speed(0, {}, move);
+    }
+
     /// Reports the impacts, and sends the bodies that were struck on their new ways. Returns whether there were any.
     [[nodiscard]] bool report() const {
         bool has_struck = false;

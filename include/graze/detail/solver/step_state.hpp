@@ -116,21 +116,6 @@ struct StepState {
         return slot == no_index ? 0 : scratch.rows[slot];
     }
 
-    /// How far a body may swing one of its parts into something unnoticed.
-    [[nodiscard]] GRAZE_INLINE T limb_allowance(std::uint32_t row) const {
-        return math::max(body(row).size.thickness / T(4), flight(row).slop * T(2));
-    }
-
-    /// Whether a body has several parts, and swings them by more than that.
-    [[nodiscard]] GRAZE_INLINE bool may_sink_limb(std::uint32_t row, T swing) const {
-        if (!(swing > limb_allowance(row))) return false;
-        int parts = 0;
-        bodies.for_each_collider(body(row), [&](std::uint32_t collider) {
-            parts += proxy_of(world.colliders[collider].shape).is_convex() ? 1 : 2;
-        });
-        return parts > 1;
-    }
-
     [[nodiscard]] GRAZE_INLINE bool is_dynamic(std::uint32_t collider) const {
         const std::uint32_t slot = bodies.slot_at(collider);
         return slot != no_index && bodies[slot].is_dynamic();
@@ -236,7 +221,8 @@ private:
         // Field by field: copying a record that was just put together stalls the processor.
         fresh.initial = own.velocity();
         fresh.acceleration = acceleration;
-        fresh.slop = options.slop.value_or(own.size.width * constant<T>(1.0 / 200));
+        fresh.slop = options.slop.value_or(math::min(own.size.width * constant<T>(1.0 / 200),
+                                                     (own.size.thickness + skin * T(2)) * constant<T>(1.0 / 16)));
         fresh.skin = skin;
         fresh.last_step = own.records.step;
         fresh.center = center;
