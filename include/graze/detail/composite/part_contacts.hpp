@@ -63,13 +63,13 @@ private:
             drop_occluded();
             if (!is_occluded(found)) set_.add(found);
         });
+        drop_occluded();
         if (walk_.has_overruled() && !is_pierced(surface_, body_)) return false;
         judge_and_visit();
         return true;
     }
 
     GRAZE_INLINE void judge_and_visit() {
-        drop_occluded();
         set_.drop_if([&](const auto& real, const auto& ghost) { return is_shortcut(real, ghost, body_); });
         set_.drop_ghosts();
         if (const auto& interior = walk_.interior(); interior && needs(*interior)) return visit_interior(*interior);
@@ -95,13 +95,19 @@ private:
         else if (const auto deepest = deepest_own_contact(surface_, body_, margin_)) set_.add(*deepest);
     }
 
+    /// A face whose edge the body only clips hides no true contact, unless the body has gone through.
+    [[nodiscard]] bool hides(const PartManifold<N, T>& real, const PartManifold<N, T>& ghost) {
+        return occludes(real, ghost, surface_, body_) &&
+               (!real.is_magnified || ghost.is_magnified || walk_.may_overrule());
+    }
+
     void drop_occluded() {
-        set_.drop_if([&](const auto& real, const auto& ghost) { return occludes(real, ghost, surface_, body_); });
+        set_.drop_if([&](const auto& real, const auto& ghost) { return hides(real, ghost); });
     }
 
     [[nodiscard]] bool is_occluded(const PartManifold<N, T>& found) {
         return std::any_of(set_.manifolds().begin(), set_.manifolds().end(),
-                           [&](const PartManifold<N, T>& real) { return occludes(real, found, surface_, body_); });
+                           [&](const PartManifold<N, T>& real) { return hides(real, found); });
     }
 
     [[nodiscard]] bool has_shortcut(const PartManifold<N, T>& found) {

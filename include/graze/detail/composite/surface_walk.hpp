@@ -59,7 +59,9 @@ public:
 
     [[nodiscard]] bool has_touched() const { return has_touched_; }
 
-    /// Whether it has sent a part to the far side of a facet, which is right only if the body has gone through.
+    /// Asks leave to go against the shortest way out of a pair of parts, which is right only if the body has gone
+    /// through.
+    [[nodiscard]] bool may_overrule() { return has_overruled_ = !is_outside_; }
     [[nodiscard]] bool has_overruled() const { return has_overruled_; }
 
     [[nodiscard]] IncidentFace<N, T>& incident() { return intruder_.incident; }
@@ -259,8 +261,7 @@ private:
             (lean <= cos_blunt<T> &&
              exposure_of(surface_, facet, raw.point_a, raw.normal, raw.tolerance) != Exposure::Exposed))
             return false;
-        has_overruled_ = !is_outside_;
-        return is_outside_;
+        return !may_overrule();
     }
 
     /// Corrects a normal that leads into the body's next part. False if the manifold is of no use.

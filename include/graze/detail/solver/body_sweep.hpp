@@ -324,7 +324,8 @@ private:
         const Twist<N, T> bounced = checkpoint.velocity();
         checkpoint.velocity().linear += acceleration * left;
         const bool is_held = checkpoint.hold(time, shortest);
-        if (checkpoint.report()) {
+        // The mean velocity of a step that has had a blow may lead on into the ground, though the last does not.
+        if (checkpoint.report() || has_sunk_) {
             is_loaded_ = is_loaded_ || is_held;
             velocity_ = checkpoint.velocity();
             path_ =
@@ -354,7 +355,8 @@ private:
         const T fraction = sinking ? sinking->t : T(1);
         checkpoint.note_move(path_ * (step_.time_step * fraction));
         go_to(pose_after(step_.time_step * fraction).first);
-        path_ = path;
+        const Angular<N, T> turn = std::exchange(path_, path).angular * (step_.time_step * fraction);
+        carry_spin(turn, path_, checkpoint.velocity());
     }
 
     /// Takes out what the solve has left of the approach, or the same hit would come again at once.

@@ -156,6 +156,7 @@ private:
         SolverBody<N, T>& body = step_.body(row);
         if (flight.push != Twist<N, T>{}) {
             body.body.pose = displaced(body.body.pose, body.body.local_center, flight.push);
+            if (body.size.is_slender()) carry_spin(flight.push.angular, flight.path, flight.velocity);
             pay_for_lift(flight, body.size.width);
         }
         const T swing = body.size.swing_speed(flight.path.angular, body.body.pose.rotation);

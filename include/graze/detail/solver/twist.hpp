@@ -45,4 +45,15 @@ template <int N, Scalar T>
                      turns ? Rotation<N, T>::from_angular(move.angular) * pose.rotation : pose.rotation);
 }
 
+/// A slender body that is turned out of an overlap takes its spin along. Else some of a rod's spin about itself, which
+/// holds little energy, would become tumbling, which holds much.
+template <int N, Scalar T>
+void carry_spin(const Angular<N, T>& turn, Twist<N, T>& path, Twist<N, T>& velocity) {
+    if constexpr (N == 3) {
+        const auto rotation = Rotation<N, T>::from_angular(turn);
+        path.angular = rotation * path.angular;
+        velocity.angular = rotation * velocity.angular;
+    }
+}
+
 }  // namespace GRAZE_NAMESPACE::detail
