@@ -36,6 +36,11 @@ struct BodySize {
     /// Whether a part of it can get through a wall while its center is far from that.
     [[nodiscard]] GRAZE_INLINE bool is_slender() const { return reach > thickness * T(2); }
 
+    /// Whether a `travel` of its surface is enough for that.
+    [[nodiscard]] GRAZE_INLINE bool may_pierce(T travel, T skin) const {
+        return is_slender() && travel * T(4) > thickness + skin * T(2);
+    }
+
     /// How fast a spin sweeps its surface through space.
     [[nodiscard]] GRAZE_INLINE T swing_speed(const Angular<N, T>& spin, const Rotation<N, T>& rotation) const {
         if constexpr (N == 3) {

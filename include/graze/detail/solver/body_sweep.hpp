@@ -9,29 +9,26 @@
 #include <graze/detail/solver/constraint.hpp>
 #include <graze/detail/solver/path_cast.hpp>
 #include <graze/detail/solver/sinking.hpp>
+#include <graze/detail/solver/swept_body.hpp>
 #include <graze/detail/world/footholds.hpp>
 
 namespace GRAZE_NAMESPACE::detail {
 
 template <int N, Scalar T>
-class BodySweep {
+class BodySweep : SweptBody<N, T> {
+    using Base = SweptBody<N, T>;
+    using Base::barriers_, Base::body_, Base::colliders_, Base::footholds_, Base::ignored_, Base::meets_bodies_,
+        Base::passage_, Base::pose_, Base::row_, Base::step_, Base::time_;
+    using Base::center, Base::flight, Base::for_each_near, Base::for_each_pair, Base::frames, Base::go_to, Base::proxy;
+
 public:
-    /// With `meets_bodies` it also runs into other dynamic bodies, where one of the two is continuous.
     BodySweep(const StepState<N, T>& step, const Barriers<N, T>& barriers, std::uint32_t row, bool meets_bodies)
-        : step_(step),
-          barriers_(barriers),
-          colliders_(step.world.colliders),
-          row_(row),
-          body_(step.body(row)),
-          meets_bodies_(meets_bodies),
-          pose_(body_.body.pose),
+        : Base(step, barriers, row, meets_bodies),
           path_(flight().path),
           velocity_(flight().velocity),
-          time_(flight().time),
           is_loaded_(flight().is_loaded),
-          cast_(flight().skin, flight().slop * T(2)) {
-        if (step.world.gluing) passage_ = frames().advanced(frames().passage_of(row), body_, pose_);
-    }
+          is_guarded_(body_.size.is_slender()),
+          cast_(flight().skin, flight().slop * T(2)) {}
 
     /// Whether the body can take its whole step as it is. This changes nothing, and may run on any thread.
     [[nodiscard]] bool is_clear() {
@@ -98,83 +95,7 @@ private:
         std::optional<Pose<N, T>> frame;  ///< Of the barrier.
     };
 
-    /// Takes a collider of the body, and a barrier. In a plain world there is no sighting.
-    using PairVisitor = FunctionRef<void(std::uint32_t, const Barrier<N, T>&, const Sighting<N, T>*)>;
-
-    [[nodiscard]] BodyFrames<N, T> frames() const { return BodyFrames<N, T>(step_); }
-
-    void go_to(const Pose<N, T>& pose) {
-        pose_ = pose;
-        if (passage_) passage_ = frames().advanced(*passage_, body_, pose);
-    }
-
-    [[nodiscard]] const Flight<N, T>& flight() const { return step_.flight(row_); }
-    [[nodiscard]] Vec<N, T> center() const { return pose_.to_world(body_.body.local_center); }
     [[nodiscard]] T swing_speed() const { return body_.size.swing_speed(path_.angular, pose_.rotation); }
-
-    [[nodiscard]] ShapeProxy<N, T> proxy(std::uint32_t collider) const {
-        ShapeProxy<N, T> shape =
-            proxy_at(colliders_[collider].shape, step_.bodies.collider_pose(body_, collider, pose_));
-        shape.footholds = &footholds_;
-        return shape;
-    }
-
-    [[nodiscard]] bool meets(std::uint32_t collider, std::uint32_t other) const {
-        if (step_.is_dynamic(other)) {
-            const bool is_continuous = colliders_[collider].continuous || colliders_[other].continuous;
-            if (!meets_bodies_ || !is_continuous || step_.bodies.slot_at(other) == flight().slot) return false;
-        }
-        return step_.may_collide(collider, other) &&
-               std::find(ignored_.begin(), ignored_.end(), other) == ignored_.end();
-    }
-
-    /// Calls `visit(collider, other, sighting)` for what comes within `margin` of its bounding sphere along `travel`.
-    GRAZE_INLINE void for_each_near(const Vec<N, T>& travel, T margin, const auto& visit) const {
-        const Aabb<N, T> box = with_tolerance(Aabb<N, T>::around(center(), Vec<N, T>(body_.size.reach)), margin);
-        if (passage_) return for_each_seen(box, travel, margin, visit);
-        barriers_.for_each_near(box, travel, [&](std::uint32_t other) {
-            step_.bodies.for_each_collider(body_, [&](std::uint32_t collider) { visit(collider, other, nullptr); });
-        });
-    }
-
-    /// Each collider looks round from its own place in real space.
-    GRAZE_NOINLINE void for_each_seen(
-        const Aabb<N, T>& box, const Vec<N, T>& travel, T margin,
-        FunctionRef<void(std::uint32_t, std::uint32_t, const Sighting<N, T>*)> visit) const {
-        const Pose<N, T> real = carried(passage_->frame, pose_);
-        step_.bodies.for_each_collider(body_, [&](std::uint32_t collider) {
-            const Pose<N, T> frame = carried(frames().part_frame(body_, collider, real), passage_->frame);
-            const Observer<N, T> observer{.shape = proxy_of(colliders_[collider].shape),
-                                          .pose = carried(frame, step_.bodies.collider_pose(body_, collider, pose_)),
-                                          .travel = frame.rotation * travel,
-                                          .margin = margin + look_ahead_for(body_.size, flight(), T(0)),
-                                          .may_enter = true};
-            const Aabb<N, T> around = Aabb<N, T>::around(frame.to_world(box.center()), box.half_extents());
-            barriers_.for_each_seen(observer, with_tolerance(around), [&](const Sighting<N, T>& seen) {
-                const Sighting<N, T> sighting = carried(frame.inverse(), seen);
-                visit(collider, sighting.index, &sighting);
-            });
-        });
-    }
-
-    void for_each_pair(const Vec<N, T>& travel, T margin, PairVisitor visit) const {
-        for_each_near(travel, margin + flight().skin,
-                      [&](std::uint32_t collider, std::uint32_t other, const Sighting<N, T>* sighting) {
-                          if (meets(collider, other))
-                              visit(collider, barriers_.at(other, time_, frame_of(sighting)), sighting);
-                      });
-    }
-
-    [[nodiscard]] GRAZE_INLINE static std::optional<Pose<N, T>> frame_of(const Sighting<N, T>* sighting) {
-        return sighting != nullptr ? std::optional(sighting->frame) : std::nullopt;
-    }
-
-    /// It may borrow from `sighted`.
-    [[nodiscard]] ShapeProxy<N, T> proxy(const Barrier<N, T>& barrier, const Sighting<N, T>* sighting,
-                                         std::optional<SightedShape<N, T>>& sighted) const {
-        const ShapeProxy<N, T> whole = proxy_at(colliders_[barrier.collider].shape, barrier.pose);
-        return sighting != nullptr ? sighted.emplace(*sighting, whole).proxy() : whole;
-    }
 
     /// Where a body has pierced something thin, the shortest way out may be on through it.
     [[nodiscard]] bool is_pushed_through() const {
@@ -207,12 +128,13 @@ private:
         });
     }
 
-    [[nodiscard]] Leg survey(T time) const {
+    [[nodiscard]] Leg survey(T time) {
         Leg leg{time};
         T rate(0);
         for_each_pair(path_.linear * time, T(0),
                       [&](std::uint32_t, const Barrier<N, T>& barrier, const Sighting<N, T>*) {
                           leg.is_empty = false;
+                          is_guarded_ = is_guarded_ || colliders_[barrier.collider].may_be_one_way;
                           rate = math::max(rate, angular::length(barrier.velocity.angular));
                       });
         if (leg.is_empty) return leg;
@@ -241,13 +163,13 @@ private:
         return first;
     }
 
-    [[nodiscard]] SinkGuard<N, T> guard() const { return {body_.size.thickness, flight().skin, flight().slop}; }
+    [[nodiscard]] SinkGuard<N, T> guard() const { return {body_.size, flight().skin, flight().slop}; }
 
-    /// Where a slender body has to stop within the fraction `limit` of `time`, or it would get a part through
+    /// Where the body has to stop within the fraction `limit` of `time`, or it would get a part through
     /// something.
     [[nodiscard]] GRAZE_NOINLINE std::optional<Found> first_sinking(T time, T limit) const {
         std::optional<Found> first;
-        if (!body_.size.is_slender()) return first;
+        if (!is_guarded_) return first;
         const auto visit = [&](std::uint32_t collider, const Barrier<N, T>& barrier, const Sighting<N, T>* sighting) {
             const auto at = [&](T t) {
                 const Pose<N, T> own = pose_after(time * t).first * pose_.inverse();
@@ -426,23 +348,12 @@ private:
         });
     }
 
-    const StepState<N, T>& step_;
-    const Barriers<N, T>& barriers_;
-    const ColliderTable<N, T>& colliders_;
-    std::uint32_t row_;
-    SolverBody<N, T>& body_;
-    bool meets_bodies_;
-
-    Pose<N, T> pose_;
-    std::optional<Passage<N, T>> passage_;  ///< Up to that pose, in a world with seams or portals.
-    Twist<N, T> path_;                      ///< Its mean velocity over the rest of the step.
-    Twist<N, T> velocity_;                  ///< At the end of the step.
-    T time_;
+    Twist<N, T> path_;      ///< Its mean velocity over the rest of the step.
+    Twist<N, T> velocity_;  ///< At the end of the step.
     bool is_loaded_;
+    bool is_guarded_;        ///< It is slender, or has come near one-way tiles.
     bool has_sunk_ = false;  ///< Its guard has stopped it in this step.
     PathCast<N, T> cast_;
-    Footholds<N, T> footholds_;
-    InlineVector<std::uint32_t, 16> ignored_;  ///< Colliders whose hits the user has dropped.
 };
 
 }  // namespace GRAZE_NAMESPACE::detail

@@ -76,7 +76,9 @@ private:
             const Pose<N, T> pose = sighting != nullptr ? carried(sighting->frame, rider.pose) : rider.pose;
             if (!is_near && !box.intersects(bounds_of(proxy_at(rider.shape, pose)))) return;
             step_.bodies[step_.bodies.slot_at(index)].time_at_rest = T(0);
-            step_.flight(step_.rouse(index)).needs_sweep |= travel > rider.look_ahead;
+            const std::uint32_t row = step_.rouse(index);
+            step_.flight(row).needs_sweep |=
+                travel > rider.look_ahead || step_.body(row).size.may_pierce(travel, step_.flight(row).skin);
         };
         const auto find = [&](const Search<N, T>& search, FunctionRef<void(std::uint32_t)> visit) {
             step_.world.scene.for_each_reached(search, visit);

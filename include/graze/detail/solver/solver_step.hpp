@@ -162,7 +162,7 @@ private:
         const T swing = body.size.swing_speed(flight.path.angular, body.body.pose.rotation);
         const T travel = (math::length(flight.path.linear) + swing) * step_.time_step;
         flight.needs_sweep |= flight.is_blind || travel + flight.skin > colliders_[body.first_collider].look_ahead ||
-                              (body.size.is_slender() && travel * T(4) > body.size.thickness + flight.skin * T(2));
+                              body.size.may_pierce(travel, flight.skin);
         if (!math::is_within(flight.center + flight.path.linear * step_.time_step, max_coordinate<T>) ||
             !math::is_within(flight.velocity.angular, max_coordinate<T>))
             halt(row);
