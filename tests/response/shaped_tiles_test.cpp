@@ -354,3 +354,41 @@ TEMPLATE_TEST_CASE("bodies on one-way tiles replay from a snapshot bit for bit",
         REQUIRE(std::pair(throws.world.checksum(), throws.solver.checksum()) == first);
     }
 }
+
+TEMPLATE_TEST_CASE("no body of a pile is forced through one-way tiles that rise and fall", "[tile_shapes][solver]",
+                   ALL_SPACES) {
+    constexpr int n = TestType::dimension;
+    using T = typename TestType::Scalar;
+    test::Random random(5);
+    for (int round = 0; round < (n == 2 ? 8 : 1); ++round) {
+        Throws<TestType> yard;
+        const ColliderId lift = *yard.world.add(test::Tiles<TestType>::draw({round % 2 == 0 ? "======" : "------"}));
+        for (int wall = 0; wall < 2 * (n - 1); ++wall) {
+            glm::dvec3 low(0, -9, -3);
+            glm::dvec3 high(6, 99, 3);
+            (wall % 2 == 0 ? high : low)[wall / 2 * 2] = (wall < 2 ? 3 : 0) + (wall % 2 == 0 ? -1 : 1);
+            *yard.world.add(Aabb<n, T>{Vec<n, T>(low), Vec<n, T>(high)}, {.motion = Motion::Static});
+        }
+        double height = 1.2;
+        for (int i = 0; i < 30; ++i) {
+            const double r = 0.01 * std::pow(30, random.uniform(0, 1));
+            const std::array<AnyShape<n, T>, 4> shapes{yard.box(r, r), yard.box(r, r / 16), yard.hook(r),
+                                                       Capsule<n, T>{yard.vec(-r, 0), yard.vec(r, 0), T(r / 20)}};
+            const Pose<n, T> pose{yard.vec(random.uniform(2.6, 3.4), height + 2 * r), random.rotation<n, T>()};
+            height += 4 * r;
+            yard.bodies.push_back({yard.add(shapes.at(random.below(4)), {.pose = pose},
+                                            {.velocity = yard.vec(random.uniform(-2, 2), random.uniform(-30, 0))}),
+                                   r});
+        }
+        double top = 1;
+        for (int frame = 0; frame < 100; ++frame) {
+            top = std::cos(frame / 15.0);
+            yard.world.set_pose(lift, {.position = yard.vec(0, top - 1)});
+            yard.run(1);
+        }
+        for (const auto& [id, radius] : yard.bodies) {
+            CAPTURE(round, id.index, radius);
+            CHECK(yard.height(id) > top - radius);
+        }
+    }
+}

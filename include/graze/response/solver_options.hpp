@@ -16,7 +16,7 @@ struct SolverOptions {
     CombineRules rules{};
     std::uint32_t max_iterations = 64;  ///< The most passes over an island in a step. Most take 8.
 
-    std::optional<T> slop{};                 ///< The overlap that is left alone; 1/200 of a body's width.
+    std::optional<T> slop{};                 ///< The overlap that is left alone; at most 1/200 of a body's width.
     std::optional<T> depenetration_speed{};  ///< How fast a body leaves an overlap; twice its width per unit of time.
     std::optional<T> bounce_speed{};         ///< Anything slower does not bounce; what two steps of falling give.
     std::optional<T> sleep_speed{};          ///< Anything slower is at rest; 1/100 of its length per unit of time.
