@@ -189,6 +189,33 @@ TEMPLATE_TEST_CASE("EPA finds the shallowest of hundreds of sides that are nearl
     }
 }
 
+TEMPLATE_TEST_CASE("EPA finds the shallowest of thousands of faces that are nearly as deep", "[contact]",
+                   SOLID_SPACES) {
+    using T = typename TestType::Scalar;
+    const test::Scene<TestType> s;
+    constexpr int count = 1500;
+    std::vector<Vec<3, T>> corners;
+    std::vector<Vec<3, T>> opposite;
+    for (int i = 0; i < count; ++i) {
+        const double height = 1 - (2 * i + 1.0) / count;
+        const double angle = i * std::numbers::pi * (3 - std::sqrt(5));
+        const double radius = std::sqrt(1 - height * height);
+        corners.push_back(s.vec(radius * std::cos(angle), height, radius * std::sin(angle)));
+        opposite.push_back(-corners.back());
+    }
+    // The Minkowski difference of a hull and its opposite is that hull, twice as large.
+    const auto ball = *ConvexHull<3, T>::from_points(corners);
+    const auto other = *ConvexHull<3, T>::from_points(opposite);
+    for (const auto& shift : {s.vec(0.002, 0, 0), s.vec(0, 0.0005, 0.002), s.vec(-0.001, -0.001, 0.001)}) {
+        double depth = 2;
+        for (std::size_t face = 0; face < ball.face_count(); ++face) {
+            const glm::dvec3 corner(ball.vertices()[ball.face_corners(face)[0]]);
+            depth = std::min(depth, glm::dot(corner * 2.0 - glm::dvec3(shift), glm::dvec3(ball.face_normal(face))));
+        }
+        CHECK_NEAR(contact(ball, placed(other, {.position = shift}))->depth, depth, s.allowed());
+    }
+}
+
 TEMPLATE_TEST_CASE("lengths far past the range of their squares stay right", "[contact]", ALL_SPACES) {
     const test::Scene<TestType> s;
     CHECK_NEAR(distance(s.sphere(0, 0, 0, 1), s.sphere(30000, 40000, 0, 1)).value, 49998, s.allowed() * 2000);

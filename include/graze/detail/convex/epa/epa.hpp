@@ -116,10 +116,10 @@ GRAZE_NOINLINE void refine_penetration(MinkowskiDifference<N, T>& minkowski, Cor
 }
 
 /// In 3D the polytope lies on the stack, where this many vertices take 24 KB in `float`. Curved or finely tessellated
-/// cores may fill it, and `refine_penetration` then goes on.
+/// cores may fill it, and it is then searched cone by cone.
 inline constexpr std::size_t max_epa_vertices = 256;
 
-/// A part has no room for that. Its polytope is small, and one that fills up is searched cone by cone.
+/// Neither a part nor a cone has room for that.
 inline constexpr std::size_t max_epa_vertices_of_parts = 40;
 
 /// One step of EPA, from a facet. False if it is part of the surface, or the polytope takes no more.
@@ -169,17 +169,18 @@ GRAZE_NOINLINE int search_cone(const MinkowskiDifference<3, T>& minkowski, const
     return steps;
 }
 
-template <Scalar T>
+template <std::size_t MaxVertices, Scalar T>
 [[nodiscard]] GRAZE_NOINLINE CoreSeparation<3, T> expand_by_cones(const MinkowskiDifference<3, T>& minkowski,
                                                                   const Simplex<3, T>& simplex,
                                                                   const MeasuredAxis<3, T>& start) {
     // A curved surface is never reached. Near enough, `refine_penetration` gets there faster.
     constexpr T curved_slack = constant<T>(0x1p-12);
-    constexpr int max_steps = 1024;  // Only round shapes with one center take more, and any way out of those will do.
+    // Only round shapes with one center take more, and any way out of those will do. Polytopes come to an end.
+    const int max_steps = minkowski.is_curved() ? 1024 : std::numeric_limits<int>::max();
     const T precision = minkowski.precision();
     const T slack = minkowski.is_curved() ? math::max(minkowski.lesser_size() * curved_slack, precision) : precision;
-    OpenCones<T, max_epa_vertices_of_parts> cones;
-    CoreSeparation<3, T> result = expand_polytope<max_epa_vertices_of_parts>(
+    OpenCones<T, MaxVertices> cones;
+    CoreSeparation<3, T> result = expand_polytope<MaxVertices>(
         minkowski, simplex, start, [&](const auto& polytope, const MeasuredAxis<3, T>& best) {
             if (polytope.vertices().full()) cones.take_from(polytope, -best.gap - slack, precision);
         });
@@ -228,8 +229,8 @@ template <int N, Scalar T>
                                                                const Simplex<N, T>& simplex,
                                                                const MeasuredAxis<N, T>& start) {
     if constexpr (N == 2) return expand_polygon(minkowski, simplex, start);
-    else if (minkowski.has_part) return expand_by_cones(minkowski, simplex, start);
-    else return expand_polytope<max_epa_vertices>(minkowski, simplex, start, [](const auto&... /*end*/) {});
+    else if (minkowski.has_part) return expand_by_cones<max_epa_vertices_of_parts>(minkowski, simplex, start);
+    else return expand_by_cones<max_epa_vertices>(minkowski, simplex, start);
 }
 
 /// Finishes what GJK could not. The axis is always one that was measured, so the depth is never too small.

@@ -1,6 +1,6 @@
 #pragma once
 
-// Lets EPA go on when a small polytope is full. Seen from the origin, each facet spans a cone, in which the surface of
+// Lets EPA go on when its polytope is full. Seen from the origin, each facet spans a cone, in which the surface of
 // the Minkowski difference is no nearer than the facet. So the shortest way out lies in the cone of a facet that is
 // nearer than the best way so far, and each such cone can be searched alone, with a polytope of its own.
 //
@@ -17,21 +17,23 @@ namespace GRAZE_NAMESPACE::detail {
 /// The facets of a full polytope that are nearer than a depth, the nearest first.
 template <Scalar T, std::size_t MaxVertices>
 class OpenCones {
+    using Index = std::conditional_t<(MaxVertices <= 128), std::uint8_t, std::uint16_t>;
+
 public:
     /// There are none unless the polytope holds the origin.
     void take_from(const EpaPolytope<T, MaxVertices>& polytope, T depth, T precision) {
         if (!(polytope.distance(polytope.nearest_facet()) > precision)) return;
-        InlineVector<std::uint8_t, 2 * MaxVertices> order;
+        InlineVector<Index, 2 * MaxVertices> order;
         for (std::size_t facet = 0; facet < polytope.facet_count(); ++facet) {
             if (!(polytope.distance(facet) < depth)) continue;
             order.push_back(0);
-            std::uint8_t* place = &order.back();
+            Index* place = &order.back();
             for (; place != order.begin() && polytope.distance(facet) < polytope.distance(place[-1]); --place)
                 place[0] = place[-1];
-            *place = static_cast<std::uint8_t>(facet);
+            *place = static_cast<Index>(facet);
         }
-        for (const std::uint8_t facet : order) {
-            const auto corner = [&](std::size_t i) { return static_cast<std::uint8_t>(polytope.corners(facet)[i]); };
+        for (const Index facet : order) {
+            const auto corner = [&](std::size_t i) { return static_cast<Index>(polytope.corners(facet)[i]); };
             facets_.push_back({corner(0), corner(1), corner(2)});
         }
         for (const MinkowskiPoint<3, T>& vertex : polytope.vertices()) vertices_.push_back(vertex);
@@ -46,10 +48,8 @@ public:
     }
 
 private:
-    static_assert(2 * MaxVertices <= 256);
-
     InlineVector<MinkowskiPoint<3, T>, MaxVertices> vertices_;
-    InlineVector<std::array<std::uint8_t, 3>, 2 * MaxVertices> facets_;
+    InlineVector<std::array<Index, 3>, 2 * MaxVertices> facets_;
 };
 
 /// Tells which facets matter, of a polytope that started as `OpenCones::tetrahedron`.
