@@ -57,21 +57,27 @@ private:
           set_(rule_) {}
 
     /// False, with nothing visited, if the walk was wrong to take the body for one that has gone through the surface.
-    bool run() {
+    GRAZE_INLINE bool run() {
         walk_into(set_, [&](const PartManifold<N, T>& found) {
             if (set_.try_add(found)) return;
             drop_occluded();
             if (!is_occluded(found)) set_.add(found);
         });
-        drop_occluded();
-        if (walk_.has_overruled() && !is_pierced(surface_, body_)) return false;
-        judge_and_visit();
+        if (!drop_ghosts()) return false;
+        visit_found();
         return true;
     }
 
-    GRAZE_INLINE void judge_and_visit() {
+    /// Each stage has a frame of its own, which the searches of the others need not carry.
+    GRAZE_NOINLINE bool drop_ghosts() {
+        drop_occluded();
+        if (walk_.has_overruled() && !is_pierced(surface_, body_)) return false;
         set_.drop_if([&](const auto& real, const auto& ghost) { return is_shortcut(real, ghost, body_); });
         set_.drop_ghosts();
+        return true;
+    }
+
+    GRAZE_INLINE void visit_found() {
         if (const auto& interior = walk_.interior(); interior && needs(*interior)) return visit_interior(*interior);
         if (set_.manifolds().empty() && walk_.has_touched()) add_last_resort();
         if (set_.has_overflowed()) visit_again();
@@ -122,7 +128,7 @@ private:
         return interior.goes_in ? std::none_of(manifolds.begin(), manifolds.end(), goes_in) : manifolds.empty();
     }
 
-    void visit_interior(const Interior<N, T>& interior) {
+    GRAZE_NOINLINE void visit_interior(const Interior<N, T>& interior) {
         PartManifold<N, T> found = manifold_behind(interior.exit, interior.is_of_body ? surface_ : body_, margin_);
         if (interior.is_of_body) found.flip();
         visit(found);
@@ -132,7 +138,7 @@ private:
 
     /// The deepest comes first.
     template <std::size_t Capacity>
-    bool visit_all(ManifoldSet<N, T, Capacity>& set) {
+    GRAZE_NOINLINE bool visit_all(ManifoldSet<N, T, Capacity>& set) {
         set.merge_parallel();
         auto& manifolds = set.manifolds();
         const bool has_vertices =
