@@ -50,7 +50,7 @@ public:
           one_way_layers_(options.one_way_layers),
           since_(options.state.clock),
           drops_through_(options.drops_through),
-          nearby_(scene, options.one_way_layers, options.state.clock, halo) {}
+          nearby_(scene, shape, options.one_way_layers, options.state.clock, halo) {}
 
     [[nodiscard]] const CharacterScene<N, T>& scene() const { return scene_; }
     [[nodiscard]] const CharacterShape<N, T>& shape() const { return shape_; }
@@ -72,7 +72,7 @@ public:
         const Question question{{shape_, from, motion, rules.gap}, rules, swept, from, math::length(motion)};
         std::optional<Touch> best;
         const auto use = [&](Batch parts) {
-            cast_among(question, parts, best);
+            cast_among(question, parts, nearby_.reached(from, motion, rules.gap), best);
             return best ? math::min(best->hit.t + question.slack(best->tolerance), T(1)) : T(1);
         };
         constexpr T max_lengths_in_bounds = T(4);
@@ -92,7 +92,8 @@ public:
         const PartCast<N, T> at_rest(shape_, position, {}, T(0));
         const Aabb<N, T> box = shape_.box_at(position);
         const auto use = [&](Batch parts) {
-            for (const NearPart<N, T>& part : parts) {
+            for (PartBits reached = nearby_.reached(position, {}, T(0)); reached != 0;) {
+                const NearPart<N, T>& part = parts[pop_lane(reached)];
                 if (part.box.intersects(box) && !part.is_one_way && !is_overlapped(part.collider) &&
                     !is_behind_front(part, position) && at_rest.starts_inside(part))
                     add(part.collider);
@@ -125,7 +126,8 @@ public:
         const Aabb<N, T> box = shape_.box_at(position).padded(shape_.rounding);
         std::optional<V> normal;
         nearby_.within(box, [&](Batch parts) {
-            for (const NearPart<N, T>& part : parts) {
+            for (PartBits reached = nearby_.reached(position, {}, T(0)); reached != 0;) {
+                const NearPart<N, T>& part = parts[pop_lane(reached)];
                 if (!normal && part.box.intersects(box) && !part.is_one_way && !is_overlapped(part.collider) &&
                     !is_behind_front(part, position))
                     normal = at_rest.starts_within(part, T(1));
@@ -195,7 +197,7 @@ private:
     }
 
     /// Faces come first, since their hits are cheap and rule out the internal edges behind them.
-    void cast_among(const Question& question, Batch parts, std::optional<Touch>& best) {
+    void cast_among(const Question& question, Batch parts, PartBits reached, std::optional<Touch>& best) {
         const NearPart<N, T>* struck = nullptr;
         PartTouch<N, T> first;
         if (best) first = {best->hit.t, best->hit.normal, {}, best->gap, best->tolerance, best->is_face};
@@ -205,7 +207,8 @@ private:
             struck = &part;
         };
         InlineVector<std::pair<T, const NearPart<N, T>*>, NearbyParts<N, T>::capacity> undecided;
-        for (const NearPart<N, T>& part : parts) {
+        while (reached != 0) {
+            const NearPart<N, T>& part = parts[pop_lane(reached)];
             if (!meets(question, part)) continue;
             PartTouch<N, T> touch;
             const Verdict verdict = part.is_one_way ? Verdict::Undecided : question.cast.by_faces(part, touch);
