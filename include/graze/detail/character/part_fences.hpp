@@ -1,11 +1,10 @@
 #pragma once
 
 // Most triangles near a character are never touched in its move, though their bounds and their planes are. So each gets
-// a fence: a plane along its side that faces the character. A cast that keeps to its own side of that skips the
-// triangle. Any direction makes a true fence, and one between the nearest points makes the best.
+// a fence, and a cast that keeps to its own side of that skips the triangle.
 
 #include <graze/detail/character/near_part.hpp>
-#include <graze/detail/simd/lane_tools.hpp>
+#include <graze/detail/geometry/fences.hpp>
 
 namespace GRAZE_NAMESPACE::detail {
 
@@ -90,43 +89,15 @@ private:
             columns[3].set(lane, part.front);
             radii[lane] = part.proxy.radius;
         }
-        const VecLanes<3, T> corner(columns[0]);
-        const VecLanes<3, T> u(columns[1]);
-        const VecLanes<3, T> v(columns[2]);
-        const auto top_along = [&](const VecLanes<3, T>& normal) GRAZE_INLINE_LAMBDA {
-            return dot(corner, normal) + max(max(dot(u, normal), dot(v, normal)), T(0));
-        };
-        const auto gap_along = [&](const VecLanes<3, T>& normal) GRAZE_INLINE_LAMBDA {
-            return min(dot(VecLanes<3, T>(line), normal), T(0)) - top_along(normal);
-        };
-        VecLanes<3, T> across = from_edge(corner, u, line);
-        for (const VecLanes<3, T>& other : {from_edge(corner, v, line), from_edge(corner + u, v - u, line)})
-            across = select(dot(other, other) < dot(across, across), other, across);
-        across = across * (T(1) / sqrt(max(dot(across, across), std::numeric_limits<T>::min())));
-        VecLanes<3, T> front(columns[3]);
-        front = front * copysign(Lanes<T>(T(1)), dot(VecLanes<3, T>(line * half<T>) - corner, front));
-        const VecLanes<3, T> normals = select(gap_along(front) > gap_along(across), front, across);
-        normals.store(block.normals);
-
-        const Lanes<T> size = sqrt(dot(corner, corner)) + sqrt(max(dot(u, u), dot(v, v)));
-        const Lanes<T> rounding = (size * tolerance::length(T(1)) + shape.rounding) * T(8);
-        (-top_along(normals) - dot(VecLanes<3, T>(base), normals) - Lanes<T>::load(radii.data()) - rounding)
+        const Fences<T> fences(columns[0], columns[1], columns[2], columns[3], line);
+        fences.normals.store(block.normals);
+        (-fences.heights - dot(VecLanes<3, T>(base), fences.normals) - Lanes<T>::load(radii.data()) -
+         shape.rounding * T(8))
             .store(block.gaps.data());
         while (fenced != 0) {
             const std::size_t lane = pop_lane(fenced);
             block.gaps[lane] -= shape.reach(-block.normals.get(lane));
         }
-    }
-
-    /// The shortest way from each edge to the line.
-    [[nodiscard]] GRAZE_INLINE static VecLanes<3, T> from_edge(const VecLanes<3, T>& start, const VecLanes<3, T>& edge,
-                                                               const V& line) {
-        const VecLanes<3, T> along(line);
-        const T rate = T(1) / math::max(math::dot(line, line), std::numeric_limits<T>::min());
-        const VecLanes<3, T> level = edge - along * (dot(edge, along) * rate);
-        const VecLanes<3, T> guess = start + edge * clamped_ratio(-dot(start, level), dot(level, level));
-        const VecLanes<3, T> offset = along * min(max(dot(guess, along) * rate, T(0)), T(1)) - start;
-        return offset - edge * clamped_ratio(dot(offset, edge), dot(edge, edge));
     }
 
     V anchor_{};

@@ -2,8 +2,8 @@
 
 // Triangles that a search has found, set aside so that eight can be looked at in one step.
 
+#include <graze/detail/geometry/fences.hpp>
 #include <graze/detail/proxy/shape_proxy.hpp>
-#include <graze/detail/simd/lane_tools.hpp>
 
 namespace GRAZE_NAMESPACE::detail {
 
@@ -76,6 +76,30 @@ public:
         const std::uint64_t differences = (edge_flags_[block] >> (2 * edge)) ^ (low_bits * static_cast<unsigned>(kind));
         // The product gathers the low bit of each byte in the top byte.
         return static_cast<unsigned>((~(differences | differences >> 1U) & low_bits) * 0x0102040810204080U >> 56U);
+    }
+
+    /// Those of `facets` that no fence shows to be beyond `margin` of a body, whose middle is `center`.
+    [[nodiscard]] GRAZE_KERNEL FacetBits within_reach(FacetBits facets, const ConvexProxy<3, T>& body,
+                                                      const VecArg<3, T>& center, T margin) const {
+        const T reach = margin + body.radius + tolerance::placement(margin + body.radius, math::max_abs(center)) * T(8);
+        for (std::size_t index = 0; index < block_count(); ++index) {
+            unsigned lanes = facets >> (index * lane_count) & 0xFFU;
+            if (lanes == 0) continue;
+            const Block& own = blocks_[index];
+            const Fences<T> fences(VecLanes<3, T>(own.origins) - center, own.axes[0], own.axes[1],
+                                   Fences<T>::unit(cross(VecLanes<3, T>(own.axes[0]), own.axes[1])), {});
+            VecBlock<3, T> normals;
+            std::array<T, lane_count> heights;
+            fences.normals.store(normals);
+            fences.heights.store(heights.data());
+            while (lanes != 0) {
+                const std::size_t lane = pop_lane(lanes);
+                const Vec<3, T> normal = normals.get(lane);
+                const T gap = math::dot(core_support(body, -normal) + (body.origin - center), normal) - heights[lane];
+                facets &= ~(FacetBits{gap > reach} << (index * lane_count + lane));
+            }
+        }
+        return facets;
     }
 
     [[nodiscard]] bool has_one_material() const { return has_one_material_; }

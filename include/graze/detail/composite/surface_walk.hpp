@@ -92,6 +92,9 @@ private:
             FacetBits left = batch.all();
             if (left != 0 && intruder_.lies_on_ground)
                 left &= ~RestingContacts<T>::settle(batch, intruder_, margin_, rule_, visit_resting);
+            // The search has kept to the very shape of a capsule.
+            if (left != 0 && body_.convex.kind != CoreKind::Segment)
+                left = batch.within_reach(left, body_.convex, intruder_.center, margin_);
             while (left != 0) collide(batch.part(pop_lane(left)), of_body, is_known, visit);
             batch.clear();
         };
