@@ -64,33 +64,44 @@ public:
             const Rotation<3, T> next = Rotation<3, T>::from_angular(angle) * rotation;
             return {next, next * rotation.unrotate(spin)};
         }
-        const Mat<3, T> before = math::multiply(rotation.matrix(), axes_);
-        Vec<3, T> sweep = math::multiply_transposed(before, angle) / rates_;
-        const Rotation<3, T> precession = Rotation<3, T>::from_angular(math::multiply(before, sweep));
-        Mat<3, T> after = before;
-        const Vec<3, T> lean = math::multiply_transposed(before, spin);
+        // All is worked out along the principal axes.
+        Vec<3, T> sweep = math::multiply_transposed(axes_, rotation.unrotate(angle)) / rates_;
+        const auto precession = math::sin_cos(math::length(sweep) * half<T>);
+        Turn whole{precession.cos, math::normalize(sweep) * precession.sin};
+        const Vec<3, T> lean = math::multiply_transposed(axes_, rotation.unrotate(spin));
         const T size = math::max(math::max_abs(lean), tolerance::resolution<T>);
-        Vec<3, T> momentum = lean / size / rates_;
-        const Vec<3, T> in_world = math::multiply(before, momentum);
-        const T energy = math::dot(momentum, momentum * rates_);
-        for (const int axis : {2, 0, 2}) {
-            const auto turn = math::sin_cos((at(rates_, axis) - T(1)) * at(sweep, axis) * (axis == 2 ? half<T> : T(1)));
-            const auto rotate = [&](auto& p, auto& q) {
-                q = q * turn.cos - std::exchange(p, p * turn.cos + q * turn.sin) * turn.sin;
-            };
-            rotate(at(after, (axis + 1) % 3), at(after, (axis + 2) % 3));
-            rotate(at(sweep, (axis + 1) % 3), at(sweep, (axis + 2) % 3));
-            rotate(at(momentum, (axis + 1) % 3), at(momentum, (axis + 2) % 3));
+        const Vec<3, T> first_momentum = lean / size / rates_;
+        const T energy = math::dot(first_momentum, first_momentum * rates_);
+        Vec<3, T> momentum = first_momentum;
+        const auto turn_about = [&](int axis, T share) GRAZE_INLINE_LAMBDA {
+            const auto [sin, cos] = math::sin_cos((at(rates_, axis) - T(1)) * at(sweep, axis) * (share * half<T>));
+            whole = whole.then({cos, math::unit_axis<Vec<3, T>>(axis) * sin});
+            const T full_sin = sin * cos * T(2);
+            const T full_cos = T(1) - sin * sin * T(2);
+            for (Vec<3, T>* const vector : {&sweep, &momentum}) {
+                T& p = at(*vector, (axis + 1) % 3);
+                T& q = at(*vector, (axis + 2) % 3);
+                q = q * full_cos - std::exchange(p, p * full_cos + q * full_sin) * full_sin;
+            }
+        };
+        if (rates_.x == T(1)) {
+            turn_about(2, T(1));
+        } else if (rates_.z == T(1)) {
+            turn_about(0, T(1));
+        } else {
+            turn_about(2, half<T>);
+            turn_about(0, T(1));
+            turn_about(2, half<T>);
+            // The body turns against the correction, which leaves the momentum in the world as it was.
+            const Vec<3, T> from = math::normalize(with_energy(momentum, energy));
+            const Vec<3, T> to = math::normalize(momentum);
+            whole = whole.then({T(1) + math::dot(from, to), math::cross(from, to)});
         }
-        // The body turns against the correction, which leaves the momentum in the world as it was.
-        const Vec<3, T> from = math::normalize(with_energy(momentum, energy));
-        const Vec<3, T> to = math::normalize(momentum);
-        after = math::multiply(after, matrix_of(make_quaternion<T>(T(1) + math::dot(from, to), math::cross(from, to))));
-        const Rotation<3, T> next =
-            precession * Rotation<3, T>::from_matrix(math::multiply(after, math::transpose(axes_)));
+        const Rotation<3, T> own(make_quaternion<T>(whole.w, math::multiply(axes_, whole.axis)));
+        const Rotation<3, T> next = rotation * own;
         // A body that was struck has not turned about its final momentum. Any energy that this would add is scaled
         // away.
-        const Vec<3, T> kept = math::multiply_transposed(axes_, next.unrotate(in_world));
+        const Vec<3, T> kept = math::multiply_transposed(axes_, own.unrotate(math::multiply(axes_, first_momentum)));
         const T now = math::dot(kept, kept * rates_);
         return {next,
                 next * math::multiply(axes_, kept * rates_) * (now > energy ? size * math::sqrt(energy / now) : size)};
@@ -99,6 +110,18 @@ public:
 private:
     template <class>
     friend struct Stored;
+
+    /// A quaternion of any length.
+    struct Turn {
+        T w;
+        Vec<3, T> axis;
+
+        /// `next` is about the axes that this one leads to.
+        [[nodiscard]] GRAZE_INLINE Turn then(const Turn& next) const {
+            return {w * next.w - math::dot(axis, next.axis),
+                    next.axis * w + axis * next.w + math::cross(axis, next.axis)};
+        }
+    };
 
     /// One of Jacobi's rotations, which makes two axes independent.
     void decouple(Mat<3, T>& matrix, int p, int q) {
