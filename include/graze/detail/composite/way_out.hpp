@@ -4,6 +4,7 @@
 
 #include <graze/detail/composite/edge_contact.hpp>
 #include <graze/detail/composite/part_pairs.hpp>
+#include <graze/detail/composite/part_raycast.hpp>
 #include <graze/detail/proxy/inner_radius.hpp>
 
 namespace GRAZE_NAMESPACE::detail {
@@ -76,14 +77,39 @@ template <int N, Scalar T>
     return result;
 }
 
-/// Whether a part of `surface` reaches about to the middle of a part of `body`.
+/// Whether `surface` crosses the way from the center of a part of `body` to that of a neighbor, by way of their joint.
+template <int N, Scalar T>
+[[nodiscard]] GRAZE_NOINLINE bool cuts_a_joint(const ShapeProxy<N, T>& surface, const ShapeProxy<N, T>& body,
+                                               const Part<N, T>& part) {
+    const Aabb<N, T> box = bounds_of(part.proxy);
+    const T slack = tolerance::placement(math::max_abs(box.max - box.min), math::max_abs(box.max)) * T(4);
+    bool found = false;
+    search_parts(body, overlapping(box.padded(slack)), [&](const Part<N, T>& other) {
+        if (other.label.is_same_part(part.label) || other.proxy.kind == CoreKind::HalfSpace) return T(0);
+        const Separation<N, T> touch = closest_features(part.proxy, other.proxy, slack);
+        if (!touch.is_within(slack)) return T(0);
+        const Vec<N, T> joint = math::midpoint(touch.point_a, touch.point_b);
+        for (const ConvexProxy<N, T>* const end : {&part.proxy, &other.proxy}) {
+            const Vec<N, T> center = end->origin + core_center(*end);
+            found = found || raycast_proxy(Ray<N, T>{center, joint - center, T(1)}, surface).has_value();
+        }
+        return found ? stop_search<T> : T(0);
+    });
+    return found;
+}
+
+/// Whether `surface` reaches about to the middle of a part of `body`, or passes between two, as over a sunken foot.
 template <int N, Scalar T>
 [[nodiscard]] GRAZE_NOINLINE bool is_pierced(const ShapeProxy<N, T>& surface, const ShapeProxy<N, T>& body) {
     bool found = false;
+    std::optional<PartLabel> last;
     search_part_pairs(body, surface, {}, T(0), [&](const Part<N, T>& of_body, const Part<N, T>& of_surface) {
         const Separation<N, T> raw = closest_features(of_surface.proxy, of_body.proxy, T(0));
-        found = found || (raw.is_within(T(0)) &&
-                          raw.tolerance - raw.distance >= inner_radius(of_body.proxy) * constant<T>(0.96875));
+        if (found || !raw.is_within(T(0))) return found ? stop_search<T> : T(0);
+        const bool is_new = !body.is_convex() && !(last && last->is_same_part(of_body.label));
+        last = of_body.label;
+        found = raw.tolerance - raw.distance >= inner_radius(of_body.proxy) * constant<T>(0.96875) ||
+                (is_new && of_body.proxy.kind != CoreKind::HalfSpace && cuts_a_joint(surface, body, of_body));
         return found ? stop_search<T> : T(0);
     });
     return found;
