@@ -258,7 +258,11 @@ private:
         for (const auto& meeting : scratch.meetings) {
             if (step_.flight(meeting.barrier.row).is_held) keep_clear(meeting.barrier, meeting.manifold, time);
         }
-        // Points that were beyond the margin must stay clear. A blow may have set the body spinning.
+        return time_within(margin, scratch, time, shortest);
+    }
+
+    /// For how much of `time` the points that were beyond `margin` stay clear. A blow may have set the body spinning.
+    [[nodiscard]] T time_within(T margin, const CheckpointScratch<N, T>& scratch, T time, T shortest) const {
         T approach(0);
         for (const auto& meeting : scratch.meetings)
             approach =
