@@ -77,22 +77,32 @@ template <int N, Scalar T>
     return result;
 }
 
-/// Whether `surface` crosses the way from the center of a part of `body` to that of a neighbor, by way of their joint.
 template <int N, Scalar T>
-[[nodiscard]] GRAZE_NOINLINE bool cuts_a_joint(const ShapeProxy<N, T>& surface, const ShapeProxy<N, T>& body,
-                                               const Part<N, T>& part) {
+[[nodiscard]] GRAZE_INLINE bool reaches_middle(const Separation<N, T>& found, T radius) {
+    return found.is_within(T(0)) && found.tolerance - found.distance >= radius * constant<T>(0.96875);
+}
+
+/// Whether `raw`, the shortest way for `part` out of `facet`, only hands the facet on to the next part of the body. An
+/// edge that a body is hooked on does no such thing: it stops short of the joint, or only dents the next part.
+template <int N, Scalar T>
+[[nodiscard]] GRAZE_NOINLINE bool leads_into_neighbor(const ShapeProxy<N, T>& surface, const ConvexProxy<N, T>& facet,
+                                                      const ShapeProxy<N, T>& body, const Part<N, T>& part,
+                                                      const Separation<N, T>& raw) {
     const Aabb<N, T> box = bounds_of(part.proxy);
     const T slack = tolerance::placement(math::max_abs(box.max - box.min), math::max_abs(box.max)) * T(4);
+    const T reach = inner_radius(part.proxy) * T(2) + slack;
     bool found = false;
     search_parts(body, overlapping(box.padded(slack)), [&](const Part<N, T>& other) {
         if (other.label.is_same_part(part.label) || other.proxy.kind == CoreKind::HalfSpace) return T(0);
         const Separation<N, T> touch = closest_features(part.proxy, other.proxy, slack);
         if (!touch.is_within(slack)) return T(0);
-        const Vec<N, T> joint = math::midpoint(touch.point_a, touch.point_b);
-        for (const ConvexProxy<N, T>* const end : {&part.proxy, &other.proxy}) {
-            const Vec<N, T> center = end->origin + core_center(*end);
-            found = found || raycast_proxy(Ray<N, T>{center, joint - center, T(1)}, surface).has_value();
-        }
+        const T radius = inner_radius(other.proxy);
+        ConvexProxy<N, T> ahead = other.proxy;
+        ahead.origin += raw.normal * (radius + slack - raw.distance);
+        const Ray<N, T> across_joint{math::midpoint(touch.point_a, touch.point_b) - raw.normal * reach, raw.normal,
+                                     reach * T(2)};
+        found = found || (reaches_middle(closest_features(facet, ahead, T(0)), radius) &&
+                          raycast_proxy(across_joint, surface).has_value());
         return found ? stop_search<T> : T(0);
     });
     return found;
@@ -102,14 +112,11 @@ template <int N, Scalar T>
 template <int N, Scalar T>
 [[nodiscard]] GRAZE_NOINLINE bool is_pierced(const ShapeProxy<N, T>& surface, const ShapeProxy<N, T>& body) {
     bool found = false;
-    std::optional<PartLabel> last;
     search_part_pairs(body, surface, {}, T(0), [&](const Part<N, T>& of_body, const Part<N, T>& of_surface) {
         const Separation<N, T> raw = closest_features(of_surface.proxy, of_body.proxy, T(0));
-        if (found || !raw.is_within(T(0))) return found ? stop_search<T> : T(0);
-        const bool is_new = !body.is_convex() && !(last && last->is_same_part(of_body.label));
-        last = of_body.label;
-        found = raw.tolerance - raw.distance >= inner_radius(of_body.proxy) * constant<T>(0.96875) ||
-                (is_new && of_body.proxy.kind != CoreKind::HalfSpace && cuts_a_joint(surface, body, of_body));
+        found = found || reaches_middle(raw, inner_radius(of_body.proxy)) ||
+                (raw.is_within(T(0)) && !body.is_convex() && of_body.proxy.kind != CoreKind::HalfSpace &&
+                 leads_into_neighbor(surface, of_surface.proxy, body, of_body, raw));
         return found ? stop_search<T> : T(0);
     });
     return found;
