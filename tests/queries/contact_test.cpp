@@ -216,6 +216,20 @@ TEMPLATE_TEST_CASE("EPA finds the shallowest of thousands of faces that are near
     }
 }
 
+TEST_CASE("EPA finds the one flat of a polygon with thousands of sides", "[contact]") {
+    constexpr std::size_t sides = 2000;
+    constexpr double step = 2 * std::numbers::pi / sides;
+    for (std::size_t flat = 0; flat < sides / 2; flat += 137) {
+        std::vector<glm::dvec2> corners;
+        for (std::size_t i = 0; i < sides; ++i) {
+            const double angle = static_cast<double>(i) * step;
+            if (i % (sides / 2) != flat) corners.emplace_back(std::cos(angle), std::sin(angle));
+        }
+        const auto disc = *ConvexHull<2, double>::from_points(corners);
+        CHECK_NEAR(epa::contact(disc, disc)->depth, 2 * std::cos(step), 1e-12);
+    }
+}
+
 TEMPLATE_TEST_CASE("lengths far past the range of their squares stay right", "[contact]", ALL_SPACES) {
     const test::Scene<TestType> s;
     CHECK_NEAR(distance(s.sphere(0, 0, 0, 1), s.sphere(30000, 40000, 0, 1)).value, 49998, s.allowed() * 2000);

@@ -195,7 +195,8 @@ template <Scalar T>
 [[nodiscard]] GRAZE_NOINLINE CoreSeparation<2, T> expand_polygon(const MinkowskiDifference<2, T>& minkowski,
                                                                  const Simplex<2, T>& triangle,
                                                                  MeasuredAxis<2, T> best) {
-    constexpr int max_steps = 512;  // Only round shapes with one center take more, and any way out of those will do.
+    // Only round shapes with one center take more, and any way out of those will do. Polygons come to an end.
+    const int max_steps = minkowski.is_curved() ? 512 : std::numeric_limits<int>::max();
     const T precision = minkowski.precision();
     OpenSides<T> open(triangle);
     EpaSide<T> nearest = open.sides()[0];
