@@ -4,7 +4,7 @@
 matrix_dir=$root/build/matrix
 matrix_headers=$matrix_dir/headers
 matrix_scalars=(float double Fixed)
-quick_toolchains=(compiled clang-avx2 clang-O0-plain)
+quick_toolchains=(compiled compiled-core2 clang-avx2 clang-O0-plain)
 all_toolchains=(gcc-O3-avx2 clang-O3-libc++ aarch64 windows wasm gcc-O0-sse2 "${quick_toolchains[@]}")
 
 # Sets `compile`, `link`, `runner` and `threads` for a toolchain. Between them they also try what a host may set: GLM's
@@ -14,6 +14,7 @@ describe_toolchain() {
     link=(-pthread) runner=() threads=(1 2 8)
     case $1 in
         compiled) ;; # graze::compiled, as the tests link it.
+        compiled-core2) runner=(qemu-x86_64 -cpu core2duo) threads=(2) ;; # The same program, where AVX2 would trap.
         gcc-O0-sse2) compile=(g++ -O0) threads=(1) ;;
         gcc-O3-avx2) compile=(g++ -O3 -DNDEBUG -march=x86-64-v3) ;;
         clang-O0-plain)
@@ -48,14 +49,15 @@ install_toolchains() {
     ln -sfn /usr/include/glm /usr/include/catch2 "$matrix_headers"
     for toolchain in "$@"; do
         case $toolchain in
-            compiled)
+            compiled*)
                 prepare catch2 libtinyobjloader-dev libtinygltf-dev
                 (cd "$root" && cmake --preset test && cmake --build --preset test --target "${matrix_scalars[@]/#/scene_}") >&2
-                ;;
+                ;;&
             clang-O3-libc++)
                 prepare_libcxx
                 require_from_conda glm --no-deps glm=1.0
                 ;;
+            compiled-core2) install_packages qemu-user ;;
             aarch64) install_packages g++-aarch64-linux-gnu qemu-user ;;
             windows)
                 install_packages g++-mingw-w64-x86-64-posix wine wine64
@@ -77,7 +79,7 @@ play_scene() {
     local stem=$matrix_dir/$toolchain-$scalar program=$matrix_dir/$toolchain-$scalar.exe
     describe_toolchain "$toolchain"
     [[ $toolchain == wasm ]] && program=$stem.js
-    if [[ $toolchain == compiled ]]; then
+    if [[ $toolchain == compiled* ]]; then
         program=$root/build/test/tests/project/scene_$scalar
     elif [[ ! -f $program || -n $(find "$root"/{include,tests/matrix,tests/support,cmake/matrix.sh} -newer "$stem.o") ]]; then
         echo "graze: building the scene in $scalar with $toolchain" >&2
@@ -120,15 +122,19 @@ compare_scenes() {
             : "${reference:=$toolchain-SCALAR-$count}"
             for scalar in "${matrix_scalars[@]}"; do
                 local expected=$matrix_dir/${reference/SCALAR/$scalar}.txt actual=$matrix_dir/$toolchain-$scalar-$count.txt
-                read -r hash instructions < <(tail -n 1 "$actual")
+                read -r hash _ < <(tail -n 1 "$actual")
                 printf ' %-17s' "$hash"
                 [[ $(tail -n 1 "$expected") == "$hash "* ]] || differing+=("diff $expected $actual")
             done
+            read -r _ instructions < <(tail -n 1 "$matrix_dir/$toolchain-float-$count.txt")
             echo " $instructions"
         done
     done
     ((${#differing[@]} == 0)) || fail "the answers differ. To see in which topics:$(printf '\n  %s' "${differing[@]}")"
     echo "Each scalar has one hash."
+    if [[ " $* " == *" compiled "* ]]; then
+        grep -q ' AVX2$' "$matrix_dir/compiled-float-1.txt" || fail "graze::compiled has not chosen its twin for AVX2"
+    fi
     if [[ " $* " == *" clang-O0-plain "* ]]; then check_fixed_has_no_floating_point; fi
 }
 

@@ -93,7 +93,7 @@ void print_times(const StageTimes& times, const Options& options) {
     const auto print = [&](const char* stage, double total) {
         std::printf("  %-44s %8.3f ms\n", stage, total / static_cast<double>(options.frames));
     };
-    std::printf("\nTime per frame, on one thread with %s:\n", graze::instruction_set());
+    std::printf("\nTime per frame, on one thread with %s:\n", graze::engine_instruction_set<3, float>());
     print("solve contacts and move the shapes (step)", times.move);
     print("find pairs and manifolds (update)", times.collide);
     print("shoot rays (raycast)", times.shoot);
@@ -104,7 +104,8 @@ void run(const Options& options) {
     Stopwatch watch;
     Scene scene(level, options.shapes);
     std::printf("%zu shapes and %zu rays in a level of %zu triangles; set up in %.1f ms; instruction set: %s\n\n",
-                options.shapes, options.rays, level.triangle_count(), watch.lap(), graze::instruction_set());
+                options.shapes, options.rays, level.triangle_count(), watch.lap(),
+                graze::engine_instruction_set<3, float>());
     const StageTimes times = run_frames(scene, options);
     print_some_contacts(scene);
     print_times(times, options);

@@ -19,6 +19,7 @@ GRAZE_PUSH_WARNINGS
 #include <graze/core/ids.hpp>
 #include <graze/core/result.hpp>
 #include <graze/fwd.hpp>
+#include <graze/math/engine_instruction_set.hpp>
 #include <graze/queries/algorithms.hpp>
 #include <graze/queries/contact.hpp>
 #include <graze/queries/contact_batch.hpp>

@@ -56,7 +56,7 @@ void use_executors() {
     static_assert(Executor<ThreadPool> && Executor<SerialExecutor>);
     pool.parallel_for(100, 10, task);
     SerialExecutor{}.parallel_for(100, 10, task);
-    EXPECT(instruction_set()[0] != 0);
+    EXPECT(instruction_set()[0] != 0 && (engine_instruction_set<3, float>()[0] != 0));
     EXPECT(done == 200 && pool.worker_count() == 2 && SerialExecutor{}.worker_count() == 1 && !FunctionRef<void()>{});
 }
 

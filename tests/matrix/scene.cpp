@@ -207,5 +207,5 @@ int main(int count, char** arguments) {
     test::Digest total;
     Scene<2>().play(frames, pool, total);
     Scene<3>().play(frames, pool, total);
-    std::printf("%016" PRIx64 " %s\n", total.value(), instruction_set());
+    std::printf("%016" PRIx64 " %s\n", total.value(), engine_instruction_set<3, SCENE_SCALAR>());
 }

@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # shared_symbols.sh ENGINE OBJECT...: fails if the library ENGINE and an unoptimised object both define a function of
 # graze or GLM. A linker may then give the engine the unoptimised copy; see include/graze/detail/core/entry_points.hpp.
+# It also fails if the engine's twin has AVX instructions in a function that a linker could give to anyone else.
 set -euo pipefail
 export LC_ALL=C
 
@@ -18,3 +19,12 @@ if [[ -n $shared ]]; then
     exit 1
 fi
 echo "The engine shares no function with an unoptimised file."
+
+leaked=$(objdump -d --no-show-raw-insn "$1" | awk '
+    /file format/ { is_twin = /_avx2/ }
+    /^Disassembly of section/ { is_shared = /\.text\..*_Z/ && !/avx2_twin_engine/; name = $4 }
+    is_twin && is_shared && $2 ~ /^(v[a-z]|s[ah][lr]x|rorx|mulx|andn$|bls[ir]|bzhi|popcnt)/ { print name }' | sort -u | c++filt)
+if [[ -n $leaked ]]; then
+    printf '%s\n' "$leaked" "The twin has those functions outside its namespace, with instructions that not all can run." >&2
+    exit 1
+fi

@@ -39,7 +39,9 @@
 #define GRAZE_JOIN_FLAGS(vector, fma, bmi) for_##vector##fma##bmi
 #define GRAZE_NAME_FLAGS(vector, fma, bmi) GRAZE_JOIN_FLAGS(vector, fma, bmi)
 
-#if defined(GRAZE_VECTOR_FLAGS)
+#if defined(GRAZE_AVX2_TWIN)
+#define GRAZE_NAMESPACE graze::inline avx2_twin_engine
+#elif defined(GRAZE_VECTOR_FLAGS)
 #define GRAZE_NAMESPACE graze::inline GRAZE_NAME_FLAGS(GRAZE_VECTOR_FLAGS, GRAZE_FMA_FLAG, GRAZE_BMI_FLAG)
 #elif defined(GRAZE_COMPILED) && defined(GLM_FORCE_DEFAULT_ALIGNED_GENTYPES)
 #define GRAZE_NAMESPACE graze::inline aligned_glm

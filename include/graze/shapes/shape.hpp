@@ -69,6 +69,7 @@ inline constexpr CoreKind static_kind = [] {
 /// The functions of a built-in shape. A proxy gets them through these, so that a compiled build has them in the engine.
 template <int N, Scalar T, class S>
 [[nodiscard]] const CompositeOps<N, T>& composite_ops() {
+    if (const auto twin = avx2_twin<composite_ops<N, T, S>>()) return twin();
     return ShapeTraits<S>::ops;
 }
 

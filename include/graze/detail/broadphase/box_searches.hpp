@@ -9,11 +9,13 @@ namespace GRAZE_NAMESPACE::detail {
 
 template <int N, Scalar T, class Index>
 void update_boxes(BoxLayers<N, T, Index>& boxes, ExecutorRef executor) {
+    if (const auto twin = avx2_twin<update_boxes<N, T, Index>>()) return twin(boxes, executor);
     boxes.update(executor);
 }
 
 template <int N, Scalar T, class Index>
 void find_box_pairs(const BoxLayers<N, T, Index>& boxes, PairScope scope, ExecutorRef executor, UserPairSink sink) {
+    if (const auto twin = avx2_twin<find_box_pairs<N, T, Index>>()) return twin(boxes, scope, executor, sink);
     boxes.find_pairs(scope, executor, sink);
 }
 

@@ -195,6 +195,7 @@ template <int N, Scalar T>
 /// The hull of at least one point, none beyond `max_coordinate`. No point is more than `hull_tolerance` outside it.
 template <int N, Scalar T>
 [[nodiscard]] Polytope<N, T> build_polytope(std::span<const Vec<N, T>> points, std::pmr::memory_resource* memory) {
+    if (const auto twin = avx2_twin<build_polytope<N, T>>()) return twin(points, memory);
     GridCloud cloud = snap_to_grid<N, T>(points, bounds_of_points<N, T>(points), memory);
     HullTopology hull = N == 2 ? hull_topology_2d(cloud) : cache_friendly_topology_3d(cloud);
 

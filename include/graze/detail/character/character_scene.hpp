@@ -94,6 +94,7 @@ using SceneUser = FunctionRef<void(const CharacterScene<N, T>&)>;
 
 template <int N, Scalar T>
 void with_world_scene(SceneQueries<N, T> queries, std::type_identity_t<SceneUser<N, T>> use) {
+    if (const auto twin = avx2_twin<with_world_scene<N, T>>()) return twin(queries, use);
     queries.filter.back_faces = true;
     const ColliderTable<N, T>& colliders = queries.colliders;
     const auto for_each_found = [&](const Search<N, T>& search, MoveClock since, SeenVisitor<N, T> visit) {

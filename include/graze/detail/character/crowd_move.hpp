@@ -63,6 +63,7 @@ private:
 template <int N, Scalar T>
 void move_crowd(const CrowdWorld<N, T>& world, std::type_identity_t<std::span<Character<N, T>>> characters, T time_step,
                 ExecutorRef executor) {
+    if (const auto twin = avx2_twin<move_crowd<N, T>>()) return twin(world, characters, time_step, executor);
     const auto for_each_in_parallel = [&](const auto& visit) {
         constexpr std::size_t grain = 8;
         executor.parallel_for(characters.size(), grain,

@@ -218,6 +218,8 @@ template <int N, Scalar T>
 GRAZE_NOINLINE void move_proxy(const CharacterScene<N, T>& scene, const ShapeProxy<N, T>& proxy,
                                const VecArg<N, T>& position, const VecArg<N, T>& displacement,
                                const CharacterOptions<N, T>& options, CharacterStep<N, T>& step) {
+    if (const auto twin = avx2_twin<move_proxy<N, T>>())
+        return twin(scene, proxy, position, displacement, options, step);
     if (const char* const refusal = find_refusal<N, T>(proxy, position, displacement, options))
         return refuse(refusal, position, options, step);
     if (!scene.with_view) return move_in_scene<N, T>(scene, proxy.convex, position, displacement, options, step);

@@ -25,6 +25,7 @@ template <int N, Scalar T>
 
 template <int N, Scalar T>
 [[nodiscard]] std::optional<Hit<N, T>> raycast_convex(const Ray<N, T>& ray, const ConvexProxy<N, T>& proxy) {
+    if (const auto twin = avx2_twin<raycast_convex<N, T>>()) return twin(ray, proxy);
     const Polar<N, T> travel = Polar<N, T>::of(ray.direction);
     auto cast = cast_ray(ray, travel, proxy);
     if (!cast) return {};
@@ -83,6 +84,7 @@ template <int N, Scalar T>
 
 template <int N, Scalar T>
 [[nodiscard]] std::optional<Hit<N, T>> raycast_natively(const Ray<N, T>& ray, const CompositeProxy<N, T>& proxy) {
+    if (const auto twin = avx2_twin<raycast_natively<N, T>>()) return twin(ray, proxy);
     if (proxy.placement) return raycast_under(ray, proxy, *proxy.placement);
     return hit_on_part(ray, proxy.ops->raycast(proxy.shape, ray));
 }
@@ -150,6 +152,7 @@ template <int N, Scalar T>
 
 template <int N, Scalar T>
 [[nodiscard]] GRAZE_NOINLINE std::optional<Hit<N, T>> raycast_parts(Ray<N, T> ray, const ShapeProxy<N, T>& proxy) {
+    if (const auto twin = avx2_twin<raycast_parts<N, T>>()) return twin(ray, proxy);
     std::optional<Hit<N, T>> best;
     bool best_is_interior = false;
     ConvexProxy<N, T> best_part;

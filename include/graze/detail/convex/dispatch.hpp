@@ -79,6 +79,7 @@ GRAZE_INLINE void confirm(const ConvexProxy<N, T>& a, const ConvexProxy<N, T>& b
 template <int N, Scalar T>
 [[nodiscard]] Separation<N, T> closest_features(const ConvexProxy<N, T>& a, const ConvexProxy<N, T>& b, T margin,
                                                 const VecArg<N, T>& hint = {}) {
+    if (const auto twin = avx2_twin<closest_features<N, T>>()) return twin(a, b, margin, hint);
     Separation<N, T> result;
     if (!try_fast_path(a, b, margin, result))
         result = gjk_epa(a, b, margin, hint == Vec<N, T>{} ? result.normal : hint);
@@ -96,6 +97,7 @@ template <int N, Scalar T>
 /// Whether two proxies are within `margin`. `axis` is a guess at the normal or zero, and then one that is no worse.
 template <int N, Scalar T>
 [[nodiscard]] bool intersects(const ConvexProxy<N, T>& a, const ConvexProxy<N, T>& b, T margin, VecArg<N, T>& axis) {
+    if (const auto twin = avx2_twin<intersects<N, T>>()) return twin(a, b, margin, axis);
     FastPathResult answer = FastPathResult::Undecided;
     const bool is_decided =
         PairLookup<FastPath::Intersects, N, T>::with_row(a, b, [&]<class Row>(Row /*row*/) GRAZE_INLINE_LAMBDA {

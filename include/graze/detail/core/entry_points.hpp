@@ -7,14 +7,14 @@
 //
 //     header-only             nothing: each file instantiates what it calls
 //     GRAZE_COMPILED          `extern template` for every space, so that a file instantiates none of it
-//     implementation.hpp      an explicit instantiation for each space that was asked for
+//     implementation.hpp      an explicit instantiation for each space that was asked for, or an address in the twin
 //
 // A linker keeps one copy of each inline function, whichever it sees first. If the engine shared one with a user's
 // file, a Debug game could slow the engine down by supplying its unoptimised copy. So whatever both sides call must be
 // an entry point, which only the engine emits; or inlined there; or have another name there, by `GRAZE_OWN_COPY` or by
 // the inline namespace `GRAZE_ISA`. .ci/run lists any that is none of these.
 
-#include <graze/core/config.hpp>
+#include <graze/detail/core/avx2_twin.hpp>
 
 namespace GRAZE_NAMESPACE::detail {
 
@@ -29,9 +29,9 @@ inline constexpr bool is_compiled = false;
 // implementation.hpp defines these first, for the engine's own file.
 #ifndef GRAZE_IMPLEMENTATION
 #ifdef GRAZE_COMPILED
-#define GRAZE_INSTANTIATE(...) extern template decltype(__VA_ARGS__) __VA_ARGS__;
+#define GRAZE_INSTANTIATE(name, ...) extern template decltype(__VA_ARGS__) __VA_ARGS__;
 #else
-#define GRAZE_INSTANTIATE(...)
+#define GRAZE_INSTANTIATE(name, ...)
 #endif
 #define GRAZE_INSTANTIATE_2F GRAZE_INSTANTIATE
 #define GRAZE_INSTANTIATE_2D GRAZE_INSTANTIATE
@@ -44,9 +44,10 @@ inline constexpr bool is_compiled = false;
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are template names
 
 /// For a function that exists in one dimension only.
-#define GRAZE_ENTRY_POINT_IN(N, function)                                                      \
-    GRAZE_INSTANTIATE_##N##F(function<N, float>) GRAZE_INSTANTIATE_##N##D(function<N, double>) \
-        GRAZE_INSTANTIATE_##N##X(function<N, Fixed>) static_assert(true)
+#define GRAZE_ENTRY_POINT_IN(N, function)                                \
+    GRAZE_INSTANTIATE_##N##F(function##_##N##f, function<N, float>)      \
+        GRAZE_INSTANTIATE_##N##D(function##_##N##d, function<N, double>) \
+            GRAZE_INSTANTIATE_##N##X(function##_##N##x, function<N, Fixed>) static_assert(true)
 
 #define GRAZE_ENTRY_POINT(function)    \
     GRAZE_ENTRY_POINT_IN(2, function); \
@@ -54,10 +55,10 @@ inline constexpr bool is_compiled = false;
 
 /// For `function<N, T, Type<N, T>>`, where `Type` is a built-in shape or broadphase. With a type of the user's own, the
 /// function is instantiated in the user's file.
-#define GRAZE_ENTRY_POINT_WITH_IN(N, function, Type)                   \
-    GRAZE_INSTANTIATE_##N##F(function<N, float, Type<N, float>>)       \
-        GRAZE_INSTANTIATE_##N##D(function<N, double, Type<N, double>>) \
-            GRAZE_INSTANTIATE_##N##X(function<N, Fixed, Type<N, Fixed>>) static_assert(true)
+#define GRAZE_ENTRY_POINT_WITH_IN(N, function, Type)                                            \
+    GRAZE_INSTANTIATE_##N##F(function##_##Type##N##f, function<N, float, Type<N, float>>)       \
+        GRAZE_INSTANTIATE_##N##D(function##_##Type##N##d, function<N, double, Type<N, double>>) \
+            GRAZE_INSTANTIATE_##N##X(function##_##Type##N##x, function<N, Fixed, Type<N, Fixed>>) static_assert(true)
 
 #define GRAZE_ENTRY_POINT_WITH(function, Type)    \
     GRAZE_ENTRY_POINT_WITH_IN(2, function, Type); \

@@ -4,6 +4,7 @@
 //
 // Within one program or shared library, an address does. But each library has its own addresses, so between two of them
 // a type is known by the name that the compiler gives it. A type without linkage is never that of another library.
+// The twin of an engine counts as another library.
 
 #include <cstdint>
 #include <graze/core/config.hpp>
@@ -34,7 +35,11 @@ template <class Type>
         if (signature.find(sign) != std::string_view::npos) return 0;
     }
     std::uint64_t hash = 0xCBF29CE484222325U + sizeof(Type);
-    for (const char letter : signature) hash = (hash ^ static_cast<unsigned char>(letter)) * 0x100000001B3U;
+    constexpr std::string_view twin = "avx2_twin_engine::";
+    for (std::size_t i = 0; i < signature.size(); ++i) {
+        if (signature.substr(i).starts_with(twin)) i += twin.size();
+        hash = (hash ^ static_cast<unsigned char>(signature[i])) * 0x100000001B3U;
+    }
     return hash | 1U;
 }
 

@@ -20,6 +20,7 @@ template <int N, Scalar T>
 template <int N, Scalar T>
 [[nodiscard]] std::optional<Contact<N, T>> proxy_contact(const ShapeProxy<N, T>& a, const ShapeProxy<N, T>& b,
                                                          const QueryOptions<N, T>& options) {
+    if (const auto twin = avx2_twin<proxy_contact<N, T>>()) return twin(a, b, options);
     if (a.is_convex() && b.is_convex())
         return contact_within(cached_closest_features(a.convex, b.convex, options), options.margin);
     const auto deepest = deepest_parts(a, b, options);

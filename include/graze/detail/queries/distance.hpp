@@ -17,6 +17,7 @@ template <int N, Scalar T>
 template <int N, Scalar T>
 [[nodiscard]] Distance<N, T> proxy_distance(const ShapeProxy<N, T>& a, const ShapeProxy<N, T>& b,
                                             PairCache<N, T>* cache, bool is_signed) {
+    if (const auto twin = avx2_twin<proxy_distance<N, T>>()) return twin(a, b, cache, is_signed);
     if (a.is_convex() && b.is_convex()) {
         return distance_of(cached_closest_features(a.convex, b.convex, QueryOptions<N, T>{unbounded<T>, cache}),
                            is_signed);

@@ -8,6 +8,7 @@ namespace GRAZE_NAMESPACE::detail {
 template <int N, Scalar T>
 void for_each_proxy_manifold(const ShapeProxy<N, T>& a, const ShapeProxy<N, T>& b, const QueryOptions<N, T>& options,
                              std::type_identity_t<FunctionRef<bool(const Manifold<N, T>&)>> visit) {
+    if (const auto twin = avx2_twin<for_each_proxy_manifold<N, T>>()) return twin(a, b, options, visit);
     if (a.is_convex() && b.is_convex()) {
         Manifold<N, T> only;
         convex_manifold(a.convex, b.convex, options, only);

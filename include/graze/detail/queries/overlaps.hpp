@@ -17,6 +17,7 @@ template <int N, Scalar T>
 template <int N, Scalar T>
 [[nodiscard]] bool proxies_overlap(const ShapeProxy<N, T>& a, const ShapeProxy<N, T>& b,
                                    const QueryOptions<N, T>& options) {
+    if (const auto twin = avx2_twin<proxies_overlap<N, T>>()) return twin(a, b, options);
     return a.is_convex() && b.is_convex() ? convex_proxies_overlap(a.convex, b.convex, options)
                                           : any_parts_intersect(a, b, options.margin);
 }

@@ -27,6 +27,7 @@ template <Shape... S>
 template <int N, Scalar T>
 [[nodiscard]] std::optional<PartSeparation<N, T>> deepest_parts(const ShapeProxy<N, T>& a, const ShapeProxy<N, T>& b,
                                                                 const QueryOptions<N, T>& options) {
+    if (const auto twin = avx2_twin<deepest_parts<N, T>>()) return twin(a, b, options);
     if (a.is_convex() && b.is_convex()) {
         const Separation<N, T> result = cached_closest_features(a.convex, b.convex, options);
         return result.is_within(options.margin) ? std::optional(PartSeparation<N, T>{result}) : std::nullopt;

@@ -9,6 +9,7 @@ namespace GRAZE_NAMESPACE::detail {
 template <int N, Scalar T>
 [[nodiscard]] std::optional<Hit<N, T>> sweep_convex(const ConvexProxy<N, T>& a, const VecArg<N, T>& translation,
                                                     const ConvexProxy<N, T>& b, const SweepOptions<T>& options) {
+    if (const auto twin = avx2_twin<sweep_convex<N, T>>()) return twin(a, translation, b, options);
     const ConvexProxy<N, T> skinned = grown(a, options.skin);
     const Polar<N, T> travel = Polar<N, T>::of(translation);
     auto cast = shape_cast(skinned, travel, b, T(1));
@@ -20,6 +21,7 @@ GRAZE_ENTRY_POINT(sweep_convex);
 template <int N, Scalar T>
 [[nodiscard]] std::optional<Hit<N, T>> sweep_proxies(const ShapeProxy<N, T>& a, const VecArg<N, T>& translation,
                                                      const ShapeProxy<N, T>& b, const SweepOptions<T>& options) {
+    if (const auto twin = avx2_twin<sweep_proxies<N, T>>()) return twin(a, translation, b, options);
     if (a.is_convex() && b.is_convex()) return sweep_convex(a.convex, translation, b.convex, options);
     return watertight_cast(a, translation, options, [&](PartSweep<N, T>& parts) {
         if (parts.needs_initial_contacts()) parts.collect_initial_contacts(b);

@@ -121,6 +121,7 @@ template <int N, Scalar T>
                                                                            const ShapeProxy<N, T>& b,
                                                                            const Trajectory<N, T>& path_b,
                                                                            const SweepOptions<T>& options) {
+    if (const auto twin = avx2_twin<proxy_time_of_impact<N, T>>()) return twin(a, path_a, b, path_b, options);
     if (!is_finite(a) || !is_finite(b)) return {};
     const ShapeProxy<N, T> start_a = moved(a, path_a.start);
     const ShapeProxy<N, T> start_b = moved(b, path_b.start);

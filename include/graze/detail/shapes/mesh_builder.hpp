@@ -108,6 +108,7 @@ template <int N, Scalar T>
 [[nodiscard]] MeshData<T> build_mesh(std::span<const Vec<N, T>> vertices, std::span<const std::uint32_t> indices,
                                      std::span<const std::uint32_t> materials, MeshLayout layout,
                                      std::pmr::memory_resource* memory) {
+    if (const auto twin = avx2_twin<build_mesh<N, T>>()) return twin(vertices, indices, materials, layout, memory);
     return MeshBuilder<T>::build({vertices, indices}, materials, layout, memory);
 }
 GRAZE_ENTRY_POINT_IN(3, build_mesh);

@@ -86,6 +86,7 @@ private:
 
 template <int N, Scalar T>
 bool edit_vertices(Shared<MeshData<T>>& shared, VertexReader<N, T> read, ChangeListener<N, T> listener) {
+    if (const auto twin = avx2_twin<edit_vertices<N, T>>()) return twin(shared, read, listener);
     if (!shared->deformation) return false;
     MeshData<T>& mesh = shared.unshared();
     if (!mesh.deformation) return false;

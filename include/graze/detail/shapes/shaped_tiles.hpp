@@ -96,6 +96,7 @@ public:
 
 template <int N, Scalar T>
 [[nodiscard]] const CompositeOps<N, T>& shaped_tile_ops() {
+    if (const auto twin = avx2_twin<shaped_tile_ops<N, T>>()) return twin();
     return ShapedTiles<N, T>::ops;
 }
 GRAZE_ENTRY_POINT(shaped_tile_ops);

@@ -280,6 +280,7 @@ private:
 template <int N, Scalar T>
 void step_solver(SolverState<N, T>& state, const WorldParts<N, T>& world, T time_step, ExecutorRef executor,
                  std::type_identity_t<FunctionRef<bool(SolverContact<N, T>&)>> modify) {
+    if (const auto twin = avx2_twin<step_solver<N, T>>()) return twin(state, world, time_step, executor, modify);
     SolverStep<N, T>(state, {world, state.options, state.materials, state.bodies, state.step, state.impacts,
                              state.crossings, time_step, executor, modify})
         .run();

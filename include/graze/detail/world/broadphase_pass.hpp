@@ -191,6 +191,8 @@ private:
 template <int N, Scalar T, class Phase>
 void update_broadphase_pass(BroadphasePass<N, T, Phase>& pass, ColliderTable<N, T>& colliders,
                             Candidates<N, T>& candidates, ExecutorRef executor) {
+    if (const auto twin = avx2_twin<update_broadphase_pass<N, T, Phase>>())
+        return twin(pass, colliders, candidates, executor);
     pass.update(colliders, candidates, executor);
 }
 GRAZE_ENTRY_POINT_WITH(update_broadphase_pass, DynamicBvh);

@@ -350,6 +350,7 @@ private:
 template <int N, Scalar T>
 void update_contacts(ContactTracker<N, T>& tracker, ColliderTable<N, T>& colliders, ExecutorRef executor,
                      PairFilter filter, const GluedScene<N, T>& glued) {
+    if (const auto twin = avx2_twin<update_contacts<N, T>>()) return twin(tracker, colliders, executor, filter, glued);
     tracker.update(colliders, executor, filter, glued);
     colliders.finish_update(tracker.update_count());
 }

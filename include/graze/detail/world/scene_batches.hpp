@@ -83,6 +83,7 @@ struct ShapeBatch {
 template <int N, Scalar T>
 void scene_overlap_batch(const SceneQueries<N, T>& scene, const ShapeBatch<N, T>& batch, ExecutorRef executor,
                          FunctionRef<bool(std::size_t, ColliderId, std::size_t)> visit) {
+    if (const auto twin = avx2_twin<scene_overlap_batch<N, T>>()) return twin(scene, batch, executor, visit);
     executor.parallel_for(batch.count, 4 * query_chunk, [&](std::size_t begin, std::size_t end, std::size_t worker) {
         NearbyColliders<N, T> nearby;
         std::array<Aabb<N, T>, query_chunk> storage;
@@ -111,6 +112,7 @@ GRAZE_ENTRY_POINT(scene_overlap_batch);
 template <int N, Scalar T>
 void scene_ray_batch(const SceneQueries<N, T>& scene, std::span<const Ray<N, T>> rays, ExecutorRef executor,
                      std::type_identity_t<FunctionRef<bool(std::size_t, const WorldHit<N, T>&, std::size_t)>> visit) {
+    if (const auto twin = avx2_twin<scene_ray_batch<N, T>>()) return twin(scene, rays, executor, visit);
     const auto bounds_along = [](const Ray<N, T>& ray) {
         if (!is_castable(ray)) return Aabb<N, T>::nothing();
         const T longest = max_coordinate<T> / math::max(math::max_abs(ray.direction), T(1));

@@ -12,6 +12,7 @@ using HitVisitor = FunctionRef<bool(const WorldHit<N, T>&)>;
 template <int N, Scalar T>
 [[nodiscard]] std::optional<WorldHit<N, T>> scene_raycast(const SceneQueries<N, T>& scene, const Ray<N, T>& ray,
                                                           bool any_will_do) {
+    if (const auto twin = avx2_twin<scene_raycast<N, T>>()) return twin(scene, ray, any_will_do);
     std::optional<WorldHit<N, T>> best;
     if (!is_castable(ray)) return best;
     const Search<N, T> question = scene.search_of(ray);
@@ -116,6 +117,7 @@ void visit_crossings(const Ray<N, T>& ray, const auto& gather, std::type_identit
 template <int N, Scalar T>
 void scene_raycast_all(const SceneQueries<N, T>& scene, const Ray<N, T>& given,
                        std::type_identity_t<HitVisitor<N, T>> visit) {
+    if (const auto twin = avx2_twin<scene_raycast_all<N, T>>()) return twin(scene, given, visit);
     if (!is_castable(given)) return;
     const Search<N, T> question = scene.search_of(given);
     const Ray<N, T> ray{given.origin, given.direction, question.limit};
@@ -137,6 +139,7 @@ template <int N, Scalar T>
 [[nodiscard]] std::optional<WorldHit<N, T>> scene_sweep(const SceneQueries<N, T>& scene, const ShapeProxy<N, T>& proxy,
                                                         const VecArg<N, T>& translation,
                                                         const SweepOptions<T>& options) {
+    if (const auto twin = avx2_twin<scene_sweep<N, T>>()) return twin(scene, proxy, translation, options);
     if (!math::is_finite(translation) || !is_finite(proxy)) return {};
     return sweep_targets(scene, scene, proxy, translation, options);
 }
@@ -145,6 +148,7 @@ GRAZE_ENTRY_POINT(scene_sweep);
 template <int N, Scalar T>
 void scene_sweep_all(const SceneQueries<N, T>& scene, const ShapeProxy<N, T>& proxy, const VecArg<N, T>& translation,
                      const SweepOptions<T>& options, std::type_identity_t<HitVisitor<N, T>> visit) {
+    if (const auto twin = avx2_twin<scene_sweep_all<N, T>>()) return twin(scene, proxy, translation, options, visit);
     if (!math::is_finite(translation) || !is_finite(proxy)) return;
     const PartSearch<N, T> path = along(with_tolerance(bounds_of(proxy), options.skin), translation, T(1));
     const auto cast = [&](std::uint32_t index) {
@@ -162,6 +166,7 @@ GRAZE_ENTRY_POINT(scene_sweep_all);
 template <int N, Scalar T>
 void scene_swing(const SceneQueries<N, T>& scene, const ShapeProxy<N, T>& proxy, const Pose<N, T>& from,
                  const Pose<N, T>& to, bool only_first, std::type_identity_t<HitVisitor<N, T>> visit) {
+    if (const auto twin = avx2_twin<scene_swing<N, T>>()) return twin(scene, proxy, from, to, only_first, visit);
     if (!is_usable(from) || !is_usable(to) || !is_finite(proxy)) return;
     const Trajectory<N, T> path(from, to);
     const Trajectory<N, T> still(Pose<N, T>{}, Pose<N, T>{});

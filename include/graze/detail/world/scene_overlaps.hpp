@@ -21,6 +21,7 @@ template <int N, Scalar T>
 template <int N, Scalar T>
 void scene_overlap(const SceneQueries<N, T>& scene, const ShapeProxy<N, T>& proxy,
                    FunctionRef<bool(ColliderId)> visit) {
+    if (const auto twin = avx2_twin<scene_overlap<N, T>>()) return twin(scene, proxy, visit);
     if (!is_finite(proxy)) return;
     scene.template for_each_found<wide_window>({.box = with_tolerance(bounds_of(proxy))}, [&](std::uint32_t index) {
         return !overlaps_collider(scene, proxy, index) || visit(scene.colliders.id_of(index));
@@ -31,6 +32,7 @@ GRAZE_ENTRY_POINT(scene_overlap);
 template <int N, Scalar T>
 void scene_overlapping_parts(const SceneQueries<N, T>& scene, const ShapeProxy<N, T>& proxy,
                              FunctionRef<bool(ColliderId, std::uint32_t, std::uint32_t)> visit) {
+    if (const auto twin = avx2_twin<scene_overlapping_parts<N, T>>()) return twin(scene, proxy, visit);
     if (!is_finite(proxy)) return;
     scene.template for_each_found<wide_window>({.box = with_tolerance(bounds_of(proxy))}, [&](std::uint32_t index) {
         bool goes_on = true;
@@ -71,6 +73,7 @@ struct SeenScenery {
 template <int N, Scalar T>
 void scene_contacts(const SceneQueries<N, T>& scene, const ShapeProxy<N, T>& proxy, T margin,
                     std::type_identity_t<FunctionRef<bool(ColliderId, const Manifold<N, T>&)>> visit) {
+    if (const auto twin = avx2_twin<scene_contacts<N, T>>()) return twin(scene, proxy, margin, visit);
     if (!is_finite(proxy) || !math::is_within(margin, max_coordinate<T>) || margin < T(0)) return;
     bool goes_on = true;
     const auto hand_out = [&](std::uint32_t index, Manifold<N, T> manifold) {
@@ -104,6 +107,7 @@ GRAZE_ENTRY_POINT(scene_contacts);
 
 template <int N, Scalar T>
 void scene_containing(const SceneQueries<N, T>& scene, const VecArg<N, T>& point, FunctionRef<bool(ColliderId)> visit) {
+    if (const auto twin = avx2_twin<scene_containing<N, T>>()) return twin(scene, point, visit);
     if (!math::is_finite(point)) return;
     scene.template for_each_found<wide_window>({.box = {point, point}}, [&](std::uint32_t index) {
         const ShapeProxy<N, T> whole = scene.colliders[index].proxy();
@@ -122,6 +126,7 @@ template <int N, Scalar T>
 void scene_triangles(
     const SceneQueries<N, T>& scene, const Aabb<N, T>& region,
     std::type_identity_t<FunctionRef<bool(ColliderId, const Triangle<N, T>&, std::uint32_t, std::uint32_t)>> visit) {
+    if (const auto twin = avx2_twin<scene_triangles<N, T>>()) return twin(scene, region, visit);
     if (!region.is_valid()) return;
     scene.template for_each_found<wide_window>({.box = region}, [&](std::uint32_t index) {
         return proxy_triangles<N, T>(scene.colliders[index].proxy(), region,
@@ -149,6 +154,7 @@ template <int N, Scalar T>
 template <int N, Scalar T>
 [[nodiscard]] std::size_t scene_nearest(const SceneQueries<N, T>& scene, const VecArg<N, T>& point,
                                         std::span<Neighbor<N, T>> found, T max_distance) {
+    if (const auto twin = avx2_twin<scene_nearest<N, T>>()) return twin(scene, point, found, max_distance);
     if (found.empty() || !math::is_finite(point) || !(max_distance >= T(0))) return 0;
     const ShapeProxy<N, T> probe = ConvexProxy<N, T>::point(point);
     const auto before = [](const Neighbor<N, T>& a, const Neighbor<N, T>& b) {

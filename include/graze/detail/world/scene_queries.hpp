@@ -46,6 +46,7 @@ void search_by_public_calls(const Phase& phase, const Search<N, T>& search,
 
 template <int N, Scalar T, class Phase>
 void search_broadphase(const void* erased, const Search<N, T>& search, ColliderVisitor<T> visit) {
+    if (const auto twin = avx2_twin<search_broadphase<N, T, Phase>>()) return twin(erased, search, visit);
     const Phase& phase = *static_cast<const Phase*>(erased);
     const auto ranked = [&](std::uint64_t index) { return visit(static_cast<std::uint32_t>(index)); };
     if constexpr (!BuiltInBroadphase<Phase>) search_by_public_calls<N, T>(phase, search, ranked);

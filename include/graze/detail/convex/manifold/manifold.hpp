@@ -54,6 +54,7 @@ GRAZE_KERNEL T convex_manifold(const ShapeOrProxy auto& a, const ShapeOrProxy au
 template <int N, Scalar T>
 T convex_proxy_manifold(const ConvexProxy<N, T>& a, const ConvexProxy<N, T>& b, const QueryOptions<N, T>& options,
                         Manifold<N, T>& result) {
+    if (const auto twin = avx2_twin<convex_proxy_manifold<N, T>>()) return twin(a, b, options, result);
     return convex_manifold(a, b, options, result);
 }
 GRAZE_ENTRY_POINT(convex_proxy_manifold);
