@@ -41,7 +41,9 @@
 #undef GRAZE_WITH_AVX2_TWIN
 #endif
 #endif
-#if defined(GRAZE_WITH_AVX2_TWIN) && !defined(__AVX2__) && !defined(GRAZE_NO_SIMD)
+// An unoptimised twin would hold its own copy of every small function of the standard library.
+#if defined(GRAZE_WITH_AVX2_TWIN) && !defined(__AVX2__) && !defined(GRAZE_NO_SIMD) && \
+    (defined(__OPTIMIZE__) || defined(_MSC_VER))
 #define GRAZE_CALLS_AVX2_TWIN
 #endif
 

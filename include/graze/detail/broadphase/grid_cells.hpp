@@ -12,6 +12,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <graze/detail/bvh/box_block.hpp>
+#include <graze/detail/core/ascending.hpp>
 #include <graze/math/tolerance.hpp>
 #include <span>
 
@@ -158,7 +159,7 @@ template <int N, Scalar T>
     constexpr T spacing_factor = T(3);
     const auto quantile = [&](std::size_t among, std::size_t percent) {
         T* const nth = values.data() + among * percent / 100;
-        std::nth_element(values.data(), nth, values.data() + among);
+        std::nth_element(values.data(), nth, values.data() + among, Ascending{});
         return math::min(*nth, max_coordinate<T>);
     };
 

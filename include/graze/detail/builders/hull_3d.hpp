@@ -20,6 +20,7 @@
 #include <cstdint>
 #include <graze/detail/builders/hull_grid.hpp>
 #include <graze/detail/core/array.hpp>
+#include <graze/detail/core/ascending.hpp>
 #include <span>
 #include <utility>
 
@@ -144,11 +145,11 @@ public:
         while (chosen.size() < count) {
             for (const std::uint32_t triangle : hull.queue_) {
                 heap.push_back({hull.furthest_distance(triangle), hull.conflicts_[triangle].first, triangle});
-                std::push_heap(heap.begin(), heap.end());
+                std::push_heap(heap.begin(), heap.end(), Ascending{});
             }
             hull.queue_.clear();
             if (heap.empty()) break;
-            std::pop_heap(heap.begin(), heap.end());
+            std::pop_heap(heap.begin(), heap.end(), Ascending{});
             const auto [distance, point, slot] = heap.back();
             const auto triangle = static_cast<std::uint32_t>(slot);
             heap.pop_back();

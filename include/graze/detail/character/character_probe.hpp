@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <graze/detail/character/part_cast.hpp>
+#include <graze/detail/core/ascending.hpp>
 #include <graze/detail/queries/point_queries.hpp>
 #include <graze/detail/queries/sweep.hpp>
 
@@ -215,7 +216,7 @@ private:
             if (verdict == Verdict::Hit) offer(part, touch);
             else if (verdict == Verdict::Undecided) undecided.push_back({touch.t, &part});
         }
-        std::sort(undecided.begin(), undecided.end());
+        std::sort(undecided.begin(), undecided.end(), Ascending{});
         for (const auto& [earliest, part] : undecided) {
             T limit(1);
             if (struck != nullptr || best) {

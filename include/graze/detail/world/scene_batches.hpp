@@ -7,6 +7,7 @@
 // list would be long, each query searches the world by itself.
 
 #include <graze/core/executor.hpp>
+#include <graze/detail/core/ascending.hpp>
 #include <graze/detail/world/scene_casts.hpp>
 #include <graze/detail/world/scene_overlaps.hpp>
 
@@ -56,7 +57,7 @@ private:
             return found.full() ? stop_search<T> : T(0);
         });
         if (found.full()) return false;
-        std::sort(found.begin(), found.end());
+        std::sort(found.begin(), found.end(), Ascending{});
         for (const std::uint32_t index : found) {
             BoxBlock<N, T>& block = blocks_[count_ / lane_count];
             if (count_ % lane_count == 0) block = BoxBlock<N, T>::empty();

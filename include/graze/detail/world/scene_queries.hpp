@@ -8,6 +8,7 @@
 #include <graze/broadphase/orthant_tree.hpp>
 #include <graze/broadphase/uniform_grid.hpp>
 #include <graze/detail/bvh/search_key.hpp>
+#include <graze/detail/core/ascending.hpp>
 #include <graze/detail/world/collide_pair.hpp>
 #include <graze/detail/world/seen_parts.hpp>
 #include <graze/detail/world/target_sweep.hpp>
@@ -68,13 +69,13 @@ void visit_in_order(const auto& gather, const auto& visit) {
         gather([&](const Key& key) {
             if (last && !(*last < key)) return;
             if (!batch.full()) return batch.push_back(key);
-            if (!std::exchange(more, true)) std::make_heap(batch.begin(), batch.end());
+            if (!std::exchange(more, true)) std::make_heap(batch.begin(), batch.end(), Ascending{});
             if (!(key < batch.front())) return;
-            std::pop_heap(batch.begin(), batch.end());
+            std::pop_heap(batch.begin(), batch.end(), Ascending{});
             batch.back() = key;
-            std::push_heap(batch.begin(), batch.end());
+            std::push_heap(batch.begin(), batch.end(), Ascending{});
         });
-        std::sort(batch.begin(), batch.end());
+        std::sort(batch.begin(), batch.end(), Ascending{});
         for (const Key& key : batch) {
             if (!visit(key)) return;
             last = key;
@@ -214,7 +215,7 @@ struct SceneQueries {
             return few.full() ? stop_search<T> : question.limit;
         });
         if (few.full()) return false;
-        std::sort(few.begin(), few.end());
+        std::sort(few.begin(), few.end(), Ascending{});
         static_cast<void>(std::all_of(few.begin(), few.end(), visit));
         return true;
     }

@@ -5,6 +5,7 @@
 // An update tests every pair of an edited collider, and thousands of things may rest on a level. So the level itself
 // does not count as edited: the colliders near the change do, and their pairs with it are tested again.
 
+#include <graze/detail/core/ascending.hpp>
 #include <graze/detail/core/local_array.hpp>
 #include <graze/detail/queries/ground_lift.hpp>
 #include <graze/detail/world/scene_queries.hpp>
@@ -44,7 +45,7 @@ private:
         LocalArray<std::uint32_t, 256> neighbors(colliders.memory());
         for (const Aabb<N, T>& region : change.regions) find_neighbors(region, neighbors);
         const std::span found = neighbors.items();
-        std::sort(found.begin(), found.end());
+        std::sort(found.begin(), found.end(), Ascending{});
         const std::span touched(found.begin(), std::unique(found.begin(), found.end()));
 
         // Either end of a pair will do, and the smaller one is likely to have the fewer pairs.

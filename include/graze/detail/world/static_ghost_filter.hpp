@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <graze/detail/core/ascending.hpp>
 #include <graze/detail/core/scratch.hpp>
 #include <graze/detail/world/collide_pair.hpp>
 #include <graze/detail/world/footholds.hpp>
@@ -146,8 +147,8 @@ private:
                                   return true;
                               });
 
-        std::sort(slots_.begin(), slots_.end());
-        std::sort(order_.begin(), order_.end());
+        std::sort(slots_.begin(), slots_.end(), Ascending{});
+        std::sort(order_.begin(), order_.end(), Ascending{});
         const std::uint64_t* next = order_.begin();
         for (const std::uint32_t slot : slots_) {
             manifolds_.clear();
