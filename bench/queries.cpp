@@ -123,6 +123,25 @@ void rays_at_hills(benchmark::State& state) {
     }
 }
 
+/// The pixels of a camera that looks down on the hills, row by row.
+template <bool Batched>
+void pixels_at_hills(benchmark::State& state) {
+    constexpr int side = 256;
+    const AnyShape3f ground = hills(Ground::Mesh);
+    std::vector<Ray3f> rays;
+    for (int row = 0; row < side; ++row) {
+        for (int column = 0; column < side; ++column)
+            rays.push_back({.origin = {128, 60, 0}, .direction = {column - side / 2, -100 - row, 400}});
+    }
+    float sum = 0;
+    while (state.KeepRunningBatch(std::ssize(rays))) {
+        if constexpr (Batched) for_each_hit(rays, ground, [&](std::size_t, const Hit3f& hit) { sum += hit.t; });
+        else
+            for (const Ray3f& ray : rays) sum += raycast(ray, ground).value_or(Hit3f{}).t;
+        benchmark::DoNotOptimize(sum);
+    }
+}
+
 }  // namespace
 
 BENCHMARK(hull_contact<float, false>)->Name("hull_contact/cold")->Arg(16)->Arg(64);
@@ -132,6 +151,8 @@ BENCHMARK(points_in_hull<false>)->Name("points_in_hull/single");
 BENCHMARK(points_in_hull<true>)->Name("points_in_hull/batch");
 BENCHMARK(rays_at_hull<false>)->Name("rays_at_hull/single");
 BENCHMARK(rays_at_hull<true>)->Name("rays_at_hull/batch");
+BENCHMARK(pixels_at_hills<false>)->Name("pixels_at_hills/single");
+BENCHMARK(pixels_at_hills<true>)->Name("pixels_at_hills/batch");
 BENCHMARK(rays_at_hills<Ground::Mesh>)->Name("rays_at_hills/mesh")->Arg(10)->Arg(100);
 BENCHMARK(rays_at_hills<Ground::CompactMesh>)->Name("rays_at_hills/compact_mesh")->Arg(10)->Arg(100);
 BENCHMARK(rays_at_hills<Ground::Heights>)->Name("rays_at_hills/height_field")->Arg(10)->Arg(100);

@@ -115,6 +115,8 @@ private:
     void ask_one(const Any& shape) {
         const V point = props_.vector(-300, 300);
         measure("raycast", [&] { return raycast(Ray<N, T>{point + up * T(3), -up}, shape); });
+        const std::vector<Ray<N, T>> rays(8, {point + up * T(3), -up});
+        measure("raycast", [&] { for_each_hit(rays, shape, [](std::size_t, const Hit<N, T>&) {}); });
         measure("contains", [&] { return contains(shape, point); });
         measure("closest_point", [&] { return closest_point(shape, point); });
         measure("mass_properties", [&] { return mass_properties(shape); });

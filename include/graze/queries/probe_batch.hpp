@@ -2,6 +2,7 @@
 
 // Many points or rays against one shape, in one call.
 
+#include <graze/detail/composite/packet_rays.hpp>
 #include <graze/detail/queries/probe_batch.hpp>
 #include <graze/queries/point_queries.hpp>
 #include <graze/queries/raycast.hpp>
@@ -32,24 +33,33 @@ void for_each_contained(const S& shape, std::type_identity_t<std::span<const Vec
 }
 
 /// Calls `visit(i, hit)`, in order, for each `i` where `raycast(rays[i], shape)` has one; it may return false to stop.
-/// In floating point, the rays that pass the shape by are ruled out eight at a time.
+/// In floating point, the rays that pass the shape by are ruled out eight at a time, and eight in a row that run
+/// close together go through a mesh as one packet.
 template <Shape S, int N = dimension_of<S>, Scalar T = ScalarOf<S>>
 void for_each_hit(std::type_identity_t<std::span<const Ray<N, T>>> rays, const S& shape,
                   std::invocable<std::size_t, const Hit<N, T>&> auto&& visit) {
     using namespace detail;
-    const auto test = [&](std::size_t i, bool /*is_sure*/) {
-        const std::optional<Hit<N, T>> hit = graze::raycast(rays[i], shape);
+    const auto report = [&](std::size_t i, const std::optional<Hit<N, T>>& hit) {
         return !hit || visit_and_continue(visit, i, *hit);
     };
+    const auto test = [&](std::size_t i, bool /*is_sure*/) { return report(i, graze::raycast(rays[i], shape)); };
     if constexpr (std::floating_point<T>) {
-        const BatchCuller<N, T> culler(proxy_of(shape));
+        const auto proxy = proxy_of(shape);
+        const BatchCuller<N, T> culler(proxy);
         const auto cull = [&](std::span<const Ray<N, T>> block) GRAZE_INLINE_LAMBDA {
             const auto origins = gather<N, T>(block, [](const Ray<N, T>& ray) { return ray.origin; });
             const auto directions = gather<N, T>(block, [](const Ray<N, T>& ray) { return ray.direction; });
             const auto limits = gather<2, T>(block, [](const Ray<N, T>& ray) { return Vec<2, T>(ray.max_t); });
             return Verdicts{.outside = ~culler.may_hit(origins, directions, VecLanes<2, T>(limits).x) & 0xFFU};
         };
-        cull_and_visit(rays, cull, test);
+        if constexpr (N == 3 && !ConvexShape<S>) {
+            PacketRays<N, T> packets(rays, proxy);
+            cull_and_visit(rays, cull, [&](std::size_t i, bool is_sure) {
+                return packets.has(i) ? report(i, packets.hit(i)) : test(i, is_sure);
+            });
+        } else {
+            cull_and_visit(rays, cull, test);
+        }
     } else {
         cull_and_visit(rays, [](auto /*block*/) { return Verdicts{}; }, test);
     }

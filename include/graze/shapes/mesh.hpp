@@ -9,6 +9,7 @@
 #include <graze/detail/core/shared.hpp>
 #include <graze/detail/shapes/mesh_edits.hpp>
 #include <graze/detail/shapes/mesh_input.hpp>
+#include <graze/detail/shapes/mesh_packet_cast.hpp>
 #include <graze/math/aliases.hpp>
 #include <graze/shapes/shape.hpp>
 #include <graze/shapes/triangle.hpp>
@@ -116,6 +117,11 @@ private:
         data(shape).search(search, visit_triangle, search.tight);
     }
 
+    static Packing cast_packet(const void* shape, std::span<const Ray<3, T>, lane_count> rays, PacketHits<3, T>& hits) {
+        if constexpr (std::floating_point<T>) return MeshPacketCast<T>::cast(data(shape), rays, hits);
+        else return Packing::Declined;
+    }
+
     static Aabb<3, T> envelope(const void* shape) {
         const std::optional<MeshDeformation<T>>& deformation = data(shape).deformation;
         return deformation ? deformation->envelope : data(shape).bounds;
@@ -134,6 +140,7 @@ public:
         .encloses = [](const void* shape, const Vec<3, T>& point) { return data(shape).encloses(point); },
         .buries = [](const void* shape, const Vec<3, T>& point) { return data(shape).buries(point); },
         .raycast = [](const void* shape, const Ray<3, T>& ray) { return data(shape).raycast(ray); },
+        .raycast_packet = cast_packet,
         .checksum =
             [](const void* shape) { return Checksum::of(data(shape).checksum, data(shape).sides == Sides::Front); },
         .envelope = envelope,

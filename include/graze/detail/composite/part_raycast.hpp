@@ -71,13 +71,17 @@ template <int N, Scalar T>
     return !proxy.is_convex() && proxy.composite.ops->raycast != nullptr && proxy.composite.radius == T(0);
 }
 
+template <int N, Scalar T>
+[[nodiscard]] GRAZE_INLINE Ray<N, T> to_local(const Ray<N, T>& ray, const Placement<N, T>& placement) {
+    return {placement.to_local(ray.origin), math::multiply(placement.inverse, ray.direction), ray.max_t};
+}
+
 /// By the composite's own ray test, under `placement` in place of its own.
 template <int N, Scalar T>
 [[nodiscard]] GRAZE_INLINE std::optional<Hit<N, T>> raycast_under(const Ray<N, T>& ray,
                                                                   const CompositeProxy<N, T>& proxy,
                                                                   const Placement<N, T>& placement) {
-    auto found = proxy.ops->raycast(
-        proxy.shape, {placement.to_local(ray.origin), math::multiply(placement.inverse, ray.direction), ray.max_t});
+    auto found = proxy.ops->raycast(proxy.shape, to_local(ray, placement));
     if (found) found->normal = placement.normal_to_world(found->normal);
     return hit_on_part(ray, found);
 }

@@ -7,8 +7,10 @@
 #include <graze/detail/bvh/search.hpp>
 #include <graze/detail/geometry/adjacency.hpp>
 #include <graze/detail/proxy/support.hpp>
+#include <graze/detail/simd/lanes.hpp>
 #include <graze/math/ray.hpp>
 #include <optional>
+#include <span>
 
 namespace GRAZE_NAMESPACE {
 
@@ -106,6 +108,16 @@ struct PartHit {
     std::uint32_t material = 0;
 };
 
+template <int N, Scalar T>
+using PacketHits = std::array<std::optional<PartHit<N, T>>, lane_count>;
+
+/// What became of eight rays that were offered as a packet.
+enum class Packing : std::uint8_t {
+    Declined,   ///< They have not been cast.
+    Scattered,  ///< They would have been quicker alone.
+    Close,
+};
+
 /// A shape that is made of convex parts. All of it is in the shape's own frame.
 template <int N, Scalar T>
 struct CompositeOps {
@@ -127,6 +139,10 @@ struct CompositeOps {
 
     /// Faster than asking each part. Optional.
     std::optional<PartHit<N, T>> (*raycast)(const void* shape, const Ray<N, T>& ray) = nullptr;
+
+    /// The same for eight finite rays. Optional.
+    Packing (*raycast_packet)(const void* shape, std::span<const Ray<N, T>, lane_count> rays,
+                              PacketHits<N, T>& hits) = nullptr;
 
     /// For a shape that no builder has checked.
     std::optional<ShapeError> (*find_shape_error)(const void* shape) = nullptr;

@@ -40,8 +40,9 @@ inline namespace GRAZE_ISA {
 template <std::floating_point T>
 class ThickRayProbe {
 public:
-    GRAZE_INLINE ThickRayProbe(const Ray<3, T>& ray, const Vec<3, T>& padding) : unit_(slowest_of(ray)) {
-        const T slowest = slowest_of(ray);
+    GRAZE_INLINE ThickRayProbe(const Ray<3, T>& ray, const Vec<3, T>& padding)
+        : unit_(floor_of(math::max_abs(ray.direction))) {
+        const T slowest = floor_of(math::max_abs(ray.direction));
         GRAZE_UNROLL
         for (std::size_t axis = 0; axis < 3; ++axis) {
             const T speed = at(ray.direction, axis);
@@ -68,13 +69,11 @@ public:
         return (first <= min(min(exit(0), exit(1)), min(exit(2), last))).bits();
     }
 
-private:
     /// A floor on each component keeps the reciprocals finite. It bends the ray by far less than the padding over its
     /// whole length.
-    [[nodiscard]] GRAZE_INLINE static T slowest_of(const Ray<3, T>& ray) {
+    [[nodiscard]] GRAZE_INLINE static T floor_of(T speed) {
         constexpr int floor_divisor = 64;
-        return math::max(math::max_abs(ray.direction) * (tolerance::epsilon<T> / floor_divisor),
-                         TimeUnit<T>::least_speed);
+        return math::max(speed * (tolerance::epsilon<T> / floor_divisor), TimeUnit<T>::least_speed);
     }
 
     struct Slab {
@@ -83,6 +82,7 @@ private:
         Lanes<T> back;
     };
 
+private:
     TimeUnit<T> unit_;
     std::array<Slab, 3> slabs_;
     std::array<std::size_t, 3> entry_planes_;

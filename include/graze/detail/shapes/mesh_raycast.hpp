@@ -20,22 +20,62 @@ public:
         MeshRaycast search(mesh);
         if (is_zero_length(ray)) search.find_at(ray.origin);
         else search.find_along(ray);
+        return search.hit_of(ray);
+    }
+
+    // The steps of a cast, for a packet to take in its own order. Those that return a time give the walk's new limit.
+
+    GRAZE_INLINE explicit MeshRaycast(const MeshTree<T>& mesh) : mesh_(&mesh) {}
+
+    GRAZE_INLINE T start(const Ray<3, T>& ray, const RayShear<T>& shear) {
+        // A ray that skims a floor meets it later than a wall that rounding has lifted through it, by that rounding
+        // over the ray's slope. The padding is several roundings, so this serves down to a slope of about 1 in 100.
+        constexpr int paddings_per_tie = 16;
+        tie_window_ = math::min(padding_of(ray) * T(paddings_per_tie) / math::abs(shear.speed), max_coordinate<T>);
+        t_ = ray.max_t;
+        return t_ + tie_window_;
+    }
+
+    GRAZE_INLINE T walk_from(std::uint32_t link, const Ray<3, T>& ray, const RayShear<T>& shear) {
+        BvhView<3, T> tree = mesh_->view();
+        tree.root = link;
+        return walk_ranked(tree, thick_ray_probe(ray, padding_of(ray)), t_ + tie_window_,
+                           [&](BvhLeaf leaf, T /*limit*/) { return test_leaf(leaf, shear); });
+    }
+
+    GRAZE_INLINE T test_rows(BvhLeaf leaf, const TriangleRows<T>& rows, const RayShear<T>& shear) {
+        ray_cast_triangles(rows, shear, [&](unsigned lane, T t) {
+            if (t >= T(0) && (mesh_->sides != Sides::Front || !is_seen_from_behind(shear, rows.corners(lane))))
+                offer(leaf, lane, t);
+        });
+        return t_ + tie_window_;
+    }
+
+    GRAZE_INLINE void settle(const Ray<3, T>& ray) {
+        if (second_t_ - tie_window_ <= t_ && leaf_.count != 0) [[unlikely]]
+            uncover(ray);
+    }
+
+    [[nodiscard]] GRAZE_INLINE std::optional<PartHit<3, T>> hit_of(const Ray<3, T>& ray) const {
         // Filled in place: copying a fresh aggregate into the optional stalls on the stores that made it.
         std::optional<PartHit<3, T>> hit;
-        if (search.leaf_.count == 0) return hit;
-        const MeshTriangle<T> triangle = mesh.triangle(search.leaf_, search.lane_);
-        const TriangleHit<T> face = triangle_hit(ray, triangle.corners, search.t_);
+        if (leaf_.count == 0) return hit;
+        const MeshTriangle<T> triangle = mesh_->triangle(leaf_, lane_);
+        const TriangleHit<T> face = triangle_hit(ray, triangle.corners, t_);
         hit.emplace().t = face.t;
         hit->normal = face.normal;
         // A front that is seen edge on may round to a back.
-        hit->back_face = face.back_face && mesh.sides != Sides::Front;
+        hit->back_face = face.back_face && mesh_->sides != Sides::Front;
         hit->part = triangle.part;
         hit->material = triangle.material;
         return hit;
     }
 
 private:
-    GRAZE_INLINE explicit MeshRaycast(const MeshTree<T>& mesh) : mesh_(&mesh) {}
+    /// The node test must not reject a ray that the triangle test, with its own rounding, would accept.
+    [[nodiscard]] GRAZE_INLINE T padding_of(const Ray<3, T>& ray) const {
+        return tolerance::length(mesh_->reach + math::max_abs(ray.origin));
+    }
 
     [[nodiscard]] std::uint32_t part_at(BvhLeaf leaf, unsigned lane) const {
         return mesh_->labels[leaf.first + lane].part;
@@ -54,31 +94,17 @@ private:
     }
 
     GRAZE_KERNEL void find_along(const Ray<3, T>& ray) {
-        // The node test must not reject a ray that the triangle test, with its own rounding, would accept.
-        const T padding = tolerance::length(mesh_->reach + math::max_abs(ray.origin));
-        const auto probe = thick_ray_probe(ray, padding);
         const RayShear<T> shear(ray);
-        // A ray that skims a floor meets it later than a wall that rounding has lifted through it, by that rounding
-        // over the ray's slope. The padding is several roundings, so this serves down to a slope of about 1 in 100.
-        constexpr int paddings_per_tie = 16;
-        tie_window_ = math::min(padding * T(paddings_per_tie) / math::abs(shear.speed), max_coordinate<T>);
-        t_ = ray.max_t;
-        walk_ranked(mesh_->view(), probe, t_ + tie_window_,
-                    [&](BvhLeaf leaf, T /*limit*/) { return test_leaf(leaf, shear); });
-        if (second_t_ - tie_window_ <= t_ && leaf_.count != 0) [[unlikely]]
-            uncover(ray);
+        start(ray, shear);
+        walk_from(mesh_->root, ray, shear);
+        settle(ray);
     }
 
     /// Out of line, so that the traversal keeps its registers.
     GRAZE_KERNEL T test_leaf(BvhLeaf leaf, const RayShear<T>& shear) {
         prefetch_bytes<1>(address_of(mesh_->labels.address_of(leaf.first)));
         LeafBuffer<T> buffer;
-        const TriangleRows<T> rows = mesh_->leaves.rows(leaf, buffer);
-        ray_cast_triangles(rows, shear, [&](unsigned lane, T t) {
-            if (t >= T(0) && (mesh_->sides != Sides::Front || !is_seen_from_behind(shear, rows.corners(lane))))
-                offer(leaf, lane, t);
-        });
-        return t_ + tie_window_;
+        return test_rows(leaf, mesh_->leaves.rows(leaf, buffer), shear);
     }
 
     GRAZE_NOINLINE void find_at(const Vec<3, T>& point) {

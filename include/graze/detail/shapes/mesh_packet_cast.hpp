@@ -1,0 +1,92 @@
+#pragma once
+
+// Eight rays against a mesh at once. They go down the tree together for as long as they keep together. Each meets the
+// triangles by the test that it would use alone, and so finds the same hit.
+
+#include <graze/detail/shapes/mesh_raycast.hpp>
+#include <graze/detail/shapes/ray_packet.hpp>
+
+namespace GRAZE_NAMESPACE::detail {
+inline namespace GRAZE_ISA {
+
+template <std::floating_point T>
+class MeshPacketCast {
+public:
+    using Rays = std::span<const Ray<3, T>, lane_count>;
+
+    GRAZE_KERNEL static Packing cast(const MeshTree<T>& mesh, Rays rays, PacketHits<3, T>& hits) {
+        const RayBlock<T> block(rays);
+        if (!is_node(mesh.root) || !RayPacket<T>::takes(block)) return Packing::Declined;
+        MeshPacketCast search(mesh, rays);
+        search.walk(RayPacket<T>(block, mesh.reach));
+        for (std::size_t lane = 0; lane < lane_count; ++lane) {
+            search.casts_[lane].settle(rays[lane]);
+            // Built in place: copying a hit that was just written stalls the processor.
+            ::new (static_cast<void*>(&hits[lane])) std::optional(search.casts_[lane].hit_of(rays[lane]));
+        }
+        return search.early_loners_ > max_early_loners ? Packing::Scattered : Packing::Close;
+    }
+
+private:
+    static constexpr int least_together = 3;  // Fewer rays are quicker alone.
+    static constexpr int max_early_loners = 3;
+
+    GRAZE_INLINE MeshPacketCast(const MeshTree<T>& mesh, Rays rays) : mesh_(mesh), rays_(rays) {
+        for (std::size_t lane = 0; lane < lane_count; ++lane) {
+            shears_.emplace_back(rays[lane]);
+            casts_.emplace_back(mesh);
+            limits_[lane] = casts_[lane].start(rays[lane], shears_[lane]);
+        }
+    }
+
+    /// The stack holds boxes, by their node and lane. Each is tested when its turn comes, with the limits of that time.
+    GRAZE_INLINE void walk(const RayPacket<T>& packet) {
+        const BvhView<3, T> tree = mesh_.view();
+        typename RankedStack<T>::Storage storage;
+        RankedStack<T> stack(storage);
+        for (std::uint32_t node = tree.root; node != vacant;) {
+            Lanes<T> keys;
+            const unsigned hits = packet.meets(tree.nodes[node], keys);
+            std::array<std::uint32_t, lane_count> boxes;
+            for (std::uint32_t lane = 0; lane < lane_count; ++lane) boxes[lane] = node * lane_count + lane;
+            std::uint32_t box = hits != 0 ? stack.branch(hits, boxes, keys) : vacant;
+            for (node = vacant; node == vacant && (box != vacant || stack.pop(unbounded<T>, box)); box = vacant) {
+                const BoxBlock<3, T>& parent = tree.nodes[box / lane_count];
+                const std::uint32_t link = parent.items[box % lane_count];
+                const unsigned rays = packet.rays_through(parent, box % lane_count, Lanes<T>::load(limits_.data()));
+                if (rays == 0 || link == vacant) continue;
+                if (!is_node(link)) test_leaf(BvhLeaf::of(link), rays);
+                else if (std::popcount(rays) < least_together || stack.is_full()) walk_alone(link, rays);
+                else node = link;
+            }
+        }
+    }
+
+    GRAZE_INLINE void test_leaf(BvhLeaf leaf, unsigned rays) {
+        LeafBuffer<T> buffer;
+        const TriangleRows<T> rows = mesh_.leaves.rows(leaf, buffer);
+        while (rays != 0) {
+            const unsigned lane = pop_lane(rays);
+            limits_[lane] = casts_[lane].test_rows(leaf, rows, shears_[lane]);
+        }
+    }
+
+    GRAZE_KERNEL void walk_alone(std::uint32_t node, unsigned rays) {
+        const auto& links = mesh_.nodes[node].items;
+        if (std::any_of(links.begin(), links.end(), is_node)) early_loners_ += std::popcount(rays);
+        while (rays != 0) {
+            const unsigned lane = pop_lane(rays);
+            limits_[lane] = casts_[lane].walk_from(node, rays_[lane], shears_[lane]);
+        }
+    }
+
+    const MeshTree<T>& mesh_;
+    Rays rays_;
+    int early_loners_ = 0;  // Rays that have left the packet above the last level of nodes.
+    std::array<T, lane_count> limits_;
+    InlineVector<RayShear<T>, lane_count> shears_;
+    InlineVector<MeshRaycast<T>, lane_count> casts_;
+};
+
+}  // namespace GRAZE_ISA
+}  // namespace GRAZE_NAMESPACE::detail
