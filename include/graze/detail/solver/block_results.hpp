@@ -71,6 +71,16 @@ private:
                          (load(block.slip) > max(load(block.earlier_slip), load(block.fall) * constant<T>(1.0 / 256)))),
           sliding_(select(has_given_way_, L(T(1)), load(block.sliding))) {}
 
+    /// About what it took to stop the points that came faster than a resting body does.
+    [[nodiscard]] GRAZE_INLINE L impulse_of_blow() const {
+        L result = T(0);
+        for (std::size_t i = 0; i < block_.point_count; ++i) {
+            const L speed = -this->at_point(block_.approach, i);
+            result = result + select(speed > load(block_.fall) * T(4), speed * load(block_.points[i].mass), T(0));
+        }
+        return result;
+    }
+
     [[nodiscard]] GRAZE_INLINE RecordFields<N, L> records(std::uint32_t substeps, T time_step) const {
         L last = T(0);
         auto tilt = each_of<C::tangents>([](std::size_t) GRAZE_INLINE_LAMBDA { return L(T(0)); });
@@ -80,10 +90,11 @@ private:
         }
         Linear moment = load(block_.sides[1].arm) * last;
         for (std::size_t k = 0; k < C::tangents; ++k) moment = moment + load(block_.frame[1 + k]) * tilt[k];
-        // A blow in the last substep is no guess for all those of the next step.
+        // A blow is no guess for the loads of the next step, whose springs would turn it into a bounce.
         const T count = T(static_cast<int>(substeps));
-        const L mean = load(block_.total[C::normal]) / count;
-        const auto is_blow = last > mean * T(2);
+        const L stopped = impulse_of_blow();
+        const L mean = max(load(block_.total[C::normal]) - stopped, T(0)) / count;
+        const auto is_blow = (last > mean * T(2)) | ((stopped > T(0)) & (last > mean));
         const L is_loaded = select(last > T(0), L(T(1)), T(0));
         const L part = is_blow.bits() == 0 ? is_loaded : select(is_blow, mean / select(is_blow, last, T(1)), is_loaded);
         const L rate = part * (count / time_step);
