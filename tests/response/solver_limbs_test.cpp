@@ -162,6 +162,56 @@ TEMPLATE_TEST_CASE("a limb that lies on a ledge is held there, though the rest h
     }
 }
 
+TEMPLATE_TEST_CASE("an edge in the crotch of two limbs holds both", "[manifold]", SOLID_SPACES) {
+    using S = TestType;
+    using T = typename S::Scalar;
+    const std::vector corners{S::vec(0, 0, -3), S::vec(0, 0, 3), S::vec(3, 0, 0)};
+    const auto sheet = *Mesh<3, T>::from_triangles(corners, std::vector{0, 1, 2});
+    for (const double angle : {0.3, 0.8, 1.2}) {
+        // The limbs cross as scissors do, and the edge is 3 mm deep in one and 0.5 mm in the other.
+        const glm::dvec3 upper(std::cos(angle), std::sin(angle), 0);
+        const glm::dvec3 lower(std::cos(angle - 1.4), std::sin(angle - 1.4), 0);
+        const glm::dvec3 joint = -(upper * 0.0095 + lower * 0.007) / std::sin(1.4);
+        const glm::dvec3 aside(0, 0, 0.018);
+        using V = typename S::Vec;
+        const auto fork =
+            *Compound<3, T>::from_children({{Capsule<3, T>{V(joint), V(joint + upper), T(0.01)}},
+                                            {Capsule<3, T>{V(joint + aside), V(joint + aside + lower), T(0.01)}}});
+        std::array<double, 2> depths{};
+        for_each_manifold(sheet, fork, [&](const Manifold<3, T>& found) {
+            depths.at(found.part_b) = std::max(depths.at(found.part_b), static_cast<double>(found.deepest().depth));
+        });
+        CAPTURE(angle);
+        CHECK_NEAR(depths[0], 0.003, 1e-5);
+        CHECK_NEAR(depths[1], 0.0005, 1e-5);
+    }
+}
+
+TEMPLATE_TEST_CASE("the step after a blow gives no energy back", "[solver]", SOLID_SPACES) {
+    using S = TestType;
+    using T = typename S::Scalar;
+    test::Random random(3);
+    for (int round = 0; round < 300; ++round) {
+        Yard<S> yard;
+        yard.add_floor();
+        const Pose<3, T> start{S::vec(0, random.uniform(1.0, 1.2)), random.rotation<3, T>()};
+        const ColliderId id = yard.add(yard.box(random.uniform(0.1, 0.5), random.uniform(0.1, 0.5)), {.pose = start},
+                                       tumbling<S>(random, S::vec(random.uniform(0, 8), random.uniform(-9, -3))));
+        double least = std::numeric_limits<double>::max();
+        double gain = 0;
+        for (int frame = 0; frame < 25; ++frame) {
+            yard.run(1);
+            const auto state = yard.solver.body(id).state();
+            const double energy = test::totals(state).energy * static_cast<double>(state.inverse_mass) +
+                                  Yard<S>::gravity * yard.height(id);
+            least = std::min(least, energy);
+            gain = std::max(gain, energy - least);
+        }
+        CAPTURE(round);
+        CHECK(gain <= 0.1);  // In J/kg: what a lift of 1 cm takes.
+    }
+}
+
 TEMPLATE_TEST_CASE("a rod that spins about itself gains no energy as it is pushed out of the ground", "[solver]",
                    SOLID_SPACES) {
     using S = TestType;

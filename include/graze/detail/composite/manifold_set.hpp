@@ -132,7 +132,7 @@ public:
         const auto bit_of = [&](const PartManifold<N, T>* manifold) { return 1U << (manifold - manifolds_.begin()); };
         const auto is_hidden = [&](const PartManifold<N, T>* ghost) {
             for (unsigned others = kept & ~bit_of(ghost); others != 0;) {
-                if (hides(manifolds_[pop_lane(others)], *ghost)) return true;
+                if (makes_needless(manifolds_[pop_lane(others)], *ghost)) return true;
             }
             return false;
         };
@@ -173,6 +173,13 @@ public:
 private:
     static std::size_t first_of(unsigned bits) { return pop_lane(bits); }
 
+    /// An edge in the crotch of two limbs meets both, and the way out of one leaves it in the other.
+    [[nodiscard]] bool makes_needless(const PartManifold<N, T>& real, const PartManifold<N, T>& ghost) const {
+        return (ghost.is_face || ghost.evidence != Evidence::Firm ||
+                rule_.is_same_piece(real.on_body, ghost.on_body)) &&
+               hides(real, ghost);
+    }
+
     /// Of the others with a similar normal, if there are any.
     [[nodiscard]] PartManifold<N, T>* shallowest_like(const PartManifold<N, T>& manifold) {
         PartManifold<N, T>* found = nullptr;
@@ -193,7 +200,8 @@ private:
     }
 
     [[nodiscard]] bool is_hidden_by_any(const PartManifold<N, T>& ghost) const {
-        return std::any_of(manifolds_.begin(), manifolds_.end(), [&](const auto& real) { return hides(real, ghost); });
+        return std::any_of(manifolds_.begin(), manifolds_.end(),
+                           [&](const auto& real) { return makes_needless(real, ghost); });
     }
 
     MergeRule<T> rule_;

@@ -260,11 +260,7 @@ private:
         if (has_overruled_ || (is_facet(part) && part.radius == T(0))) return false;
         const Separation<N, T> raw = closest_features(facet.proxy, part, margin_);
         const T lean = math::dot(raw.normal, span.is_behind() ? -span.front : span.front);
-        if (!raw.is_within(margin_) || lean <= min_lean<T> ||
-            (lean <= cos_blunt<T> &&
-             exposure_of(surface_, facet, raw.point_a, raw.normal, raw.tolerance) != Exposure::Exposed))
-            return false;
-        return !may_overrule();
+        return raw.is_within(margin_) && lean > min_lean<T> && !may_overrule();
     }
 
     /// Corrects a normal that leads into the body's next part. False if the manifold is of no use.
