@@ -41,10 +41,14 @@ public:
         for (int frame = 0; frame < (moving > 100000 ? 3 : 40); ++frame) step(SerialExecutor{});
     }
 
-    void step(auto&& executor) {
+    void move() {
         const V shift(glm::dvec3(0.1 * std::sin(0.15 * ++frame_), 0, 0));
         for (std::size_t i = 0; i < poses_.size(); ++i) poses_[i] = {homes_[i].to_world(shift), homes_[i].rotation};
         world.set_poses(std::span(ids_).first(poses_.size()), poses_);
+    }
+
+    void step(auto&& executor) {
+        move();
         world.update(executor);
     }
 
@@ -85,6 +89,38 @@ void world_threads(benchmark::State& state) {
     ThreadPool pool(static_cast<std::size_t>(state.range(0)));
     state.counters["gain"] =
         1 / median_ratio(state, [&] { return shared.seconds(pool); }, [&] { return alone.seconds(SerialExecutor{}); });
+}
+
+/// Does all on one thread, and adds up the time of the loops that 16 workers could share.
+struct TimingExecutor {
+    double shared_seconds = 0;
+
+    [[nodiscard]] static std::size_t worker_count() { return 16; }
+
+    void parallel_for(std::size_t count, std::size_t grain, RangeTask task) {
+        const auto start = std::chrono::steady_clock::now();
+        task(0, count, 0);
+        if (count >= grain * worker_count())
+            shared_seconds += std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+    }
+};
+
+void world_serial_share(benchmark::State& state) {
+    Crowd crowd(10000, 10000, 1);
+    TimingExecutor executor;
+    std::chrono::duration<double> frames{};
+    std::chrono::duration<double> updates{};
+    while (state.KeepRunning()) {
+        const auto start = std::chrono::steady_clock::now();
+        crowd.move();
+        const auto moved = std::chrono::steady_clock::now();
+        crowd.world.update(executor);
+        const auto end = std::chrono::steady_clock::now();
+        frames += end - start;
+        updates += end - moved;
+    }
+    state.counters["of_update"] = 1 - executor.shared_seconds / updates.count();
+    state.counters["with_set_poses"] = 1 - executor.shared_seconds / frames.count();
 }
 
 template <Scalar T>
@@ -151,6 +187,7 @@ void broadphase_size(benchmark::State& state) {
 
 }  // namespace
 
+BENCHMARK(world_serial_share)->Unit(benchmark::kMillisecond);
 BENCHMARK(world_threads)->Arg(2)->Iterations(31)->UseManualTime()->Unit(benchmark::kMillisecond);
 BENCHMARK(world_scalar<double>)->Iterations(7)->UseManualTime()->Unit(benchmark::kMillisecond);
 BENCHMARK(world_scalar<Fixed>)->Iterations(7)->UseManualTime()->Unit(benchmark::kMillisecond);
