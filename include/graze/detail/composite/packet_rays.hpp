@@ -2,6 +2,7 @@
 
 // Hands a run of rays to a shape that can take eight at once.
 
+#include <algorithm>
 #include <graze/detail/composite/part_raycast.hpp>
 
 namespace GRAZE_NAMESPACE::detail {

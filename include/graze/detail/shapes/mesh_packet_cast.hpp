@@ -3,8 +3,11 @@
 // Eight rays against a mesh at once. They go down the tree together for as long as they keep together. Each meets the
 // triangles by the test that it would use alone, and so finds the same hit.
 
+#include <algorithm>
+#include <bit>
 #include <graze/detail/shapes/mesh_raycast.hpp>
 #include <graze/detail/shapes/ray_packet.hpp>
+#include <new>
 
 namespace GRAZE_NAMESPACE::detail {
 inline namespace GRAZE_ISA {
