@@ -51,7 +51,8 @@ private:
             Lanes<T> keys;
             const unsigned hits = packet.meets(tree.nodes[node], keys);
             std::array<std::uint32_t, lane_count> boxes;
-            for (std::uint32_t lane = 0; lane < lane_count; ++lane) boxes[lane] = node * lane_count + lane;
+            for (std::uint32_t lane = 0; lane < lane_count; ++lane)
+                boxes[lane] = node * std::uint32_t{lane_count} + lane;
             std::uint32_t box = hits != 0 ? stack.branch(hits, boxes, keys) : vacant;
             for (node = vacant; node == vacant && (box != vacant || stack.pop(unbounded<T>, box)); box = vacant) {
                 const BoxBlock<3, T>& parent = tree.nodes[box / lane_count];
