@@ -43,7 +43,7 @@ public:
     }
 
 private:
-    static constexpr std::size_t max_planes_of_batch = MaxPlanes / 3;
+    static constexpr std::size_t max_planes_of_batch = 2;
 
     PartContacts(const ShapeProxy<N, T>& a, const ShapeProxy<N, T>& b, T margin, Merging merging,
                  PartContactVisitor<N, T> visit, bool is_outside)
@@ -129,7 +129,7 @@ private:
     }
 
     GRAZE_NOINLINE void visit_interior(const Interior<N, T>& interior) {
-        PartManifold<N, T> found = manifold_behind(interior.exit, interior.is_of_body ? surface_ : body_, margin_);
+        PartManifold<N, T> found = manifold_behind(interior.exit(), interior.is_of_body ? surface_ : body_, margin_);
         if (interior.is_of_body) found.flip();
         visit(found);
     }

@@ -15,9 +15,22 @@ namespace GRAZE_NAMESPACE::detail {
 /// The inside of one shape of parts, with a part of another in it.
 template <int N, Scalar T>
 struct Interior {
-    PartManifold<N, T> exit;
+    Vec<N, T> point;  ///< Of the plane where it ends.
+    Vec<N, T> normal;
+    T depth;
+    T tolerance;
+    PartLabel on_solid;
+    PartLabel on_held;
     bool is_of_body = false;
     bool goes_in = false;  ///< The part does more than touch it.
+
+    /// It is made only when needed, since a manifold would take ten times the stack.
+    [[nodiscard]] GRAZE_INLINE PartManifold<N, T> exit() const {
+        auto result = PartManifold<N, T>::exit_at(point, normal, depth, tolerance);
+        result.on_surface = on_solid;
+        result.on_body = on_held;
+        return result;
+    }
 };
 
 template <int N, Scalar T>
@@ -313,16 +326,17 @@ private:
         const Separation<N, T> raw = closest_features(solid.proxy, held.proxy, margin_);
         if (!raw.is_within(margin_)) return;
         const Vec<N, T>& normal = solid.proxy.plane_normal();
-        Interior<N, T> found{.exit = PartManifold<N, T>::exit_at(solid.proxy.origin + normal * solid.proxy.radius,
-                                                                 normal, -raw.distance, raw.tolerance),
-                             .is_of_body = of_body.interior,
-                             // An edge of a polygon meets an interior only if the solid behind it does.
-                             .goes_in = raw.distance < -raw.tolerance || held.adjacency.sides == Sides::Outline};
-        found.exit.on_surface = solid.label;
-        found.exit.on_body = held.label;
-        if (body_.is_convex()) return visit(found.exit);
-        if (!interior_ ||
-            (found.goes_in == interior_->goes_in ? found.exit.depth() < interior_->exit.depth() : found.goes_in))
+        const Interior<N, T> found{.point = solid.proxy.origin + normal * solid.proxy.radius,
+                                   .normal = normal,
+                                   .depth = -raw.distance,
+                                   .tolerance = raw.tolerance,
+                                   .on_solid = solid.label,
+                                   .on_held = held.label,
+                                   .is_of_body = of_body.interior,
+                                   // An edge of a polygon meets an interior only if the solid behind it does.
+                                   .goes_in = raw.distance < -raw.tolerance || held.adjacency.sides == Sides::Outline};
+        if (body_.is_convex()) return visit(found.exit());
+        if (!interior_ || (found.goes_in == interior_->goes_in ? found.depth < interior_->depth : found.goes_in))
             interior_ = found;
     }
 

@@ -117,7 +117,7 @@ GRAZE_NOINLINE void refine_penetration(MinkowskiDifference<N, T>& minkowski, Cor
 
 /// In 3D the polytope lies on the stack, where this many vertices take 24 KB in `float`. Curved or finely tessellated
 /// cores may fill it, and it is then searched cone by cone.
-inline constexpr std::size_t max_epa_vertices = 256;
+inline constexpr std::size_t max_epa_vertices = 240;
 
 /// Neither a part nor a cone has room for that.
 inline constexpr std::size_t max_epa_vertices_of_parts = 40;
