@@ -59,27 +59,26 @@ public:
         else return sqrt(inner_product(v, v));
     }
 
+    [[nodiscard]] GRAZE_INLINE static T* scalars_of(Row* rows) { return reinterpret_cast<T*>(rows); }
+    [[nodiscard]] GRAZE_INLINE static const T* scalars_of(const Row* rows) { return reinterpret_cast<const T*>(rows); }
+
     [[nodiscard]] GRAZE_INLINE Bodies gather(const Row* rows) const {
         const auto side = [&](const Block::Side& own) GRAZE_INLINE_LAMBDA {
             std::array<const T*, Block::width> sources;
             GRAZE_UNROLL
-            for (std::size_t i = 0; i < Block::width; ++i) sources[i] = rows[own.rows[i]].values.data();
+            for (std::size_t i = 0; i < Block::width; ++i) sources[i] = scalars_of(rows) + own.sources[i];
             return load_rows<Row::size>(sources);
         };
         return {side(block_.sides[0]), side(block_.sides[1])};
     }
 
-    /// Row 0 is shared between threads, so what would go there is thrown away.
     GRAZE_INLINE void scatter(const Bodies& bodies, Row* rows) const {
-        Row spare;
         GRAZE_UNROLL
         for (std::size_t side = 0; side < 2; ++side) {
             std::array<T*, Block::width> targets;
             GRAZE_UNROLL
-            for (std::size_t i = 0; i < Block::width; ++i) {
-                const std::uint32_t row = block_.sides[side].rows[i];
-                targets[i] = (row == 0 ? &spare : rows + row)->values.data();
-            }
+            for (std::size_t i = 0; i < Block::width; ++i)
+                targets[i] = scalars_of(rows) + block_.sides[side].targets[i];
             store_rows<Row::size>(targets, bodies[side]);
         }
     }

@@ -32,7 +32,7 @@ public:
             if (keys_[i] == no_index) continue;
             const std::uint32_t group = islands.of(constraints[i].rows[1]).level * color_count + keys_[i];
             if (group * kinds >= places_.size()) places_.resize(std::size_t{group + 1} * kinds, 0);
-            keys_[i] = group * kinds + constraints[i].point_count - 1;
+            keys_[i] = group * kinds + kind_of(constraints[i]);
             ++places_[keys_[i]];
         }
         colors.clear();
@@ -57,8 +57,14 @@ public:
 private:
     static constexpr auto width = static_cast<std::uint32_t>(block_width<T>);
 
-    /// Within a color the manifolds go by their numbers of points, since a block takes as long as its longest lane.
-    static constexpr auto kinds = static_cast<std::uint32_t>(max_contact_points<N>);
+    static constexpr auto max_points = static_cast<std::uint32_t>(max_contact_points<N>);
+    static constexpr std::uint32_t kinds = 2 * max_points;
+
+    /// The order within a color. A block takes as long as its longest lane, and little time if no lane bears a load.
+    [[nodiscard]] GRAZE_INLINE static std::uint32_t kind_of(const Constraint<N, T>& constraint) {
+        const std::uint32_t kind = max_points - constraint.point_count;
+        return kind ^ (kinds - 1) * static_cast<std::uint32_t>(constraint.nearness == Nearness::Touching);
+    }
 
     /// The colors of a body.
     struct Taken {
@@ -94,7 +100,7 @@ private:
     }
 
     Scratch<Taken> taken_;           // By row.
-    Scratch<std::uint32_t> keys_;    // By constraint: its level, color and number of points.
+    Scratch<std::uint32_t> keys_;    // By constraint: its level, color and kind.
     Scratch<std::uint32_t> places_;  // By key: the next lane.
 };
 

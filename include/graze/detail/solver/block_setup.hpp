@@ -43,9 +43,11 @@ class BlockSetup : BlockFrame<N, T> {
     using typename Frame::Block, typename Frame::C, typename Frame::L, typename Frame::Linear, typename Frame::Row;
 
 public:
-    /// `members` holds a constraint or `no_index` for each lane.
-    GRAZE_KERNEL static void run(Block& block, const std::uint32_t* members, const BlockSources<N, T>& sources) {
+    /// `members` holds a constraint or `no_index` for each lane. Nothing reads `spare_row`.
+    GRAZE_KERNEL static void run(Block& block, const std::uint32_t* members, std::uint32_t spare_row,
+                                 const BlockSources<N, T>& sources) {
         const BlockSetup setup(block, sources, list(block, members, sources));
+        setup.fill_places(spare_row);
         setup.fill_frame();
         const Linear center = setup.find_center();
         setup.fill_sides(center);
@@ -98,6 +100,16 @@ private:
         }
         static_cast<BlockNotes<width>&>(block) = notes;
         return result;
+    }
+
+    GRAZE_INLINE void fill_places(std::uint32_t spare_row) const {
+        constexpr auto size = static_cast<std::uint32_t>(Row::size);
+        for (typename Block::Side& side : block_.sides) {
+            for (std::size_t lane = 0; lane < width; ++lane) {
+                side.sources[lane] = side.rows[lane] * size;
+                side.targets[lane] = (side.rows[lane] == 0 ? spare_row : side.rows[lane]) * size;
+            }
+        }
     }
 
     /// In 3D, the tangents of Duff et al., "Building an Orthonormal Basis, Revisited", 2017.

@@ -19,7 +19,7 @@ inline namespace GRAZE_ISA {
 template <int N, Scalar T>
 class BlockSolver : BlockFrame<N, T> {
     using Frame = BlockFrame<N, T>;
-    using Frame::length, Frame::load, Frame::store;
+    using Frame::length, Frame::load, Frame::scalars_of, Frame::store;
     using typename Frame::Block, typename Frame::Bodies, typename Frame::C, typename Frame::L, typename Frame::Local,
         typename Frame::Row;
 
@@ -39,10 +39,12 @@ public:
         if constexpr (N == 3) store(block.twist_mass, inverse(solver.response(C::twist, C::twist)));
         const Local approach = solver.driven(solver.measure(solver.gather(velocities)));
         store(block.approach, approach);
+        block.is_idle = (largest_magnitude(solver.impulses()) > T(0)).bits() == 0;
     }
 
     /// Applies the impulses of the last substep again. Later substeps need no such pass: see `Substeps`.
     GRAZE_KERNEL static void warm_start(Block& block, Row* velocities) {
+        if (block.is_idle) return;
         const BlockSolver solver(block);
         Bodies bodies = solver.gather(velocities);
         solver.apply(solver.impulses(), bodies);
@@ -54,27 +56,29 @@ public:
         const Press moved = solver.moved(solver.gather(travels), substep.elapsed);
         Bodies bodies = solver.gather(velocities);
         solver.velocity_ = solver.driven(solver.measure(bodies));
-        const bool was_idle = Block::width == 1 && substep.elapsed > T(0) && solver.is_idle();
-        solver.solve_points(moved, substep);
-        if (was_idle && solver.is_idle()) return;
+        if (!solver.solve_points(moved, substep)) return;
         solver.solve_friction();
         solver.apply(solver.change_, bodies);
         solver.scatter(bodies, velocities);
         store(block.total, load(block.total) + solver.impulses());
     }
 
-    /// Takes one body through a substep. If another follows, its velocity changes again as it has just done.
-    GRAZE_INLINE static void advance(Row& velocity, Row& earlier, Row& travel, T length, bool goes_on) {
-        constexpr std::size_t count = Block::width > 1 ? Row::size : 1;
-        using Values = Lanes<T, int{count}>;
-        GRAZE_UNROLL
-        for (std::size_t i = 0; i < C::count; i += count) {
-            const Values now = Values::load(&velocity.values[i]);
-            (Values::load(&travel.values[i]) + now * length).store(&travel.values[i]);
-            if (!goes_on) continue;
-            (now + (now - Values::load(&earlier.values[i]))).store(&velocity.values[i]);
-            now.store(&earlier.values[i]);
+    /// Takes `count` bodies through a substep. If another follows, each velocity changes again as it has just done.
+    GRAZE_INLINE static void advance(Row* velocities, Row* earlier, Row* travels, std::size_t count, T length,
+                                     bool goes_on) {
+        const auto take = [&]<int Width>(std::size_t i) GRAZE_INLINE_LAMBDA {
+            using Values = Lanes<T, Width>;
+            const Values now = Values::load(scalars_of(velocities) + i);
+            (Values::load(scalars_of(travels) + i) + now * length).store(scalars_of(travels) + i);
+            if (!goes_on) return;
+            (now + (now - Values::load(scalars_of(earlier) + i))).store(scalars_of(velocities) + i);
+            now.store(scalars_of(earlier) + i);
+        };
+        const std::size_t end = count * Row::size;
+        for (std::size_t i = 0; i + Block::width <= end; i += Block::width) {
+            if (Block::width > 1 || i % Row::size < C::count) take.template operator()<int{Block::width}>(i);
         }
+        if (end % Block::width != 0) take.template operator()<int{std::min(Row::size, Block::width)}>(end - Row::size);
     }
 
     /// A manifold tells the way out only of a shallow overlap, and may miss the far end of a sliver. So this also notes
@@ -169,13 +173,6 @@ private:
             sum[C::tilt + k] = rounded_sum(sum[C::tilt + k] + product(load(point.offset[k]), impulse));
     }
 
-    /// Whether no point of any lane has an impulse.
-    [[nodiscard]] GRAZE_INLINE bool is_idle() const {
-        unsigned loaded = 0;
-        for (std::size_t i = 0; i < block_.point_count; ++i) loaded |= (load(block_.points[i].impulse) > T(0)).bits();
-        return loaded == 0;
-    }
-
     [[nodiscard]] GRAZE_INLINE Local driven(const Local& velocity) const {
         if (!block_.has_drive) return velocity;
         return each_of<C::count>([&](std::size_t i)
@@ -191,8 +188,9 @@ private:
 
     [[nodiscard]] GRAZE_INLINE Local impulses() const {
         Local result = load(block_.grip);
-        for (std::size_t i = 0; i < block_.point_count; ++i)
+        for_each_point([&](std::size_t i) GRAZE_INLINE_LAMBDA {
             add_press(block_.points[i], load(block_.points[i].impulse), result);
+        });
         return result;
     }
 
@@ -209,42 +207,61 @@ private:
         }
     }
 
+    /// It is unrolled, so that what is worked out for each point can stay in registers.
+    GRAZE_INLINE void for_each_point(const std::invocable<std::size_t> auto& visit) const {
+        visit(0);
+        GRAZE_UNROLL
+        for (std::size_t i = 1; i < Block::max_points; ++i) {
+            if (i < block_.point_count) visit(i);
+        }
+    }
+
     /// There and back, which favours no side. `change_of(i)` gives the impulse to add at a point.
     GRAZE_INLINE void sweep_points(const std::invocable<std::size_t> auto& change_of) {
-        const std::size_t last = block_.point_count - 1;
-        for (std::size_t turn = 0; turn <= 2 * last; ++turn) {
-            const std::size_t i = turn <= last ? turn : 2 * last - turn;
+        const auto visit = [&](std::size_t i) GRAZE_INLINE_LAMBDA {
             const L change = change_of(i);
-            if (Block::width == 1 && (change == T(0)).bits() != 0) continue;
+            if (Block::width == 1 && (change == T(0)).bits() != 0) return;
             const Press effect = effect_of(block_.points[i]);
             GRAZE_UNROLL
             for (std::size_t k = 0; k < C::linear; ++k)
                 velocity_[k] = rounded_sum(velocity_[k] + product(effect[k], change));
             add_press(block_.points[i], change, change_);
+        };
+        for_each_point(visit);
+        GRAZE_UNROLL
+        for (std::size_t next = Block::max_points - 1; next > 0; --next) {
+            if (next < block_.point_count) visit(next - 1);
         }
     }
 
-    GRAZE_INLINE void solve_points(const Press& moved, const Substep<T>& substep) {
-        std::array<L, Block::max_points> biases;
-        std::array<L, Block::max_points> masses;
-        std::array<L, Block::max_points> kept;
-        for (std::size_t i = 0; i < block_.point_count; ++i) {
+    /// False if the block is idle and stays so.
+    [[nodiscard]] GRAZE_INLINE bool solve_points(const Press& moved, const Substep<T>& substep) {
+        std::array<L, Block::max_points> biases{};
+        std::array<L, Block::max_points> kept{};
+        for_each_point([&](std::size_t i) GRAZE_INLINE_LAMBDA {
             // A gap may just close. An overlap is a spring.
             const L speed = (load(block_.points[i].gap) + speed_at(block_.points[i], moved)) * substep.rate;
             const auto is_apart = speed > T(0);
             biases[i] = select(is_apart, speed, max(speed * spring_recovery<T>, -load(block_.max_push)));
             kept[i] = select(is_apart, L(T(1)), T(1) - load(block_.leak));
-            masses[i] = load(block_.points[i].mass) * kept[i];
+        });
+        if (block_.is_idle) {
+            unsigned closing = 0;
+            for_each_point([&](std::size_t i) GRAZE_INLINE_LAMBDA {
+                closing |= (speed_at(block_.points[i], velocity_) + biases[i] < T(0)).bits();
+            });
+            if (closing == 0) return false;
         }
         sweep_points([&](std::size_t i) GRAZE_INLINE_LAMBDA {
             typename Block::Point& point = block_.points[i];
             const L before = load(point.impulse);
-            const L after =
-                max(rounded_sum(product(before, kept[i]) - product(masses[i], speed_at(point, velocity_) + biases[i])),
-                    T(0));
+            const L mass = load(point.mass) * kept[i];
+            const L after = max(
+                rounded_sum(product(before, kept[i]) - product(mass, speed_at(point, velocity_) + biases[i])), T(0));
             store(point.impulse, after);
             return after - before;
         });
+        return true;
     }
 
     /// As far as the impulses of this pass have changed it. `Known` of them come before.
@@ -295,10 +312,11 @@ private:
     GRAZE_INLINE void solve_friction() {
         L weight = T(0);
         L moment = T(0);
-        for (std::size_t i = 0; i < block_.point_count; ++i) {
+        for_each_point([&](std::size_t i) GRAZE_INLINE_LAMBDA {
             weight = weight + load(block_.points[i].impulse);
             moment = rounded_sum(moment + product(load(block_.points[i].impulse), load(block_.points[i].lever)));
-        }
+        });
+        block_.is_idle = (weight > T(0)).bits() == 0;
         if (block_.has_rolling) {
             const Disc rolling =
                 each_of<C::tangents>([&](std::size_t k) GRAZE_INLINE_LAMBDA { return velocity_[C::tilt + k]; });

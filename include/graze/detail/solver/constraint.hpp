@@ -6,6 +6,12 @@
 
 namespace GRAZE_NAMESPACE::detail {
 
+enum class Nearness : std::uint8_t {
+    Touching,  ///< Within the slop.
+    Ahead,     ///< It only looks ahead, and will likely bear no load.
+    Passed,    ///< It was dropped because the body's path is clear of it.
+};
+
 /// One manifold. Its side `b` is dynamic, so it may be the other way round than the manifold.
 template <int N, Scalar T>
 struct Constraint {
@@ -19,7 +25,7 @@ struct Constraint {
     // The reader sets the rest.
     std::uint8_t point_count = 0;  ///< 0 if it was dropped.
     std::int8_t upper = -1;        ///< Which side lies on the other; -1 if they are side by side.
-    bool is_passed = false;        ///< It was dropped because the body's path is clear of it.
+    Nearness nearness = Nearness::Touching;
     std::uint32_t record = no_index;
 
     [[nodiscard]] GRAZE_INLINE T sign() const { return T(1 - 2 * static_cast<int>(colliders[0] > colliders[1])); }

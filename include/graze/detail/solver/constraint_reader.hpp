@@ -86,10 +86,11 @@ private:
         const T approach = math::dot(a.initial.linear - b.initial.linear, normal) * step_.time_step;
         const bool may_close = approach > -deepest || !step_.scratch.platforms.empty();
         if (branchless::all(-deepest * T(4) > b.slop, may_close) && passes_by(constraint, -deepest)) {
-            constraint.is_passed = true;
+            constraint.nearness = Nearness::Passed;
             return;
         }
         constraint.point_count = static_cast<std::uint8_t>(count);
+        constraint.nearness = -deepest > b.slop ? Nearness::Ahead : Nearness::Touching;
         const T lean = math::dot(normal, b.acceleration);
         const int is_steep = math::abs(lean) * T(2) > math::max_abs(b.acceleration) ? 1 : 0;
         constraint.upper = static_cast<std::int8_t>(is_steep * (1 + static_cast<int>(lean < T(0))) - 1);
@@ -98,7 +99,8 @@ private:
     }
 
     GRAZE_NOINLINE void settle(Constraint<N, T>& constraint, const Fields& fields) const {
-        if (constraint.is_passed && constraint.rows[0] == 0) step_.flight(constraint.rows[1]).needs_sweep = true;
+        if (constraint.nearness == Nearness::Passed && constraint.rows[0] == 0)
+            step_.flight(constraint.rows[1]).needs_sweep = true;
         if (constraint.point_count == 0) return;
         constraint.record = memory_.search(step_.body(constraint.rows[1]).records, constraint.place,
                                            constraint.colliders, vector_of(fields.normal));

@@ -69,6 +69,7 @@ struct BlockNotes {
     unsigned sunk;      ///< They are anchored, and will end the step too deep.
     unsigned lodged;    ///< They overlap by 1/32 of the thinner body, or more.
     unsigned wanted;    ///< They need the stage at hand.
+    bool is_idle;       ///< No lane has any impulse.
     bool has_drive;
     bool has_rolling;
     bool is_elastic;
@@ -86,8 +87,10 @@ struct ManifoldBlock : BlockNotes<block_width<T>> {
     using Columns = std::array<Column, Count>;
 
     struct Side {
-        std::array<std::uint32_t, width> rows;  ///< Row 0 stands for all that is not dynamic.
-        Column share;                           ///< Of the sum of the inverse masses.
+        std::array<std::uint32_t, width> rows;     ///< Row 0 stands for all that is not dynamic.
+        std::array<std::uint32_t, width> sources;  ///< The same, counted in scalars.
+        std::array<std::uint32_t, width> targets;  ///< Threads share row 0, so these have the block's spare row for it.
+        Column share;                              ///< Of the sum of the inverse masses.
         Columns<C::linear> arm;
         Columns<C::cells(C::angular)> inverse_inertia;
     };

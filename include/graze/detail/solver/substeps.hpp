@@ -11,6 +11,14 @@
 
 namespace GRAZE_NAMESPACE::detail {
 
+/// Rows that follow each other.
+struct RowRange {
+    static constexpr std::uint32_t max_count = 64;
+
+    std::uint32_t first;
+    std::uint32_t count;
+};
+
 template <int N, Scalar T>
 struct SubstepScratch {
     explicit SubstepScratch(std::pmr::memory_resource* memory)
@@ -24,11 +32,12 @@ struct SubstepScratch {
           images(memory) {}
 
     BlockLayout<N, T> layout;
-    Scratch<BodyFields<N, T>> bodies;  ///< These four are by row, and then by view.
+    Scratch<BodyFields<N, T>>
+        bodies;  ///< These four are by row, and then by view. The twists end in a spare row for each block.
     Scratch<TwistRow<N, T>> velocities;
     Scratch<TwistRow<N, T>> earlier;  ///< The velocities a substep ago; at the end, the pushes.
     Scratch<TwistRow<N, T>> travels;
-    Scratch<std::uint32_t> members;       ///< The rows of one level.
+    Scratch<RowRange> members;            ///< The rows of one level.
     Scratch<RecordFields<N, T>> records;  ///< By block and lane, until the step can no longer be undone.
     Scratch<typename BodyImages<N, T>::Image> images;
 };
@@ -79,6 +88,8 @@ public:
     /// Solves the manifolds, and reports the impacts. Each row must then be finished.
     void run() {
         scratch_.layout.arrange(constraints_.all, islands_, step_.row_count());
+        for (auto* rows : {&scratch_.velocities, &scratch_.earlier, &scratch_.travels})
+            rows->resize_for_overwrite(scratch_.bodies.size() + scratch_.layout.blocks.size());
         if (step_.world.gluing) start_images();
         const std::span<const Color> colors = scratch_.layout.colors;
         for (std::size_t first = 0, end = 0; first < colors.size(); first = end) {
@@ -176,21 +187,28 @@ private:
         return std::any_of(scratch_.layout.blocks.begin(), scratch_.layout.blocks.end(), holds);
     }
 
-    GRAZE_INLINE void for_each_member(const std::invocable<std::uint32_t> auto& visit) const {
-        constexpr std::size_t grain = 512;
+    GRAZE_INLINE void for_each_range(const std::invocable<RowRange> auto& visit) const {
+        constexpr std::size_t grain = 16;
         step_.executor.parallel_for(
             scratch_.members.size(), grain, [&](std::size_t begin, std::size_t end, std::size_t) {
-                for (const std::uint32_t row : std::span(scratch_.members).subspan(begin, end - begin)) visit(row);
+                for (const RowRange range : std::span(scratch_.members).subspan(begin, end - begin)) visit(range);
             });
     }
 
     void list_members(std::uint8_t level, T substep) const {
         scratch_.members.resize_for_overwrite(step_.row_count());
         std::size_t count = 0;
+        RowRange range{1, 0};
         for (std::uint32_t row = 1; row < step_.row_count(); ++row) {
             const IslandNotes<T>& island = islands_.of(row);
-            scratch_.members[count] = row;
-            count += branchless::all(islands_.at(row).has_contacts, island.level == level) ? 1U : 0U;
+            // Lanes take a row without contacts along for less than it would cost to end the range.
+            const bool is_member = island.level == level && (Block::width > 1 || islands_.at(row).has_contacts);
+            range.count += is_member ? 1U : 0U;
+            if (!is_member || range.count == RowRange::max_count || row + 1 == step_.row_count()) {
+                scratch_.members[count] = range;
+                count += range.count > 0 ? 1U : 0U;
+                range = {row + 1, 0};
+            }
             if (island.shock == T(0) || island.level != level) continue;
             scratch_.bodies[row].leak = shock_leak(island.shock);
             scratch_.bodies[row].shock_push =
@@ -210,11 +228,14 @@ private:
         copy_images(colors, scratch_.travels.data());
         in_any_order(colors, [&](Block& block) {
             const auto index = static_cast<std::size_t>(&block - scratch_.layout.blocks.data());
-            BlockSetup<N, T>::run(block, &scratch_.layout.members[index * Block::width], sources);
+            BlockSetup<N, T>::run(block, &scratch_.layout.members[index * Block::width],
+                                  static_cast<std::uint32_t>(scratch_.bodies.size() + index), sources);
         });
-        for_each_member([&](std::uint32_t row) {
-            const Flight<N, T>& flight = step_.flight(row);
-            velocities[row] = Row::of(flight.initial + (flight.velocity - flight.initial) * fraction);
+        for_each_range([&](RowRange range) {
+            for (std::uint32_t row = range.first; row < range.first + range.count; ++row) {
+                const Flight<N, T>& flight = step_.flight(row);
+                velocities[row] = Row::of(flight.initial + (flight.velocity - flight.initial) * fraction);
+            }
         });
         in_order(colors, velocities, [&](Block& block) { Solver::warm_start(block, velocities); });
         for (std::uint32_t i = 0; i < count; ++i) {
@@ -232,8 +253,9 @@ private:
         Row* const velocities = scratch_.velocities.data();
         Row* const earlier = scratch_.earlier.data();
         Row* const travels = scratch_.travels.data();
-        for_each_member([=](std::uint32_t row) GRAZE_INLINE_LAMBDA {
-            Solver::advance(velocities[row], earlier[row], travels[row], length, goes_on);
+        for_each_range([=](RowRange range) GRAZE_INLINE_LAMBDA {
+            Solver::advance(velocities + range.first, earlier + range.first, travels + range.first, range.count, length,
+                            goes_on);
         });
     }
 

@@ -111,7 +111,10 @@ private:
                 const NewBounds& bounds = bounds_[i];
                 if (bounds.proxy) broadphase_.move(bounds.proxy, bounds.box);
                 else if (!update_one(colliders, rest[i], bounds.box)) continue;
-                if (has_scenery) moved_.push_back({planes_of(bounds.box), rest[i], 0});
+                if (!has_scenery) continue;
+                // In place: copying a record that was just put together stalls the processor.
+                moved_.resize_for_overwrite(moved_.size() + 1);
+                moved_[moved_.size() - 1] = {planes_of(bounds.box), rest[i], 0};
             }
         }
         bounds_.clear();

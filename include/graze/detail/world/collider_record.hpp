@@ -53,10 +53,17 @@ struct Collider {
 
     /// Holds all that may touch it while it is within `tolerance` of that pose.
     [[nodiscard]] GRAZE_INLINE Aabb<N, T> bounds_at(const Pose<N, T>& at_pose, T tolerance) const {
+        return with_tolerance(envelope_at(at_pose), math::max(margin, look_ahead) + tolerance);
+    }
+
+    [[nodiscard]] GRAZE_INLINE Aabb<N, T> envelope_at(const Pose<N, T>& at_pose) const {
+        if (const auto* const box = shape.template get_if<Obb<N, T>>()) {
+            const ConvexProxy<N, T> placed = proxy_at(*box, at_pose);
+            return Aabb<N, T>::around(placed.origin, core_bounds(placed).max);
+        }
         ConvexProxy<N, T> convex;
         const bool is_convex = ShapeTraits<AnyShape<N, T>>::try_convex_proxy_at(shape, at_pose, convex);
-        return with_tolerance(is_convex ? bounds_of(convex) : envelope_of(proxy_at(shape, at_pose)),
-                              math::max(margin, look_ahead) + tolerance);
+        return is_convex ? bounds_of(convex) : envelope_of(proxy_at(shape, at_pose));
     }
 
     /// Within this gap the two have manifolds. They are in contact only within the larger margin.

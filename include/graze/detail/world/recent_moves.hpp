@@ -69,7 +69,11 @@ public:
     /// Before a move that takes no point further than `length`.
     GRAZE_INLINE void note(std::uint32_t index, const Collider<N, T>& collider, const Pose<N, T>& end, T length,
                            MoveKind kind) {
-        moves_.claimed(index) = {collider.pose, ++clock_, kind};
+        // Field by field: copying a record that was just put together stalls the processor.
+        Move& move = moves_.claimed(index);
+        move.start = collider.pose;
+        move.time = ++clock_;
+        move.kind = kind;
         if (kind == MoveKind::Slight) {
             longest_slight_[0] = math::max(longest_slight_[0], length);
             return;

@@ -89,20 +89,24 @@ private:
         return block;
     }
 
-    /// The same, without storing the proxies, which few of the pairs will need.
-    template <CoreKind Kind>
-    [[nodiscard]] GRAZE_INLINE ProxyBlock<Kind, N, T> block_from_colliders(std::size_t side, std::size_t count) {
-        ProxyBlock<Kind, N, T> block;
+    /// The same for boxes in 2D, without their proxies, which few of the pairs will need.
+    [[nodiscard]] GRAZE_INLINE ProxyBlock<CoreKind::Box, N, T> rectangles_of(std::size_t side,
+                                                                             std::size_t count) const {
+        std::array<Obb<N, T>, lane_count> converted;
+        std::array<const Obb<N, T>*, lane_count> boxes;
+        std::array<const Pose<N, T>*, lane_count> poses;
+        GRAZE_UNROLL
         for (std::size_t lane = 0; lane < lane_count; ++lane) {
             const Collider<N, T>& collider = *colliders_[side][lane < count ? lane : 0];
-            if (const auto* const box = collider.shape.template get_if<Obb<N, T>>()) {
-                block.set(lane, proxy_at(*box, collider.pose));
-            } else {
-                static_cast<void>(collider.try_convex_proxy(proxies_[side][lane]));
-                block.set(lane, proxies_[side][lane]);
-            }
+            poses[lane] = &collider.pose;
+            boxes[lane] = collider.shape.template get_if<Obb<N, T>>();
+            if (boxes[lane] != nullptr) continue;
+            const ShapeProxy<N, T> local = proxy_of(collider.shape);
+            converted[lane] = {local.convex.origin, local.convex.half_extents,
+                               Rotation<N, T>::from_matrix(local.convex.axes)};
+            boxes[lane] = &converted[lane];
         }
-        return block;
+        return RectangleBatch<T>::place(boxes, poses);
     }
 
     template <CoreKind First, CoreKind Second>
@@ -113,8 +117,8 @@ private:
 
     template <class Row>
     GRAZE_KERNEL void find_manifolds(std::size_t count) {
-        Row::manifold_batch(block_from_colliders<Row::kind_a>(0, count), block_from_colliders<Row::kind_b>(1, count),
-                            Lanes<T>::load(margins_.data()), manifolds_);
+        Row::manifold_batch(rectangles_of(0, count), rectangles_of(1, count), Lanes<T>::load(margins_.data()),
+                            manifolds_);
     }
 
     std::array<std::array<ConvexProxy<N, T>, lane_count>, 2> proxies_;

@@ -5,6 +5,8 @@
 
 #include <graze/detail/convex/batch/proxy_block.hpp>
 #include <graze/detail/convex/manifold/reduction.hpp>
+#include <graze/detail/simd/fields.hpp>
+#include <graze/shapes/box.hpp>
 
 namespace GRAZE_NAMESPACE::detail {
 
@@ -44,6 +46,27 @@ class RectangleBatch {
     using V = VecLanes<2, T>;
 
 public:
+    [[nodiscard]] GRAZE_INLINE static Boxes place(const std::array<const Obb<2, T>*, lane_count>& boxes,
+                                                  const std::array<const Pose<2, T>*, lane_count>& poses) {
+        static_assert(sizeof(Obb<2, T>) == 8 * sizeof(T) && sizeof(Pose<2, T>) == 6 * sizeof(T));
+        const auto load = [](const auto& records, std::size_t first) GRAZE_INLINE_LAMBDA {
+            const auto four = load_rows<4>(each_of<lane_count>([&](std::size_t lane) GRAZE_INLINE_LAMBDA {
+                return reinterpret_cast<const T*>(records[lane]) + first;
+            }));
+            return std::array{V(four[0], four[1]), V(four[2], four[3])};
+        };
+        const std::array<V, 2> turn = load(poses, 2);
+        const auto turned = [&](const V& v) GRAZE_INLINE_LAMBDA { return turn[0] * v.x + turn[1] * v.y; };
+        const std::array<V, 2> center_and_extents = load(boxes, 0);
+        const std::array<V, 2> axes = load(boxes, 4);
+        Boxes result;
+        (load(poses, 0)[0] + turned(center_and_extents[0])).store(result.origins);
+        center_and_extents[1].store(result.half_extents);
+        turned(axes[0]).store(result.axes[0]);
+        turned(axes[1]).store(result.axes[1]);
+        return result;
+    }
+
     GRAZE_INLINE static void collide(const Boxes& a, const Boxes& b, const L& margin, ManifoldLanes<2, T>& result) {
         const V offset = b.origin() - a.origin();
         const L size_a = max_component(V(a.half_extents));
@@ -62,11 +85,12 @@ public:
         (normal * sign).store(result.normals);
 
         const Box reference = pick(is_of_b, b, a);
-        const auto [first, last, overlaps] = clip(reference, pick(is_of_b, a, b), normal, offset * sign, tolerance);
+        const Box incident = pick(is_of_b, a, b);
+        const auto [first, last, aside] = clip(reference, incident, normal, offset * sign, tolerance);
         const L precision = (size_a + size_b + max_component(abs_of(offset))) * (tolerance::length(T(1)) * half<T>);
         const LaneMask<T> is_fine =
             tolerance <= min(size_a, size_b) * (tolerance::length(T(1)) * max_tolerance_ratio<T>);
-        result.sure = (overlaps & is_fine & (min(first.height, last.height) <= gap + precision)).bits();
+        result.sure = ((aside <= tolerance) & is_fine & (min(first.height, last.height) <= gap + precision)).bits();
 
         const LaneMask<T> has_both =
             (max(first.height, last.height) <= margin + tolerance) &
@@ -83,6 +107,25 @@ public:
         store(1, last);
         select(has_both, L(T(2)), T(1)).store(result.counts.data());
         margin.store(result.margins.data());
+
+        const unsigned open = result.touching & ~result.sure & is_fine.bits();
+        if (open == 0) return;
+        const Corners corners = nearest_corners(reference, incident, normal, first.along);
+        const LaneMask<T> is_far = corners.distance - tolerance > margin;
+        const LaneMask<T> is_single = mask_of<T>(open) & (corners.error <= precision) & (corners.distance > tolerance) &
+                                      (is_far | (aside > tolerance));
+        const auto replace = [&](std::array<T, lane_count>& column, const L& value) GRAZE_INLINE_LAMBDA {
+            select(is_single, value, L::load(column.data())).store(column.data());
+        };
+        select(is_single, corners.normal * sign, V(result.normals)).store(result.normals);
+        select(is_single, select(is_of_b, corners.on_incident, corners.on_reference), V(result.points_a[0]))
+            .store(result.points_a[0]);
+        replace(result.depths[0], -corners.distance);
+        replace(result.corners[0], corners.corner * T(2) + select(is_of_b, L(T(0)), T(1)));
+        replace(result.counts, T(1));
+        replace(result.clearances, corners.distance - tolerance * T(4) - margin);
+        result.sure |= is_single.bits();
+        result.touching &= ~(is_single & is_far).bits();
     }
 
 private:
@@ -109,7 +152,16 @@ private:
     struct Clip {
         End first;
         End last;
-        LaneMask<T> overlaps;
+        L aside;  ///< The gap between the two sides, along them.
+    };
+
+    struct Corners {
+        V on_reference;
+        V on_incident;
+        V normal;
+        L distance;
+        L error;   ///< How far the boxes reach past the two, along the normal.
+        L corner;  ///< Of the incident box.
     };
 
     GRAZE_INLINE static Box pick(const LaneMask<T>& mask, const Boxes& a, const Boxes& b) {
@@ -126,6 +178,28 @@ private:
     GRAZE_INLINE static L corner_towards(const Box& box, const V& direction) {
         return select(dot(direction, box.x_axis) > T(0), L(T(1)), T(0)) +
                select(dot(direction, box.y_axis) > T(0), L(T(2)), T(0));
+    }
+
+    /// From its center.
+    GRAZE_INLINE static V support(const Box& box, const V& direction) {
+        return box.x_axis * copysign(box.half_extents.x, dot(direction, box.x_axis)) +
+               box.y_axis * copysign(box.half_extents.y, dot(direction, box.y_axis));
+    }
+
+    /// For boxes whose deepest corner lies beyond the reference side, at the end that `along` points to.
+    GRAZE_INLINE static Corners nearest_corners(const Box& reference, const Box& incident, const V& normal,
+                                                const L& along) {
+        const V outward = V(-normal.y, normal.x) * copysign(L(T(1)), along);
+        constexpr T lean = constant<T>(0x1p-10);  // It picks the nearer end of a parallel side.
+        const V back = (normal + outward * lean) * T(-1);
+        const V own = support(reference, normal + outward);
+        const V other = support(incident, back);
+        const V across = (incident.center - reference.center) + (other - own);
+        const L distance = sqrt(dot(across, across));
+        const V direction = across * (T(1) / max(distance, tolerance::resolution<T>));
+        const L error = dot(support(reference, direction) - own + support(incident, direction) + other, direction);
+        return {reference.center + own,        incident.center + other, direction, distance, error,
+                corner_towards(incident, back)};
     }
 
     /// Among the sides of `own`.
@@ -164,7 +238,7 @@ private:
                               corner_towards(incident, outward + forward * side)),
                        select(is_cut, L(T(1)), T(0))};
         };
-        return {end(T(1)), end(T(-1)), abs(along) - run - limit <= tolerance};
+        return {end(T(1)), end(T(-1)), abs(along) - run - limit};
     }
 };
 
