@@ -322,3 +322,29 @@ TEST_CASE("a refused move names its cause", "[character]") {
     CHECK(cause(ball, {}, {.skin = -1}).starts_with("skin"));
     CHECK(cause(ball, {}, {.corner_correction = -1}).starts_with("corner_correction"));
 }
+
+TEMPLATE_TEST_CASE("a shift of the origin does not throw a character off a platform that moves", "[character]",
+                   ALL_SPACES) {
+    using C = Course<TestType>;
+    for (const bool is_shift_first : {false, true}) {
+        C c = C::variants()[0];
+        const ColliderId platform =
+            *c.world.add(Aabb<C::n, typename C::T>{TestType::vec(-2, -1, -2), TestType::vec(2, 0, 2)});
+        double origin = 0;
+        const auto shift_origin = [&] {
+            REQUIRE(c.world.shift_origin(TestType::vec(3, 0)));
+            origin += 3;
+            c.put(c.x() - 3, c.y());
+        };
+        for (int frame = 1; frame <= 20; ++frame) {
+            CAPTURE(is_shift_first, frame);
+            if (frame == 10 && is_shift_first) shift_origin();
+            c.shift(platform, 0.01 * frame - origin, 0);
+            if (frame == 10 && !is_shift_first) shift_origin();
+            c.move(0, -0.1);
+            c.world.update();
+            // With a fresh state it misses one frame of the ride.
+            CHECK_NEAR(c.x() + origin, 0.01 * frame, 0.025);
+        }
+    }
+}

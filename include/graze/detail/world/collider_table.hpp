@@ -134,7 +134,9 @@ public:
         settle();
         index_.claim_all();
         for (std::uint32_t index = 0; index < slot_count_; ++index) {
-            if (writable(index).alive) retest(index);
+            if (!writable(index).alive) continue;
+            retest(index);
+            recent_moves_.claim(index);
         }
         T furthest(0);
         for (std::uint32_t index = 0; index < slot_count_; ++index) {
@@ -144,6 +146,7 @@ public:
             furthest = math::max(furthest, math::max_abs(position));
         }
         for (Pose<N, T>& start : start_poses_) start.position += offset;
+        recent_moves_.translate(offset, colliders_, slot_count_);
         journal_.translate(offset);
         index_.translate(offset, furthest, colliders_);
     }

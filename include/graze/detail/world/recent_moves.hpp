@@ -95,6 +95,20 @@ public:
         if (moves_.get(index).time != 0) moves_.claimed(index).start = carried(frame, moves_[index].start);
     }
 
+    /// After `claim` for each collider.
+    void translate(const Vec<N, T>& offset, const PagedArray<Collider<N, T>>& colliders, std::uint32_t count) {
+        for (std::uint32_t index = 0; index < count; ++index) {
+            if (colliders[index].alive && moves_.get(index).time != 0) moves_.claimed(index).start.position += offset;
+        }
+        for (Frame& frame : frames_) {
+            for (Leap& leap : frame.leaps) {
+                const Aabb<N, T>& old = leap.bounds;
+                leap.bounds = is_bounded(old) ? with_tolerance(Aabb<N, T>{old.min + offset, old.max + offset})
+                                              : Aabb<N, T>::everything();
+            }
+        }
+    }
+
     /// At an update. Characters may move before it or after it, so the moves before it are kept too.
     void turn_page() {
         if (frames_[0].last_time != 0) frames_[1] = std::exchange(frames_[0], {});
