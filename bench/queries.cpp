@@ -23,6 +23,16 @@ ConvexHull<3, T> rock(test::Random& random, std::int64_t corner_count) {
     return *ConvexHull<3, T>::from_points(points);
 }
 
+/// A unit tall.
+ConvexHull3f prism(std::int64_t corner_count) {
+    std::vector<Vec3f> points;
+    for (std::int64_t i = 0; i < corner_count; ++i) {
+        const float angle = 6.2832F * static_cast<float>(i - i % 2) / static_cast<float>(corner_count);
+        points.emplace_back(std::cos(angle) / 2, i % 2 == 0 ? -0.5F : 0.5F, std::sin(angle) / 2);
+    }
+    return *ConvexHull3f::from_points(points);
+}
+
 /// Hulls a unit across that about touch. One of each pair steps to and fro by a hundredth of that.
 template <Scalar T, bool Warm>
 void hull_contact(benchmark::State& state) {
@@ -44,6 +54,34 @@ void hull_contact(benchmark::State& state) {
             pair.pose.position += std::exchange(pair.step, -pair.step);
             benchmark::DoNotOptimize(
                 contact(a, placed(std::cref(b), pair.pose), {.cache = Warm ? &pair.cache : nullptr}));
+        }
+    }
+}
+
+/// One shape lies on another. Each pair is at its own pose, and trembles by `range(1)` millionths of its size.
+template <bool Kept>
+void resting_manifold(benchmark::State& state) {
+    struct Pair {
+        Pose3f below;
+        Pose3f above;
+        Vec3f step;
+        ManifoldCache3f cache;
+    };
+    test::Random random(1);
+    const AnyShape3f shape = state.range(0) == 8 ? AnyShape3f(Obb3f{{}, Vec3f(0.5F)}) : prism(state.range(0));
+    std::vector<Pair> pairs(item_count / 8);
+    for (Pair& pair : pairs) {
+        pair.below = random.pose<3, float>(10);
+        pair.above = pair.below *
+                     Pose3f{{random.uniform<float>(-0.3, 0.3), 0.998F, 0}, {random.uniform<float>(0, 6), {0, 1, 0}}};
+        pair.step = random.direction<3, float>() * (static_cast<float>(state.range(1)) * 1e-6F);
+    }
+    while (state.KeepRunningBatch(item_count / 8)) {
+        for (Pair& pair : pairs) {
+            pair.above.position += std::exchange(pair.step, -pair.step);
+            const auto below = placed(std::cref(shape), pair.below);
+            const auto above = placed(std::cref(shape), pair.above);
+            benchmark::DoNotOptimize(Kept ? pair.cache.manifold(below, above) : manifold(below, above));
         }
     }
 }
@@ -147,6 +185,8 @@ void pixels_at_hills(benchmark::State& state) {
 BENCHMARK(hull_contact<float, false>)->Name("hull_contact/cold")->Arg(16)->Arg(64);
 BENCHMARK(hull_contact<float, true>)->Name("hull_contact/warm")->Arg(16)->Arg(64);
 BENCHMARK(hull_contact<double, false>)->Name("hull_contact/cold_double")->Arg(16)->Arg(64);
+BENCHMARK(resting_manifold<false>)->Name("resting_manifold/fresh")->ArgsProduct({{8, 16}, {100}});
+BENCHMARK(resting_manifold<true>)->Name("resting_manifold/kept")->ArgsProduct({{8, 16}, {100, 1500}});
 BENCHMARK(points_in_hull<false>)->Name("points_in_hull/single");
 BENCHMARK(points_in_hull<true>)->Name("points_in_hull/batch");
 BENCHMARK(rays_at_hull<false>)->Name("rays_at_hull/single");

@@ -25,6 +25,7 @@ GRAZE_PUSH_WARNINGS
 #include <graze/queries/contact_batch.hpp>
 #include <graze/queries/distance.hpp>
 #include <graze/queries/manifold.hpp>
+#include <graze/queries/manifold_cache.hpp>
 #include <graze/queries/overlapping_parts.hpp>
 #include <graze/queries/overlaps.hpp>
 #include <graze/queries/point_queries.hpp>

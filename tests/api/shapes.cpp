@@ -120,6 +120,7 @@ void use_pairs() {
 
     EXPECT(overlaps(box, ball, options) && penetrates(box, ball) && gjk::overlaps(box, ball, options) &&
            sat::overlaps(box, box));
+    EXPECT(ManifoldCache3f().manifold(box, box, 0.1F).points.size() == 4);
     const Distance<3, float> gap = signed_distance(box, ball, options);
     EXPECT(is_near(gap.value, gap.point_b.x - gap.point_a.x) && distance(box, ball, options).value == 0);
     EXPECT(distance(box, box).value == 0 && gjk::distance(box, ball, options).value == 0);

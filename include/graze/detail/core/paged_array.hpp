@@ -68,6 +68,12 @@ public:
         return page != nullptr ? page->items[index % page_size] : T{Blank...};
     }
 
+    /// Null for an item whose page has never been written.
+    [[nodiscard]] GRAZE_INLINE const T* find(std::size_t index) const {
+        const Page* const page = find_page(index / page_size);
+        return page != nullptr ? &page->items[index % page_size] : nullptr;
+    }
+
     /// Any item, for writing. This may allocate, unless it has been called for the item since the array was last copied
     /// or assigned to. The reference lasts until then.
     GRAZE_INLINE T& writable(std::size_t index) {

@@ -20,7 +20,7 @@ struct Candidate {
     std::uint32_t b = 0;
     std::uint32_t slot = no_index;
 
-    T clearance{};     ///< They cannot touch before they have moved this far between them.
+    T clearance{};     ///< Until they have moved this far between them, they stay apart or keep their manifolds.
     Vec<N, T> axis{};  ///< The last normal, to start from.
 };
 

@@ -2,6 +2,7 @@
 
 // What a world stores of one collider.
 
+#include <graze/detail/convex/manifold/kept_manifold.hpp>
 #include <graze/detail/proxy/parts.hpp>
 #include <graze/detail/proxy/validation.hpp>
 #include <graze/world/collider.hpp>
@@ -108,10 +109,7 @@ struct Collider {
 
     /// No point of its core moves further than this between two poses.
     [[nodiscard]] GRAZE_INLINE T travel(const Pose<N, T>& from, const Pose<N, T>& to) const {
-        // The difference of two rotations stretches nothing by more than its Frobenius norm over the root of 2.
-        constexpr T inverse_root_2 = constant<T>(0.7072);  // Rounded up.
-        const T swing = frobenius_norm(to.rotation.matrix() - from.rotation.matrix()) * inverse_root_2;
-        return math::distance(from.position, to.position) + swing * bounding_radius;
+        return travel_between(from, to, bounding_radius);
     }
 };
 

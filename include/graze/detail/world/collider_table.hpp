@@ -81,6 +81,11 @@ public:
         return activity_[index].rank < start_poses_.size() ? start_poses_[activity_[index].rank] : collider.pose;
     }
 
+    /// Its pose at the last update, if it has not moved since or its last move was a solver's slight one; else null.
+    [[nodiscard]] GRAZE_INLINE const Pose<N, T>* pose_before_settling(std::uint32_t index) const {
+        return drift(index) == T(0) ? &colliders_[index].pose : recent_moves_.slight_start_of(index);
+    }
+
     /// The collider's bounds without its path: those of the last update, unless it has been edited since.
     [[nodiscard]] GRAZE_OWN_COPY Aabb<N, T> resting_bounds(std::size_t index) const {
         const Collider<N, T>& collider = colliders_[index];
@@ -224,7 +229,8 @@ public:
         index_.note_move(index, collider, drift - look_ahead, colliders_);
         if (!collider.sensor && activity.rank < start_poses_.size()) start_poses_[activity.rank] = pose;
         recent_moves_.note(index, collider, pose, step, is_slight ? MoveKind::Slight : MoveKind::Solved);
-        activity.drift = drift;
+        // Only the last move is remembered, so a second must use up the allowance of any manifold that is kept.
+        activity.drift = activity.drift > T(0) ? drift + collider.bounding_radius * max_kept_drift<T> : drift;
         collider.look_ahead = look_ahead;
         collider.pose = pose;
     }

@@ -176,6 +176,17 @@ public:
         show(contact_pair);
     }
 
+    /// After any change to the manifolds or the widest gap: gives the contact those that are within that gap.
+    void show(const ContactPair<T>& contact_pair) {
+        if (contact_pair.contact == no_index) return;
+        WorldContact<N, T>& contact = state_.contacts[contact_pair.contact];
+        contact.manifolds = {manifolds_of(contact_pair), contact_pair.manifold_count};
+        // The deepest come first.
+        while (contact.manifolds.size() > 1 && -contact.manifolds.back().deepest().depth > contact_pair.widest_gap)
+            contact.manifolds = contact.manifolds.first(contact.manifolds.size() - 1);
+        contact.time_of_impact = contact_pair.time_of_impact;
+    }
+
     /// A manifold is where the first collider touches at its own pose. Its frame takes the second there.
     [[nodiscard]] GRAZE_INLINE Pose<N, T> frame_of(const ContactPair<T>& contact_pair, std::size_t number) const {
         return contact_pair.is_glued ? frame_at(contact_pair.first_manifold + number) : Pose<N, T>{};
@@ -345,16 +356,6 @@ private:
             ContactPair<T>& contact_pair = state_.pairs[slot];
             contact_pair.next_in_bucket = std::exchange(state_.buckets[bucket_of(contact_pair.ends)], slot);
         }
-    }
-
-    void show(const ContactPair<T>& contact_pair) {
-        if (contact_pair.contact == no_index) return;
-        WorldContact<N, T>& contact = state_.contacts[contact_pair.contact];
-        contact.manifolds = {manifolds_of(contact_pair), contact_pair.manifold_count};
-        // The deepest come first.
-        while (contact.manifolds.size() > 1 && -contact.manifolds.back().deepest().depth > contact_pair.widest_gap)
-            contact.manifolds = contact.manifolds.first(contact.manifolds.size() - 1);
-        contact.time_of_impact = contact_pair.time_of_impact;
     }
 
     GRAZE_OWN_COPY void relink() {

@@ -173,6 +173,7 @@ private:
         contact_pair.widest_gap = widest_gap(colliders[pair.a], colliders[pair.b]);
         if (result.kind != PairResult<N, T>::Kind::Refreshed)
             graph_.set_manifolds(contact_pair, manifolds, result.time_of_impact);
+        else if (contact_pair.manifold_count > 1) graph_.show(contact_pair);
         const bool touches =
             result.time_of_impact < T(1) ||
             is_touching(colliders[pair.a], colliders[pair.b], graph_.manifolds_in(contact_pair), contact_pair.touches);

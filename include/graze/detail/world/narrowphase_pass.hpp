@@ -70,7 +70,10 @@ private:
         pair.axis = cache.axis;
         result.kind = Kind::Touches;
         result.time_of_impact = verdict.time_of_impact;
-        if (!verdict.touches) pair.slot = no_index;
+        if (!verdict.touches) {
+            pair.slot = no_index;
+            pair.clearance = T(0);
+        }
         return verdict.touches;
     }
 

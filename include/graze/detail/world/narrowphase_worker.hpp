@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <graze/detail/world/collide_pair.hpp>
+#include <graze/detail/world/kept_pairs.hpp>
 #include <graze/detail/world/simd_batch.hpp>
 
 namespace GRAZE_NAMESPACE::detail {
@@ -29,9 +30,9 @@ template <int N, Scalar T>
 template <int N, Scalar T>
 struct PairResult {
     enum class Kind : std::uint8_t {
-        Refreshed,  ///< The contact has been brought up to date in place. It is with a static collider, or has begun or
-                    ///< ended.
-        Touches,    ///< Its manifolds are in the spare buffer.
+        Refreshed,   ///< The contact has been brought up to date in place. It is with a static collider, has several
+                     ///< manifolds, or has begun or ended.
+        Touches,     ///< Its manifolds are in the spare buffer.
         Overflowed,  ///< The test must be run again.
     };
 
@@ -102,11 +103,21 @@ private:
 
         std::array<Candidate<N, T>*, chunk> due;
         std::size_t count = 0;
-        for (Candidate<N, T>& pair : work_->candidates.recall(begin, end)) {
+        std::array<std::uint8_t, chunk> resting;
+        std::size_t resting_count = 0;
+        const std::span<Candidate<N, T>> pairs = work_->candidates.recall(begin, end);
+        for (std::size_t i = 0; i < pairs.size(); ++i) {
+            Candidate<N, T>& pair = pairs[i];
             constexpr T decay = constant<T>(1 - 0x1p-16);  // It outweighs the rounding of the subtraction.
             pair.clearance = pair.clearance * decay - (colliders.drift(pair.a) + colliders.drift(pair.b));
+            const bool is_due = pair.clearance <= T(0);
             due[count] = &pair;
-            count += pair.clearance <= T(0) ? 1U : 0U;
+            count += is_due ? 1U : 0U;
+            resting[resting_count] = static_cast<std::uint8_t>(i);
+            resting_count += branchless::all(!is_due, pair.slot != no_index) ? 1U : 0U;
+        }
+        for (const std::uint8_t i : std::span(resting).first(resting_count)) {
+            if (!try_keep(pairs[i])) due[count++] = &pairs[i];
         }
         for (const Candidate<N, T>* pair : std::span(due).first(count)) {
             prefetch_item(&colliders[pair->a], 0);
@@ -116,10 +127,28 @@ private:
         for (Candidate<N, T>* pair : std::span(due).first(count)) add_to_bin(*pair, bins);
     }
 
+    [[nodiscard]] GRAZE_KERNEL bool try_keep(Candidate<N, T>& pair) {
+        ContactPair<T>& contact_pair = work_->graph[pair.slot];
+        if (!try_keep_manifolds(work_->colliders, work_->graph, contact_pair)) return false;
+        confirm(pair, contact_pair, work_->graph.manifolds_in(contact_pair));
+        return true;
+    }
+
+    /// For a contact that has been brought up to date in place.
+    GRAZE_INLINE void confirm(Candidate<N, T>& pair, ContactPair<T>& contact_pair,
+                              std::span<const Manifold<N, T>> manifolds) {
+        const Collider<N, T>& a = work_->colliders[pair.a];
+        const Collider<N, T>& b = work_->colliders[pair.b];
+        contact_pair.confirmed = work_->update;
+        if (a.is_static || b.is_static || manifolds.size() > 1 ||
+            is_touching(a, b, manifolds, contact_pair.touches) != contact_pair.touches)
+            note({.pair = &pair, .kind = Kind::Refreshed});
+    }
+
     GRAZE_INLINE void add_to_bin(Candidate<N, T>& pair, Bins& bins) {
         const Collider<N, T>& a = work_->colliders[pair.a];
         const Collider<N, T>& b = work_->colliders[pair.b];
-        pair.clearance = T(0);
+        pair.clearance = drift_allowance(a, b);
         GRAZE_ASSERT(a.may_pair_with(b), "the search for candidates leaves out those that may not pair");
         const auto was_at_rest = [&](std::uint32_t index) {
             return work_->colliders.last_active(index) + 1 != work_->update;
@@ -167,12 +196,9 @@ private:
         const Collider<N, T>& b = work_->colliders[pair.b];
         set_parts(manifold, {.material = a.material}, {.material = b.material});
         if (!in_place) return report(pair, {&bins.fresh, 1}, T(1), cache);
-        contact_pair->confirmed = work_->update;
         contact_pair->filtered = contact_pair->is_glued = false;
         pair.axis = copy_of(cache.axis);
-        if (a.is_static || b.is_static ||
-            is_touching<N, T>(a, b, {&manifold, 1}, contact_pair->touches) != contact_pair->touches)
-            note({.pair = &pair, .kind = Kind::Refreshed});
+        confirm(pair, *contact_pair, {&manifold, 1});
     }
 
     /// The manifolds of one pair. The first few are on the stack, and more go to pieces of the spare buffer that
@@ -223,6 +249,7 @@ private:
                                                     [&](const Manifold<N, T>& manifold) { found.add(manifold); });
         if (!verdict.touches) {
             pair.slot = no_index;
+            pair.clearance = T(0);
             pair.axis = cache.axis;
         } else if (found.is_in_spare()) {
             report_spare(pair, found.all(), verdict.time_of_impact, cache);

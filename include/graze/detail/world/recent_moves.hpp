@@ -49,6 +49,12 @@ public:
         return move.time > since ? std::optional(move.start) : std::nullopt;
     }
 
+    /// The pose before the collider's last move, if that was a slight one.
+    [[nodiscard]] GRAZE_INLINE const Pose<N, T>* slight_start_of(std::uint32_t index) const {
+        const Move* const move = moves_.find(index);
+        return move != nullptr && move->kind == MoveKind::Slight ? &move->start : nullptr;
+    }
+
     /// How far from `box` a collider may be whose path since `since` has touched it. Nothing if there is none.
     [[nodiscard]] std::optional<T> reach(const Aabb<N, T>& box, MoveClock since) const {
         T longest = (since & with_slight_moves) != 0 ? math::max(longest_slight_[0], longest_slight_[1]) : T(-1);
