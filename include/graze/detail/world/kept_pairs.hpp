@@ -4,6 +4,7 @@
 // small an error is nothing. The colliders that a user moves get exact contacts.
 
 #include <graze/detail/convex/manifold/kept_manifold.hpp>
+#include <graze/detail/math/branchless.hpp>
 #include <graze/detail/world/contact_graph.hpp>
 
 namespace GRAZE_NAMESPACE::detail {
