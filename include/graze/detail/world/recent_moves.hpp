@@ -102,7 +102,7 @@ public:
     }
 
     /// After `claim` for each collider.
-    void translate(const Vec<N, T>& offset, const PagedArray<Collider<N, T>>& colliders, std::uint32_t count) {
+    void translate(const Vec<N, T>& offset, const PagedArray<Collider<N, T>>& colliders, std::size_t count) {
         for (std::uint32_t index = 0; index < count; ++index) {
             if (colliders[index].alive && moves_.get(index).time != 0) moves_.claimed(index).start.position += offset;
         }
