@@ -95,6 +95,14 @@ public:
         });
     }
 
+    /// Whether all are firm and about parallel, so that none can hide another.
+    [[nodiscard]] bool pushes_one_way() const {
+        return std::all_of(manifolds_.begin(), manifolds_.end(), [&](const PartManifold<N, T>& kept) {
+            return kept.evidence == Evidence::Firm && !kept.is_magnified &&
+                   math::dot(kept.normal, manifolds_[0].normal) > cos_parallel<T>;
+        });
+    }
+
     /// Drops each manifold that another `rules_out(other, manifold)`, unless that other is dropped itself.
     void drop_if(const std::predicate<PartManifold<N, T>, PartManifold<N, T>> auto& rules_out) {
         if (manifolds_.size() < 2) return;

@@ -70,8 +70,10 @@ private:
 
     /// Each stage has a frame of its own, which the searches of the others need not carry.
     GRAZE_NOINLINE bool drop_ghosts() {
-        drop_occluded();
+        const bool has_rivals = !set_.pushes_one_way();
+        if (has_rivals) drop_occluded();
         if (walk_.has_overruled() && !is_pierced(surface_, body_)) return false;
+        if (!has_rivals) return true;
         set_.drop_if([&](const auto& real, const auto& ghost) { return is_shortcut(real, ghost, body_); });
         set_.drop_ghosts();
         return true;

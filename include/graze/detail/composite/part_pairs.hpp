@@ -56,6 +56,15 @@ template <int N, Scalar T>
     return search;
 }
 
+/// The same for a whole shape. The bounds in its own frame are tighter than those in the world.
+template <int N, Scalar T>
+[[nodiscard]] GRAZE_INLINE PartSearch<N, T> search_around_whole(const ShapeProxy<N, T>& whole,
+                                                                const Search<N, T>& question, T margin) {
+    const std::optional box = whole.is_convex() ? whole.convex : own_bounds(whole.composite);
+    return box ? search_around(grown(*box, whole.composite.radius), question, margin)
+               : search_in(bounds_of(whole), question, margin);
+}
+
 /// Pairs each part of `outer` with the parts of `inner` that `search` finds from that part's bounds.
 template <int N, Scalar T>
 void pair_parts(const ShapeProxy<N, T>& outer, const ShapeProxy<N, T>& inner, Search<N, T>& search, T margin,
@@ -70,12 +79,7 @@ void pair_parts(const ShapeProxy<N, T>& outer, const ShapeProxy<N, T>& inner, Se
         return;
     }
     const Search<N, T> reverse{.kind = search.kind, .travel = -search.travel, .limit = search.limit};
-    // The bounds in its own frame are tighter than those in the world.
-    const std::optional box = inner.is_convex() ? inner.convex : own_bounds(inner.composite);
-    search_parts(outer,
-                 box ? search_around(grown(*box, inner.composite.radius), reverse, margin)
-                     : search_in(bounds_of(inner), reverse, margin),
-                 pair_with_inner);
+    search_parts(outer, search_around_whole(inner, reverse, margin), pair_with_inner);
 }
 
 /// Visits the pairs of parts that are within `margin`, or come to be as `a` moves by `travel * limit`, or are within

@@ -3,6 +3,7 @@
 // Collides each part of a body with the parts of a surface near it. Where both have parts, a normal must lead out of
 // both.
 
+#include <graze/detail/composite/box_floor.hpp>
 #include <graze/detail/composite/manifold_set.hpp>
 #include <graze/detail/composite/occlusion.hpp>
 #include <graze/detail/composite/part_collider.hpp>
@@ -54,6 +55,10 @@ public:
     /// Hands out the manifold of each pair of parts, but no crossing of a plane that `is_known`.
     void run(PlaneTest is_known, ManifoldVisitor visit) {
         if constexpr (N == 3 && std::floating_point<T>) {
+            if (NearBoxes<T>::serves(surface_)) {
+                if (NearBoxes<T>::serves(body_)) return run_on_compound(is_known, visit);
+                if (body_.is_convex() && try_boxes(body_.convex, is_known, visit)) return;
+            }
             if (body_.is_convex() && RestingContacts<T>::serves(body_.convex)) return run_in_batches(is_known, visit);
         }
         std::optional<PartLabel> current;
@@ -91,6 +96,34 @@ private:
     GRAZE_INLINE void intrude_with(const ConvexProxy<N, T>& of_body) {
         intruder_.reset(of_body, body_);
         intruder_.lies_on_ground = intruder_.size < surface_size_;
+    }
+
+    GRAZE_NOINLINE void run_on_compound(PlaneTest is_known, ManifoldVisitor visit) {
+        search_parts(body_, search_around_whole(surface_, {}, margin_), [&](const Part<N, T>& of_body) {
+            if (try_boxes(of_body, is_known, visit)) return T(0);
+            intrude_with(of_body.proxy);
+            search_parts(surface_, search_around(of_body, surface_, {}, margin_), [&](const Part<N, T>& of_surface) {
+                collide(of_surface, of_body, is_known, visit);
+                return T(0);
+            });
+            return T(0);
+        });
+    }
+
+    /// False, with nothing visited, unless the part is a box that is near only a few others.
+    GRAZE_NOINLINE bool try_boxes(const Part<N, T>& of_body, PlaneTest is_known, ManifoldVisitor visit) {
+        if (!is_plain_box(of_body)) return false;
+        NearBoxes<T> boxes(surface_.composite, of_body.proxy, margin_);
+        if (!boxes.gather()) return false;
+        if (boxes.all().empty()) return true;
+        if (math::max_component(of_body.proxy.half_extents) < surface_size_ &&
+            BoxFloor<T>::settle(boxes.all(), of_body, body_.is_convex(), margin_, rule_, visit)) {
+            has_touched_ = true;
+        } else {
+            intrude_with(of_body.proxy);
+            for (const NearBox<T>& box : boxes.all()) collide(box.part, of_body, is_known, visit);
+        }
+        return true;
     }
 
     GRAZE_NOINLINE void run_in_batches(PlaneTest is_known, ManifoldVisitor visit) {

@@ -67,17 +67,22 @@ template <int N, Scalar T>
 
 /// A search in the frame of a composite that is placed so, and grown by `radius`. The limit is left as it is.
 template <int N, Scalar T>
-[[nodiscard]] GRAZE_INLINE PartSearch<N, T> to_local(PartSearch<N, T> search, const Placement<N, T>& placement,
+[[nodiscard]] GRAZE_INLINE PartSearch<N, T> to_local(const PartSearch<N, T>& question, const Placement<N, T>& placement,
                                                      T radius) {
-    const Aabb<N, T> box = with_tolerance(search.box, radius);
-    const T padding = math::max_component(box.max - search.box.max);
-    search.box = placement.to_local(box);
-    search.travel = math::multiply(placement.inverse, search.travel);
-    if (search.probe) search.probe = placement.to_local(*search.probe);
-    if (TightBounds<N, T>& tight = search.tight; tight.kind != TightBounds<N, T>::Kind::Absent) {
+    const Aabb<N, T> box = with_tolerance(question.box, radius);
+    // Built field by field: copying a search that was just written stalls the processor.
+    PartSearch<N, T> search{{.kind = question.kind,
+                             .box = placement.to_local(box),
+                             .travel = math::multiply(placement.inverse, question.travel),
+                             .limit = question.limit}};
+    if (question.probe) search.probe = placement.to_local(*question.probe);
+    if (question.tight.kind != TightBounds<N, T>::Kind::Absent) {
+        const T padding = math::max_component(box.max - question.box.max);
         const T rounding = tolerance::length(math::max(math::max_abs(search.box.min), math::max_abs(search.box.max)));
-        tight.half_axes = math::multiply(placement.inverse, tight.half_axes);
-        tight.radius = (tight.radius + padding) / placement.least_scale + rounding;
+        TightBounds<N, T>& tight = search.tight;
+        tight.kind = question.tight.kind;
+        tight.half_axes = math::multiply(placement.inverse, question.tight.half_axes);
+        tight.radius = (question.tight.radius + padding) / placement.least_scale + rounding;
         // The bounds of bounds grow with each rotation.
         const Vec<N, T> reach = math::min(tight.core_extents() + tight.radius, search.box.half_extents() + rounding);
         search.box = Aabb<N, T>::around(search.box.center(), reach);
