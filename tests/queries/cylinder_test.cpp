@@ -208,3 +208,28 @@ TEMPLATE_TEST_CASE("collapsed and stretched cylinders keep their depths", "[cyli
         CHECK_NEAR(depth_of(rounded(unit, T(0.25))), 1.375, test::rounding<T>(1e-5));
     }
 }
+
+TEMPLATE_TEST_CASE("barrels that lie along each other a little askew meet at both ends", "[cylinder]", SOLID_SPACES) {
+    using S = TestType;
+    using T = typename S::Scalar;
+    const Cylinder<3, T> lower{S::vec(0, 0, -0.5), S::vec(0, 0, 0.5), T(0.3)};
+    for (const double stray : {0.0, 0.001, 0.01, 0.03}) {
+        for (const double radius : {0.3, 0.1}) {
+            const double height = 0.3 + radius - 0.01;
+            const auto ends = std::array{S::vec(-stray, height, -0.4), S::vec(stray, height, 0.4)};
+            for (const auto& found : {manifold(lower, Cylinder<3, T>{ends[0], ends[1], T(radius)}),
+                                      manifold(lower, Capsule<3, T>{ends[0], ends[1], T(radius)})}) {
+                // Seen along the axes, they are two circles that lie `stray` aside.
+                const double depth = std::sqrt((0.3 + radius) * (0.3 + radius) - stray * stray) - height;
+                CAPTURE(stray, radius);
+                for (const double end : {-0.4, 0.4}) {
+                    CHECK(std::any_of(found.points.begin(), found.points.end(), [&](const auto& point) {
+                        return std::abs(static_cast<double>(point.point.z) - end) < 0.01 &&
+                               std::abs(static_cast<double>(point.depth) - depth) < 1e-4;
+                    }));
+                }
+                CHECK_NEAR(found.deepest().depth, 0.01, 1e-4);
+            }
+        }
+    }
+}

@@ -46,6 +46,12 @@ void keep_leading_edge(Face<3, T>& face, const VecArg<3, T>& direction) {
     for (const FaceCorner<3, T>& corner : best) face.corners.push_back(corner);
 }
 
+/// The edge of a cylinder is a line on its side, which curves away from that by this radius.
+template <Scalar T>
+[[nodiscard]] GRAZE_INLINE T radius_behind_edge(const ConvexProxy<3, T>& proxy) {
+    return proxy.kind == CoreKind::Cylinder && proxy.rigid ? proxy.half_extents.x : T(0);
+}
+
 /// Two edges that lie along each other, such as the cores of two capsules, meet at both ends of what they share.
 /// False if they cross at an angle, and so meet in one point.
 template <Scalar T>
@@ -70,7 +76,10 @@ GRAZE_NOINLINE bool add_parallel_edges(const ConvexProxy<3, T>& a, Face<3, T>& f
     clip_line(face_b, 1, b.origin - a.origin, ends, clipped);
     if (clipped.empty() || math::max_abs(clipped[0].position - clipped[1].position) <= contact.tolerance) return false;
 
-    const T radius = a.radius + b.radius;
+    const T behind_a = radius_behind_edge(a);
+    const T behind = behind_a + radius_behind_edge(b);
+    const T radius = a.radius + b.radius + behind;
+    const T share_of_a = radius > T(0) ? (a.radius + behind_a) / radius : T(0);
     for (const ClipPoint<3, T>& end : clipped) {
         const Vec<3, T> core = start + edge * (math::dot(end.position - start, along) / math::dot(edge, along));
         const Vec<3, T> aside = math::reject(end.position - core, normal);
@@ -78,9 +87,9 @@ GRAZE_NOINLINE bool add_parallel_edges(const ConvexProxy<3, T>& a, Face<3, T>& f
         if (stray > radius + contact.tolerance) continue;
         // Where the cores lie a little to one side of each other, their round surfaces meet lower down.
         const T rise = stray < radius ? math::sqrt(radius - stray) * math::sqrt(radius + stray) : T(0);
-        const T depth = rise - math::dot(end.position - core, normal);
+        const T depth = (rise - behind) - math::dot(end.position - core, normal);
         if (depth < -margin - contact.tolerance) continue;
-        const Vec<3, T> on_a = a.origin + (core + (aside + normal * rise) * (radius > T(0) ? a.radius / radius : T(0)));
+        const Vec<3, T> on_a = a.origin + (core + ((aside + normal * rise) * share_of_a - normal * behind_a));
         add_point(manifold, on_a, on_a - normal * depth, math::max(depth, -margin), end.id);
     }
     // Edges that are not quite parallel may be deepest between the two ends.
