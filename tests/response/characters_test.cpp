@@ -196,6 +196,21 @@ TEMPLATE_TEST_CASE("a light crate on ice does not drive itself under a character
     CHECK(std::abs(plaza.x(crate)) < 0.2);
 }
 
+TEMPLATE_TEST_CASE("a character on the edge of a crate does not squeeze it along", "[character][solver]", ALL_SPACES) {
+    using S = TestType;
+    for (const double mass : {2.0, 15.0}) {
+        for (const double overhang : {0.15, 0.21}) {
+            Plaza<S> plaza;
+            const ColliderId crate = plaza.add_crate(0, mass);
+            plaza.add_character(S::vec(0.4 + overhang, 0.85));
+            plaza.play(600);
+            CAPTURE(mass, overhang);
+            CHECK(plaza.people[0].step.ground.collider == crate);
+            CHECK_NEAR(plaza.x(crate), 0, 0.01);
+        }
+    }
+}
+
 TEST_CASE("debris underfoot does not fling a character", "[character][solver]") {
     using S = test::Space3f;
     Plaza<S> plaza;

@@ -6,6 +6,10 @@
 
 namespace GRAZE_NAMESPACE {
 
+namespace detail {
+struct SolverAccess;
+}  // namespace detail
+
 /// A `World`, `WrappedWorld` or `PortalWorld` with any broadphase, or a type that derives from one.
 template <class W, int N, class T>
 concept SolverWorld = requires(W& world) {
@@ -148,6 +152,7 @@ public:
 private:
     template <class>
     friend struct detail::Stored;
+    friend struct detail::SolverAccess;
 
     [[nodiscard]] const detail::SolverBody<N, T>& get(ColliderId id) const {
         if (!contains(id)) detail::fail("the solver has no body with this id");

@@ -11,6 +11,13 @@
 
 namespace GRAZE_NAMESPACE::detail {
 
+struct SolverAccess {
+    template <int N, Scalar T>
+    GRAZE_INLINE static void add_grip(Solver<N, T>& solver, ColliderId a, ColliderId b) {
+        solver.state_.bodies.grips.push_back(Grip::of(a.index, b.index));
+    }
+};
+
 template <int N, Scalar T, SolverWorld<N, T> W>
 class BodyCoupling {
 public:
@@ -127,6 +134,8 @@ private:
             sweep_proxies<N, T>(proxy_at(world_.shape(character.collider), world_.pose(character.collider)), reach,
                                 proxy_at(world_.shape(ground), beneath), {});
         if (hit) put(character, step.position + reach * hit->t);
+        // If it slid down an edge or a slope, it would squeeze the body aside anew in each step.
+        if (character.knockback == V{}) SolverAccess::add_grip(solver_, character.collider, ground);
         const auto velocity = [&] {
             return seen_body(character, ground).state().velocity_at(step.ground.point) + character.knockback;
         };

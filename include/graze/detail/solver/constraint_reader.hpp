@@ -28,6 +28,7 @@ public:
         for (std::size_t i = 0; i < found_.all.size(); ++i) {
             if (found_.all[i].record == no_index) settle(found_.all[i], found_.fields[i]);
         }
+        if (!step_.bodies.grips.empty()) apply_grips();
     }
 
 private:
@@ -51,6 +52,17 @@ private:
             }
             if (!step_.modify) read(constraint, usual, found_.fields[i]);
             else read_modified(i, usual);
+        }
+    }
+
+    GRAZE_NOINLINE void apply_grips() const {
+        constexpr T friction = T(8);  // It holds at 83 degrees, as a capsule may stand on an edge.
+        Array<Grip>& grips = step_.bodies.grips;
+        std::sort(grips.begin(), grips.end());
+        for (std::size_t i = 0; i < found_.all.size(); ++i) {
+            const auto [a, b] = found_.all[i].colliders;
+            if (std::binary_search(grips.begin(), grips.end(), Grip::of(a, b)))
+                found_.fields[i].static_friction = found_.fields[i].kinetic_friction = friction;
         }
     }
 

@@ -44,6 +44,20 @@ struct Blow {
     bool is_force;
 };
 
+/// Two colliders that do not slip on each other, whatever their materials: a character and what it stands on.
+struct Grip {
+    std::uint32_t low;
+    std::uint32_t high;
+
+    [[nodiscard]] GRAZE_INLINE static Grip of(std::uint32_t a, std::uint32_t b) {
+        return {std::min(a, b), std::max(a, b)};
+    }
+
+    [[nodiscard]] GRAZE_INLINE bool operator<(const Grip& other) const {
+        return low != other.low ? low < other.low : high < other.high;
+    }
+};
+
 /// What the solver knows of a collider.
 struct ColliderLink {
     ColliderId id{};
@@ -59,6 +73,7 @@ public:
     explicit SolverBodies(std::pmr::memory_resource* memory)
         : contacts(memory),
           blows(memory),
+          grips(memory),
           bodies_(memory),
           links_(memory),
           offsets_(memory),
@@ -67,6 +82,7 @@ public:
 
     ContactMemory<N, T> contacts;
     Array<Blow<N, T>> blows;
+    Array<Grip> grips;        ///< For the next step.
     bool has_undone = false;  ///< Some body `is_undone`.
 
     [[nodiscard]] std::size_t size() const { return bodies_.size() - free_slots_.size(); }
@@ -220,6 +236,7 @@ public:
         free_slots_.shrink_to_fit();
         awake_.shrink_to_fit();
         blows.shrink_to_fit();
+        grips.shrink_to_fit();
     }
 
 private:

@@ -68,6 +68,7 @@ public:
         guard.dismiss();
 
         step_.scratch.is_retry = false;
+        step_.bodies.grips.clear();
         keep_records();
         keep_loads();
         for (std::uint32_t row = 1; row < step_.row_count(); ++row) {
