@@ -167,7 +167,13 @@ private:
         }
     }
 
+    /// For a collider that may once have had a body. Its contacts would end late.
+    void stop_looking_ahead(std::uint32_t index) {
+        if (colliders_[index].look_ahead != T(0)) colliders_.writable(index).look_ahead = T(0);
+    }
+
     void follow(const JournalEntry<N, T>& entry) {
+        if (bodies_.slot_at(entry.index) == no_index) stop_looking_ahead(entry.index);
         const Collider<N, T>& collider = colliders_[entry.index];
         const std::uint32_t slot = bodies_.slot_at(entry.index);
         if (slot != no_index) bodies_.wake(slot);
@@ -177,8 +183,10 @@ private:
         if (!collider.sensor) {
             const ContactGraph<N, T>& graph = step_.world.tracker.graph();
             graph.for_each_of(entry.index, [&](std::uint32_t pair) {
-                const std::uint32_t partner = bodies_.slot_at(graph[pair].partner_of(entry.index));
-                if (partner != no_index && graph[pair].touches && graph[pair].allowed) bodies_.wake(partner);
+                const std::uint32_t other = graph[pair].partner_of(entry.index);
+                const std::uint32_t partner = bodies_.slot_at(other);
+                if (partner == no_index) stop_looking_ahead(other);
+                else if (graph[pair].touches && graph[pair].allowed) bodies_.wake(partner);
             });
         }
         const bool has_travelled = collider.is_present() && collider.pose != entry.start;

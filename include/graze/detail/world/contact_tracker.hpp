@@ -177,6 +177,7 @@ private:
         const bool touches =
             result.time_of_impact < T(1) ||
             is_touching(colliders[pair.a], colliders[pair.b], graph_.manifolds_in(contact_pair), contact_pair.touches);
+        if (!touches) tell_solver(colliders, contact_pair);
         if (contact_pair.touches != touches) changed_.push_back(pair.slot);
         contact_pair.touches = touches;
         ghost_filter_.note(colliders, contact_pair);
@@ -198,7 +199,7 @@ private:
         contact_pair.widest_gap = widest_gap(a, b);
         graph_.set_manifolds(contact_pair, pair.manifolds, pair.verdict.time_of_impact);
         graph_.set_frames(contact_pair, pair.frames);
-        if (contact_pair.begun && !pair.verdict.touches) tell_solver(colliders, contact_pair);
+        if (contact_pair.begun && !touches) tell_solver(colliders, contact_pair);
         if (contact_pair.touches != touches) changed_.push_back(slot);
         contact_pair.touches = touches;
         ghost_filter_.note(colliders, contact_pair);
