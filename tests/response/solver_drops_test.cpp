@@ -76,13 +76,13 @@ TEMPLATE_TEST_CASE("what is thrown at the ground stays above it, keeps moving an
     const auto grounds = test::Grounds<TestType>(12).all();
     std::size_t count = 0;
     for (const auto& thing : things<TestType>()) {
-        for (int round = 0; round < 3; ++round) {
+        for (int round = 0; round < 5; ++round) {
             const auto& ground = grounds[count++ % grounds.size()];
             CAPTURE(thing.name, ground.name, round);
             Yard<TestType> yard({T(round % 3 == 2 ? 0.4 : 0), T(0.6), T(0.5)});
             REQUIRE(yard.world.add(ground.shape, {.motion = Motion::Static}));
             const ColliderId id =
-                yard.add(thing.shape, {.pose = {yard.vec(0, 1.2), random.rotation<n, T>()}},
+                yard.add(thing.shape, {.pose = {yard.vec(0, 1.2), random.rotation<n, T>()}, .continuous = round >= 3},
                          {.velocity = yard.vec(0, round % 2 == 0 ? -6 : -60) + random.vector<n, T>(-1, 1)});
             bool has_left = false;
             Watch<TestType>{yard, id}.run(60, [&](const auto& /*from*/, auto to) {
@@ -90,6 +90,32 @@ TEMPLATE_TEST_CASE("what is thrown at the ground stays above it, keeps moving an
                 has_left = has_left || math::max_abs(to) > T(2);
                 return !has_left && height < T(0);
             });
+        }
+    }
+}
+
+TEMPLATE_TEST_CASE("a ball rolls over gentle bumps unbraked, with a margin or without", "[solver]", SOLID_SPACES) {
+    using S = TestType;
+    using T = typename S::Scalar;
+    constexpr std::size_t side = 64;
+    std::vector<T> heights;
+    for (std::size_t row = 0; row < side; ++row) {
+        for (std::size_t column = 0; column < side; ++column)
+            heights.push_back(
+                T(0.002 * std::sin(0.7 * static_cast<double>(column)) * std::cos(static_cast<double>(row))));
+    }
+    const auto ground = *HeightField<3, T>::from_heights(heights, side, side);
+    for (const double margin : {0.0, 0.2}) {
+        for (const bool continuous : {false, true}) {
+            Yard<S> yard;
+            REQUIRE(yard.world.add(ground, {.motion = Motion::Static}));
+            const ColliderId ball = yard.add(
+                yard.sphere(0.1), {.pose = {S::vec(2, 0.105, 30.3)}, .margin = T(margin), .continuous = continuous},
+                {.velocity = S::vec(10, 0), .angular_velocity = S::vec(0, 0, -100)});
+            yard.run(180);
+            CAPTURE(margin, continuous);
+            // Each valley bends its path by under 0.003, which costs a few millionths of its speed.
+            CHECK_NEAR(yard.position(ball).x, 32, 0.3);
         }
     }
 }

@@ -1,6 +1,8 @@
 // Things come to rest: across the seams of the ground, under a load, and on top of each other.
 
+#include <algorithm>
 #include <graze/shapes/cylinder.hpp>
+#include <vector>
 
 #include "response/yard.hpp"
 #include "support/catch.hpp"
@@ -103,5 +105,95 @@ TEMPLATE_TEST_CASE("a continuous shot does not pass through a plate that lies on
             CAPTURE(height, frame);
             REQUIRE(yard.height(shot) > yard.height(plate) + 0.005);
         }
+    }
+}
+
+TEMPLATE_TEST_CASE("a sleeping crate follows a floor that is lowered a little", "[solver]", ALL_SPACES) {
+    using S = TestType;
+    for (const double drop : {0.003, 0.008, 0.015, 0.021, 0.04}) {
+        for (const bool is_reshaped : {false, true}) {
+            Yard<S> yard;
+            const ColliderId floor = yard.add_floor();
+            const ColliderId crate = yard.add(yard.box(0.5, 0.5), {.pose = {S::vec(0, 0.5)}});
+            yard.run(90);
+            REQUIRE(yard.solver.is_sleeping(crate));
+            if (is_reshaped)
+                yard.world.set_shape(floor,
+                                     Aabb<S::dimension, typename S::Scalar>{S::vec(-9, -1, -9), S::vec(9, -drop, 9)});
+            else yard.world.teleport(floor, {S::vec(0, -drop)});
+            yard.run(90);
+            CAPTURE(drop, is_reshaped);
+            CHECK_NEAR(yard.height(crate), 0.5 - drop, 1e-3);
+        }
+    }
+}
+
+TEMPLATE_TEST_CASE("crates without restitution hardly bounce on each other", "[solver]", ALL_SPACES) {
+    using S = TestType;
+    for (const double drop : {0.3, 0.33, 1.0, 1.04}) {
+        for (int falling = 1; falling <= 3; ++falling) {
+            Yard<S> yard;
+            yard.add_floor();
+            ColliderId top;
+            for (int i = 0; i < 3; ++i)
+                top = yard.add(yard.box(0.5, 0.5), {.pose = {S::vec(0, 0.5 + i + (i + falling >= 3 ? drop : 0))}});
+            bool has_landed = false;
+            double highest = 0;
+            for (int frame = 0; frame < 60; ++frame) {
+                yard.run(1);
+                has_landed = has_landed || static_cast<double>(yard.velocity(top).y) > 0;
+                if (has_landed) highest = std::max(highest, yard.height(top));
+            }
+            CAPTURE(drop, falling);
+            CHECK(highest - 2.5 < drop * 0.04);  // A restitution of 0.2 would give as much.
+        }
+    }
+}
+
+TEST_CASE("a hundred barrels in a heap fall asleep within 15 seconds", "[solver]") {
+    using S = test::Space3f;
+    test::Random random(1);
+    int asleep = 0;
+    for (int heap = 0; heap < 5; ++heap) {
+        Yard<S> yard;
+        yard.add_floor();
+        for (const Vec3f& side : {Vec3f(1, 0, 0), Vec3f(-1, 0, 0), Vec3f(0, 0, 1), Vec3f(0, 0, -1)})
+            *yard.world.add(yard.box(3, 20), {.pose = {side * 6.0F}, .motion = Motion::Static});
+        std::vector<ColliderId> barrels;
+        for (int i = 0; i < 100; ++i) {
+            const Vec3f place = Vec3f(i % 4, i / 16, i / 4 % 4) * 1.15F + Vec3f(-1.7F, 0.7F, -1.7F);
+            barrels.push_back(yard.add(Cylinder3f{{0, -0.45F, 0}, {0, 0.45F, 0}, 0.3F},
+                                       {.pose = {place, random.rotation<3, float>()}}, {.mass = 20}));
+        }
+        yard.run(900);
+        asleep +=
+            std::all_of(barrels.begin(), barrels.end(), [&](ColliderId id) { return yard.solver.is_sleeping(id); }) ? 1
+                                                                                                                    : 0;
+        float deepest = 0;
+        for (const WorldContact3f& contact : yard.world.contacts())
+            deepest = std::max(deepest, contact.manifolds[0].deepest().depth);
+        CHECK(deepest < 0.01F);
+    }
+    // The floor has no rolling resistance, so now and then a barrel is left rolling to and fro in a gap.
+    CHECK(asleep >= 3);
+}
+
+TEMPLATE_TEST_CASE("a collider that has lost its body ends its contacts at once", "[solver]", ALL_SPACES) {
+    using S = TestType;
+    for (const bool moves_itself : {true, false}) {
+        Yard<S> yard;
+        const ColliderId arrow = yard.add(yard.box(0.5, 0.5), {}, {.velocity = S::vec(60, 0)});
+        yard.run(2);
+        yard.solver.remove(arrow);
+        const auto place = yard.position(arrow);
+        const ColliderId other = *yard.world.add(yard.box(0.5, 0.5), {.pose = {place + S::vec(0, 0.99)}});
+        yard.run(2);
+        REQUIRE(yard.world.contacts().size() == 1);
+        for (const double gap : {-0.005, 0.005}) {
+            if (moves_itself) yard.world.set_pose(arrow, {place - S::vec(0, 0.01 + gap)});
+            else yard.world.set_pose(other, {place + S::vec(0, 1 + gap)});
+            yard.run(1);
+        }
+        CHECK(yard.world.contacts().empty());
     }
 }

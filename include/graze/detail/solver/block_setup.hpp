@@ -20,7 +20,7 @@ struct alignas(fields_alignment<Number>) BodyFields {
     Number max_push;
     Number bounce_speed;
     Number max_depth;   ///< Beyond this, a manifold may not tell the way out.
-    Number leak;        ///< Of its island's springs.
+    Number leak;        ///< Of its springs. A manifold has the greater of two.
     Number shock_push;  ///< Stands for `max_push` in an island that takes a shock; else negative.
 };
 
@@ -226,7 +226,7 @@ private:
         store(block_.slop, min(a_.slop, b_.slop));
         store(block_.max_depth, min(a_.max_depth, b_.max_depth));
         store(block_.withheld, record_.withheld);
-        store(block_.leak, b_.leak);
+        store(block_.leak, max(a_.leak, b_.leak));
         store(block_.max_push, select(b_.shock_push < T(0), min(a_.max_push, b_.max_push), b_.shock_push));
 
         // Without any, a barrel that lies between two others would rock to and fro for ever.

@@ -20,9 +20,10 @@ struct Constraint {
     std::array<std::uint32_t, 2> colliders;
     std::uint32_t place;  ///< Of the manifold in the world's array; `no_index` if the solver made it.
     std::uint32_t view;   ///< Among those of the step; `no_index` unless it is through a seam or a portal.
-    bool touches;         ///< The world reports the pair.
+    bool touches : 1;     ///< The world reports the pair.
 
     // The reader sets the rest.
+    bool strikes : 1 = false;      ///< Its sides meet in this step, and much faster than resting bodies do.
     std::uint8_t point_count = 0;  ///< 0 if it was dropped.
     std::int8_t upper = -1;        ///< Which side lies on the other; -1 if they are side by side.
     Nearness nearness = Nearness::Touching;

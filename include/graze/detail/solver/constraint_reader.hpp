@@ -103,6 +103,8 @@ private:
         }
         constraint.point_count = static_cast<std::uint8_t>(count);
         constraint.nearness = -deepest > b.slop ? Nearness::Ahead : Nearness::Touching;
+        const T fall = math::max_abs(b.acceleration) * step_.time_step * step_.time_step;
+        constraint.strikes = approach > branchless::max(branchless::max(-deepest, b.slop), fall * T(4));
         const T lean = math::dot(normal, b.acceleration);
         const int is_steep = math::abs(lean) * T(2) > math::max_abs(b.acceleration) ? 1 : 0;
         constraint.upper = static_cast<std::int8_t>(is_steep * (1 + static_cast<int>(lean < T(0))) - 1);

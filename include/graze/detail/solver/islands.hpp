@@ -19,10 +19,12 @@ struct IslandNotes {
     T carried{};
     bool has_contacts = false;
     bool is_loaded = false;
+    bool is_struck = false;
 
     // At the root, these are of the whole island.
     std::uint8_t level = 0;
     bool is_anchored = false;
+    bool has_several = false;
     bool is_pressed = false;
     bool is_restless = false;
     bool is_lodged = false;  ///< Some of its bodies have sunk into each other.
@@ -73,6 +75,7 @@ public:
             IslandNotes<T>& island = notes_[own.root];
             island.level = std::max(island.level, own.level);
             island.is_anchored |= own.is_anchored;
+            island.has_several |= &island != &own;
             island.strain = branchless::max(island.strain, own.strain);
         }
         for (IslandNotes<T>& own : notes) {
@@ -125,6 +128,8 @@ private:
         const auto [a, b] = constraint.rows;
         notes_[a].has_contacts = notes_[b].has_contacts = true;
         notes_[b].is_anchored |= branchless::all(a == 0, constraint.touches);
+        notes_[a].is_struck |= constraint.strikes;
+        notes_[b].is_struck |= constraint.strikes;
         ++notes_[row_on_top(constraint)].supports;
         const std::uint32_t root_a = root_of(a == 0 ? b : a);
         const std::uint32_t root_b = root_of(b);

@@ -25,6 +25,11 @@ inline constexpr T spring_give = constant<T>(1.25 * 0.06 / (0.04 * (1 - 0.06)));
 template <Scalar T>
 inline constexpr T spring_stretch = constant<T>(0.05);
 
+/// The leak of the bodies that strike, or are struck, in a step. With less the blow would ring through a stack and
+/// throw its top back, and with more they would sink far into each other.
+template <Scalar T>
+inline constexpr T blow_leak = constant<T>(0.2);
+
 /// Where a body strikes one that is `strain` times lighter, this leak about damps the blow critically.
 template <Scalar T>
 [[nodiscard]] GRAZE_INLINE T shock_leak(T strain) {

@@ -209,6 +209,8 @@ private:
                 count += range.count > 0 ? 1U : 0U;
                 range = {row + 1, 0};
             }
+            if (branchless::all(islands_.at(row).is_struck, island.has_several, island.level == level))
+                scratch_.bodies[row].leak = blow_leak<T>;
             if (island.shock == T(0) || island.level != level) continue;
             scratch_.bodies[row].leak = shock_leak(island.shock);
             scratch_.bodies[row].shock_push =
