@@ -120,3 +120,21 @@ TEMPLATE_TEST_CASE("a crate that stops beyond its margin above a floor has no co
         REQUIRE(yard.world.contacts().empty());
     }
 }
+
+TEMPLATE_TEST_CASE("what rolls slowly along a floor keeps its speed", "[solver]", SOLID_SPACES) {
+    using S = TestType;
+    using T = typename S::Scalar;
+    const Cylinder<3, T> barrel{S::vec(0, 0, -0.4), S::vec(0, 0, 0.4), T(0.3)};
+    const Capsule<3, T> log{barrel.a, barrel.b, T(0.3)};
+    for (const AnyShape<3, T>& shape :
+         {AnyShape<3, T>(barrel), AnyShape<3, T>(log), AnyShape<3, T>(*Compound<3, T>::from_children({{barrel}}))}) {
+        test::Yard<S> yard;
+        yard.solver = Solver<3, T>(
+            {.gravity = S::vec(0, -10), .material = {T(0), T(0.6), T(0.5)}, .time_to_sleep = unbounded<T>});
+        yard.add_floor();
+        const ColliderId id = yard.add(shape, {.pose = {S::vec(0, 0.3)}},
+                                       {.velocity = S::vec(0.0015, 0), .angular_velocity = S::vec(0, 0, -0.005)});
+        yard.run(600);
+        CHECK_NEAR(yard.velocity(id).x, 0.0015, 0.0003);
+    }
+}

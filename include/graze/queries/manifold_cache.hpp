@@ -32,16 +32,15 @@ private:
     struct Side {
         Pose<N, T> pose{};
         Vec<N, T> half_extents{};
-        T radius{};
         T reach{};  ///< Of its surface from the origin of the pose.
         std::uint64_t checksum = 0;
         detail::CoreKind kind = detail::CoreKind::Point;
 
-        /// These have a pose, and a few numbers that tell them from any other shape.
+        /// These cannot roll, and have a pose and a few numbers that tell them from any other shape.
         [[nodiscard]] GRAZE_INLINE static bool may_keep(const detail::ShapeProxy<N, T>& shape) {
             using enum detail::CoreKind;
-            return shape.is_convex() && shape.convex.rigid &&
-                   (shape.convex.kind == Box || shape.convex.kind == Hull || shape.convex.kind == Cylinder);
+            return shape.is_convex() && shape.convex.rigid && shape.convex.radius == T(0) &&
+                   (shape.convex.kind == Box || shape.convex.kind == Hull);
         }
 
         [[nodiscard]] GRAZE_INLINE static Pose<N, T> pose_of(const Proxy& shape) {
@@ -55,15 +54,13 @@ private:
         [[nodiscard]] static Side of(const Proxy& shape) {
             const Aabb<N, T> box =
                 shape.kind == detail::CoreKind::Hull ? shape.hull().bounds : Aabb<N, T>::around({}, shape.half_extents);
-            return {pose_of(shape),     shape.half_extents,
-                    shape.radius,       math::length(math::max(-box.min, box.max)) + shape.radius,
-                    checksum_of(shape), shape.kind};
+            return {pose_of(shape), shape.half_extents, math::length(math::max(-box.min, box.max)), checksum_of(shape),
+                    shape.kind};
         }
 
         /// No point has moved further.
         [[nodiscard]] GRAZE_INLINE T drift_to(const Proxy& shape) const {
-            if (shape.kind != kind || shape.half_extents != half_extents || shape.radius != radius ||
-                checksum_of(shape) != checksum)
+            if (shape.kind != kind || shape.half_extents != half_extents || checksum_of(shape) != checksum)
                 return max_coordinate<T>;
             return detail::travel_between(pose, pose_of(shape), reach);
         }

@@ -30,6 +30,7 @@ struct Collider {
     bool continuous : 1 = false;
     bool needs_ghost_filter : 1 = false;
     bool may_be_one_way : 1 = false;  ///< Its shape is a tile grid with a palette, or may hold one.
+    bool may_roll : 1 = false;        ///< Its shape is round somewhere, or has children that may be.
     ShapeClass shape_class = ShapeClass::General;
 
     std::uint64_t layers = 0;
@@ -99,6 +100,8 @@ struct Collider {
                          (!local.is_convex() && local.composite.solid && local.composite.ops->has_children);
 
         const ConvexProxy<N, T>& convex = local.convex;
+        may_roll =
+            local.radius() > T(0) || (local.is_convex() ? is_curved(convex.kind) : local.composite.ops->has_children);
         if (sensor || continuous || !ShapeTraits<AnyShape<N, T>>::is_of_convex_type(shape))
             shape_class = ShapeClass::General;
         else if (convex.kind == CoreKind::Point) shape_class = ShapeClass::Sphere;

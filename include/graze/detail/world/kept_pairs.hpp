@@ -13,6 +13,7 @@ namespace GRAZE_NAMESPACE::detail {
 /// look-ahead, and so is still far from touching.
 template <int N, Scalar T>
 [[nodiscard]] GRAZE_INLINE T drift_allowance(const Collider<N, T>& a, const Collider<N, T>& b) {
+    if (a.may_roll || b.may_roll) return T(0);
     constexpr T of_look_ahead = constant<T>(1.0 / 64);
     return branchless::min((a.look_ahead + b.look_ahead) * of_look_ahead,
                            branchless::min(a.bounding_radius, b.bounding_radius) * max_kept_drift<T>);

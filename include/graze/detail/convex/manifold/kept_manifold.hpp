@@ -2,6 +2,7 @@
 
 // A pair at rest keeps its manifold, as in Box3D and Jolt. The normal and the features stay, and each point follows its
 // two shapes along the normal. While the same features meet, the error in a depth is of the second order in the drift.
+// A round shape must keep none: it would roll ahead of its points, which would then drive it on.
 
 #include <graze/math/pose.hpp>
 #include <graze/queries/results.hpp>
