@@ -121,7 +121,10 @@ private:
         };
         ConvexProxy<N, T> here = part;
         T stride = limit;
+        // A sliver that whirls past the other thousands of times in a step is stopped where the strides run out.
+        int strides_left = 1024;
         for (T t(0); t < limit;) {
+            if (--strides_left < 0) return PathHit<N, T>{t, -known.normal, known.point_b};
             const T next = math::min(t + stride, limit);
             const ConvexProxy<N, T> ahead = moved(part, at(next));
             const bool is_clear = parts(known, ahead);
