@@ -21,9 +21,11 @@ Controls choose_controls(const Game& game) {
     const Ray2f ahead{.direction = {way, 0}, .max_t = 0.6F};
     const bool at_pit = !is_solid_along({way * 0.7F, 0.4F}, {.direction = {0, -1}});
     const bool at_tunnel = is_solid_along({0, 0.7F}, ahead) && !is_solid_along({0, 0.3F}, ahead);
-    const bool pushes = std::ranges::count(step.hits, game.crate, &WorldHit2f::collider) > 0;
+    const Vec2f to_crate = game.world.pose(game.crate).position - step.position;
+    const bool pushes = to_crate.y > 0 && glm::length(to_crate) < 1.5F;
     const bool at_wall = step.on_wall && !at_tunnel && !pushes;
-    return {.stick = {at_pit ? 0 : run, 0},
+    const float pace = pushes ? 0.3F : 1;  // At a run, the crate would fly over its hole.
+    return {.stick = {at_pit ? 0 : run * pace, 0},
             .jump = step.grounded && (at_wall || (goal.y > 1 && std::abs(goal.x) < 0.1F)),
             .crouch = at_tunnel && step.grounded};
 }

@@ -81,9 +81,10 @@ private:
         const Pose2f pose{tiles.cell_bounds(cell).center()};
         const ColliderOptions2f trigger{.pose = pose, .sensor = true, .layers = Trigger, .mask = Actor};
         const Aabb2f box{Vec2f(-0.45F), Vec2f(0.45F)};
+        const Aabb2f loose{Vec2f(-0.35F), Vec2f(0.35F)};  // It fits into the hole however it tumbles.
         if (tile == 'o') coins.push_back(*world.add(Circle2f{.radius = 0.25F}, trigger));
         else if (tile == 'D') door = *world.add(box, trigger);
-        else if (tile == 'c') crate = *solver.add(world, *world.add(box, {.pose = pose}), {.mass = 20});
+        else if (tile == 'c') crate = *solver.add(world, *world.add(loose, {.pose = pose}), {.mass = 20});
         else if (tile != ' ') tiles.set(cell, static_cast<std::uint16_t>(tile));
     }
 

@@ -71,7 +71,7 @@ TEST_CASE("the platformer's player gets every coin, rides the ferry and reaches 
     CHECK(outcome.ferried > 5);
     CHECK(outcome.door_frame > 0);
     CHECK(outcome.frames_crouching > 20);
-    CHECK(glm::distance(outcome.crate, glm::vec2(38.5F, 0.45F)) < 0.3F);  // In the hole.
+    CHECK(glm::distance(outcome.crate, glm::vec2(38.5F, 0.35F)) < 0.3F);  // In the hole.
     check_film(outcome.film);
 }
 
