@@ -198,8 +198,9 @@ TEMPLATE_TEST_CASE("a light crate on ice does not drive itself under a character
 
 TEMPLATE_TEST_CASE("a character on the edge of a crate does not squeeze it along", "[character][solver]", ALL_SPACES) {
     using S = TestType;
-    for (const double mass : {2.0, 15.0}) {
-        for (const double overhang : {0.15, 0.21}) {
+    // All the weight is over the crate's corner, so a much lighter one would rightly tip over.
+    for (const double mass : {6.0, 15.0}) {
+        for (const double overhang : {0.15, 0.23}) {
             Plaza<S> plaza;
             const ColliderId crate = plaza.add_crate(0, mass);
             plaza.add_character(S::vec(0.4 + overhang, 0.85));

@@ -20,8 +20,9 @@ struct alignas(fields_alignment<Number>) BodyFields {
     Number max_push;
     Number bounce_speed;
     Number max_depth;   ///< Beyond this, a manifold may not tell the way out.
-    Number leak;        ///< Of its springs. A manifold has the greater of two.
+    Number leak;        ///< Of its island's springs.
     Number shock_push;  ///< Stands for `max_push` in an island that takes a shock; else negative.
+    Number blow;        ///< The speed of any that it meets, if it is not alone in its island.
 };
 
 /// What the blocks of one level are made from.
@@ -226,7 +227,11 @@ private:
         store(block_.slop, min(a_.slop, b_.slop));
         store(block_.max_depth, min(a_.max_depth, b_.max_depth));
         store(block_.withheld, record_.withheld);
-        store(block_.leak, max(a_.leak, b_.leak));
+        // A damped blow sinks in by about its travel in a substep, which thin bodies cannot afford.
+        const L sinking = max(a_.blow, b_.blow) * sources_.substep;
+        const auto is_damped =
+            (sinking > T(0)) & (sinking * T(8) < load(block_.max_depth)) & (manifold_.restitution == T(0));
+        store(block_.leak, select(is_damped, max(b_.leak, blow_leak<T>), b_.leak));
         store(block_.max_push, select(b_.shock_push < T(0), min(a_.max_push, b_.max_push), b_.shock_push));
 
         // Without any, a barrel that lies between two others would rock to and fro for ever.

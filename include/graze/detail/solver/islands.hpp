@@ -17,9 +17,9 @@ struct IslandNotes {
     T inverse_mass{};
     T weight{};  ///< Its mass and what lies on it; then the share of each of its supports.
     T carried{};
+    T blow{};  ///< The greatest speed at which it strikes or is struck in this step.
     bool has_contacts = false;
     bool is_loaded = false;
-    bool is_struck = false;
 
     // At the root, these are of the whole island.
     std::uint8_t level = 0;
@@ -128,12 +128,18 @@ private:
         const auto [a, b] = constraint.rows;
         notes_[a].has_contacts = notes_[b].has_contacts = true;
         notes_[b].is_anchored |= branchless::all(a == 0, constraint.touches);
-        notes_[a].is_struck |= constraint.strikes;
-        notes_[b].is_struck |= constraint.strikes;
+        if (constraint.strikes) note_blow(constraint);
         ++notes_[row_on_top(constraint)].supports;
         const std::uint32_t root_a = root_of(a == 0 ? b : a);
         const std::uint32_t root_b = root_of(b);
         notes_[std::max(root_a, root_b)].root = std::min(root_a, root_b);
+    }
+
+    void note_blow(const Constraint<N, T>& constraint) const {
+        const Vec<N, T> velocity =
+            constraint.flight_a(step_).initial.linear - step_.flight(constraint.rows[1]).initial.linear;
+        const T speed = math::dot(velocity, constraint.normal());
+        for (const std::uint32_t row : constraint.rows) notes_[row].blow = math::max(notes_[row].blow, speed);
     }
 
     /// One layer in each step, which is quicker than a stack can buckle.

@@ -81,6 +81,7 @@ public:
         fields.max_depth = own.size.thickness * constant<T>(0.25) + flight.skin;
         fields.leak = spring_leak<T>;
         fields.shock_push = T(-1);
+        fields.blow = T(0);
         scratch_.velocities[row] = scratch_.earlier[row] = Row::of(flight.initial);
         scratch_.travels[row] = {};
     }
@@ -209,8 +210,7 @@ private:
                 count += range.count > 0 ? 1U : 0U;
                 range = {row + 1, 0};
             }
-            if (branchless::all(islands_.at(row).is_struck, island.has_several, island.level == level))
-                scratch_.bodies[row].leak = blow_leak<T>;
+            if (island.has_several) scratch_.bodies[row].blow = islands_.at(row).blow;
             if (island.shock == T(0) || island.level != level) continue;
             scratch_.bodies[row].leak = shock_leak(island.shock);
             scratch_.bodies[row].shock_push =
