@@ -112,3 +112,21 @@ TEMPLATE_TEST_CASE("a box on planks minds their edge, a step in them and their m
     REQUIRE(over_strip.size() == 2);
     CHECK(over_strip[0].material_a + over_strip[1].material_a == 7);
 }
+
+TEMPLATE_TEST_CASE("a box that overhangs the planks keeps points all round its center", "[compound]", SOLID_SPACES) {
+    using S = TestType;
+    using T = typename S::Scalar;
+    const Obb<3, T> box{.half_extents = S::vec(0.5, 0.2, 0.5)};
+    const Rotation<3, T> tilt = Rotation<3, T>::from_angular(S::vec(1e-4, 0, -1e-4));
+    test::Random random(2);
+    for (int round = 0; round < 300; ++round) {
+        const auto center = S::vec(random.uniform(-0.3, 0.3), 0.199, random.uniform(0.6, 0.8));
+        const Pose<3, T> pose{center, tilt * Rotation<3, T>(random.uniform<T>(0, 6), S::vec(0, 1))};
+        T overhang(-1);
+        for (const auto& found : manifolds_with_margin(planks<S>(), placed(box, pose), T(0.02))) {
+            for (const auto& point : found.points) overhang = math::max(overhang, point.point_a.z - center.z);
+        }
+        CAPTURE(round);
+        CHECK(overhang > T(0.1));
+    }
+}

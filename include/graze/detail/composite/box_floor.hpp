@@ -168,7 +168,6 @@ private:
         const RectangleClip<T> clip(tile.sole, tile.top.half_extents, slack_);
         unsigned lanes = clip.below(margin_ + tolerance_);
         if (lanes == 0) return;
-        if (std::popcount(lanes) > 4) lanes = clip.reduced(lanes);
         const T depth_before = manifold.points.empty() ? -unbounded<T> : manifold.depth();
         while (lanes != 0) {
             const std::size_t lane = pop_lane(lanes);
