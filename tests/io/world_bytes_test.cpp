@@ -1,4 +1,7 @@
+#include <graze/response/move_characters.hpp>
+
 #include "io/forgery.hpp"
+#include "response/yard.hpp"
 #include "support/catch.hpp"
 
 using namespace graze;
@@ -102,4 +105,26 @@ TEMPLATE_TEST_CASE("forged bytes of a world are refused, or are safe to use", "[
         ++counts[try_forged_world<TestType>(bytes) ? 1 : 0];
     }
     CHECK(std::ranges::min(counts) > 20);
+}
+
+TEMPLATE_TEST_CASE("a character's grip on a crate is saved with the solver", "[io][solver]", ALL_SPACES) {
+    using S = TestType;
+    using T = typename S::Scalar;
+    test::Yard<S> yard;
+    yard.add_floor();
+    const ColliderId crate = yard.add(yard.box(0.4, 0.4), {.pose = {S::vec(0, 0.4)}}, {.mass = T(15)});
+    const Capsule<S::dimension, T> shape{S::vec(0, 0.3), S::vec(0, 1.5), T(0.3)};
+    const auto place = S::vec(0.6, 0.8);
+    std::vector<Character<S::dimension, T>> people{
+        {.shape = shape, .collider = *yard.world.add(shape, {.pose = {place}}), .step = {.position = place}}};
+    for (int frame = 0; frame < 10; ++frame) {
+        people[0].velocity = S::vec(0, -3);
+        REQUIRE(move_characters(yard.world, yard.solver, people, T(1.0 / 60)));
+        test::Yard<S> loaded;
+        REQUIRE(load(save(yard.world, yard.solver), loaded.world, loaded.solver));
+        yard.run(1);
+        loaded.run(1);
+        REQUIRE(loaded.solver.checksum() == yard.solver.checksum());
+    }
+    CHECK(people[0].step.ground.collider == crate);
 }

@@ -91,6 +91,9 @@ public:
         if (size > 0) std::memcpy(extend(size * sizeof(Item)), static_cast<const void*>(items), size * sizeof(Item));
     }
 
+    /// Whether a last part that may be left out is there.
+    [[nodiscard]] static bool goes_on(bool is_needed) { return is_needed; }
+
     void align(std::size_t alignment) { extend((alignment - size_ % alignment) % alignment); }
 
     [[nodiscard]] std::optional<Error> finish(ByteHeader header) {
@@ -186,6 +189,8 @@ public:
             items = SharedArray<Item>::borrowing(in_place, size, memory());
         else items = SharedArray<Item>::from_bytes(source, size, memory());
     }
+
+    [[nodiscard]] bool goes_on(bool /*unknown*/) const { return place_ < size_; }
 
     void align(std::size_t alignment) { static_cast<void>(take((alignment - place_ % alignment) % alignment, 1)); }
 

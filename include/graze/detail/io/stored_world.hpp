@@ -27,6 +27,8 @@ struct StoredParts {
         Stored<ColliderTable<N, T>>::transfer(bytes, colliders, shapes);
         if (bytes.is_good()) Stored<ContactTracker<N, T>>::transfer(bytes, tracker, colliders);
         if (bytes.is_good() && solver != nullptr) Stored<SolverState<N, T>>::transfer(bytes, *solver, colliders);
+        if (bytes.is_good() && solver != nullptr && bytes.goes_on(!solver->bodies.grips.empty()))
+            transfer_list(bytes, solver->bodies.grips, [&](auto& grip) { bytes(grip.low, grip.high); });
     }
 };
 
