@@ -19,6 +19,7 @@ AnyShape<S::dimension, typename S::Scalar> block(test::Random& random) {
     using T = typename S::Scalar;
     if (random.chance(0.5)) return Aabb<S::dimension, T>{S::vec(-0.5, -0.5, -0.5), S::vec(0.5, 0.5, 0.5)};
     std::vector<typename S::Vec> corners;
+    corners.reserve(12);
     for (int i = 0; i < 12; ++i)
         corners.push_back(S::vec(random.uniform(-0.5, 0.5), i % 2 - 0.5, random.uniform(-0.5, 0.5)));
     return *ConvexHull<S::dimension, T>::from_points(corners);

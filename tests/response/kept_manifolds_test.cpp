@@ -35,6 +35,7 @@ TEMPLATE_TEST_CASE("the depths of a stack that creeps are true however it is ste
     test::Yard<TestType> yard;
     yard.add_floor();
     std::vector<ColliderId> crates;
+    crates.reserve(3);
     for (int i = 0; i < 3; ++i)
         crates.push_back(yard.add(yard.box(0.5, 0.5), {.pose = {yard.vec(0.1 * i, 0.5 + i)}, .margin = T(0.005)}));
     test::Random random(1);
