@@ -22,7 +22,7 @@ struct alignas(fields_alignment<Number>) BodyFields {
     Number max_depth;   ///< Beyond this, a manifold may not tell the way out.
     Number leak;        ///< Of its island's springs.
     Number shock_push;  ///< Stands for `max_push` in an island that takes a shock; else negative.
-    Number blow;        ///< The speed of any that it meets, if it is not alone in its island.
+    Number blow;        ///< The speed of any that it meets, unless it is alone or its island takes a shock.
 };
 
 /// What the blocks of one level are made from.

@@ -210,7 +210,7 @@ private:
                 count += range.count > 0 ? 1U : 0U;
                 range = {row + 1, 0};
             }
-            if (island.has_several) scratch_.bodies[row].blow = islands_.at(row).blow;
+            if (island.has_several && island.shock == T(0)) scratch_.bodies[row].blow = islands_.at(row).blow;
             if (island.shock == T(0) || island.level != level) continue;
             scratch_.bodies[row].leak = shock_leak(island.shock);
             scratch_.bodies[row].shock_push =
