@@ -210,33 +210,56 @@ private:
         return math::dot(face.normal, normal) > cos_same_normal;
     }
 
+    /// How far a proxy reaches from its origin, against a unit axis and along it. Most need no support points for that.
+    [[nodiscard]] GRAZE_INLINE static std::pair<T, T> reaches_along(const ConvexProxy<N, T>& proxy, const V& axis) {
+        const V own = math::multiply_transposed(proxy.axes, axis);
+        const auto both_ways = [&](T reach) GRAZE_INLINE_LAMBDA {
+            return std::pair(reach + proxy.radius, reach + proxy.radius);
+        };
+        if (proxy.kind == CoreKind::Box) return both_ways(math::dot(math::abs(own), proxy.half_extents));
+        if constexpr (N == 3) {
+            if (proxy.kind == CoreKind::Cylinder)
+                return both_ways(math::length(Vec<2, T>(own)) * proxy.half_extents.x +
+                                 math::abs(own.z) * proxy.half_extents.z);
+        }
+        if (proxy.kind == CoreKind::Triangle)
+            return {proxy.radius - math::min(math::min(own.x, own.y), T(0)),
+                    proxy.radius + math::max(math::max(own.x, own.y), T(0))};
+        return {proxy.radius - math::dot(core_support(proxy, -axis), axis),
+                proxy.radius + math::dot(core_support(proxy, axis), axis)};
+    }
+
     /// The separating axis test on the two outlines, seen along the path. The length is negative if they are apart.
     [[nodiscard]] Polar<N, T> way_past(const ConvexProxy<N, T>& mover, const ConvexProxy<N, T>& target,
                                        const Touch& touch, bool tries_edges) const {
         Polar<N, T> best{{}, unbounded<T>};
-        const auto try_axis = [&](const V& axis) {
+        const auto try_axis = [&](const V& axis, bool tries_opposite) {
             if (axis == V{} || best.length <= T(0)) return;
-            const T depth = math::dot(support(target, axis) - support(mover, -axis), axis);
-            if (depth < best.length) best = {axis, depth};
+            const auto [target_back, target_ahead] = reaches_along(target, axis);
+            const auto [mover_back, mover_ahead] = reaches_along(mover, axis);
+            const T offset = math::dot(target.origin - mover.origin, axis);
+            if (const T depth = target_ahead + mover_back + offset; depth < best.length) best = {axis, depth};
+            if (!tries_opposite || best.length <= T(0)) return;
+            if (const T depth = target_back + mover_ahead - offset; depth < best.length) best = {-axis, depth};
         };
         // The rounding of a short cross product would leave it at an angle to the path.
         const auto unit = [&](const V& across) {
             constexpr T least_length = constant<T>(1e-3);
             return math::max_abs(across) > least_length ? math::normalize(across) : V{};
         };
-        const auto try_both = [&](const V& across) {
-            const V axis = unit(across);
-            try_axis(axis);
-            try_axis(-axis);
-        };
+        const auto try_both = [&](const V& across) { try_axis(unit(across), true); };
         if constexpr (N == 2) {
             try_both(math::perpendicular(travel_.direction));
         } else {
-            try_axis(unit(math::reject(touch.normal, travel_.direction)));
+            try_axis(unit(math::reject(touch.normal, travel_.direction)), false);
             if (!tries_edges) return best;
             try_both(math::reject(shape_.up, travel_.direction));
             for (const ConvexProxy<N, T>* proxy : {&target, &mover}) {
                 const Mat<N, T>& axes = proxy->axes;
+                if (proxy->kind == CoreKind::Cylinder) {
+                    try_both(math::cross(travel_.direction, math::normalize(axes[2])));
+                    continue;
+                }
                 const V third = proxy->kind == CoreKind::Triangle ? axes[1] - axes[0] : axes[2];
                 for (const V& edge : {axes[0], axes[1], third})
                     try_both(math::cross(travel_.direction, math::normalize(edge)));
