@@ -142,10 +142,16 @@ public:
 
     /// `first`, then `second`. Rounding does not build up, however long the chain.
     friend GRAZE_OWN_COPY Rotation operator*(const Rotation& second, const Rotation& first) {
-        const Mat<N, T> product = math::multiply(second.matrix_, first.matrix_);
-        // One Newton step towards the nearest orthonormal matrix.
-        const Mat<N, T> error = math::multiply(math::transpose(product), product) - Mat<N, T>(T(1));
-        return from_matrix(product - math::multiply(product, error) * detail::half<T>);
+        // One Newton step leads towards the nearest orthonormal matrix.
+        if constexpr (N == 2) {
+            const Vec<2, T> product = math::multiply(second.matrix_, first.matrix_[0]);
+            const Vec<2, T> x = product - product * ((math::dot(product, product) - T(1)) * detail::half<T>);
+            return from_matrix(Mat<2, T>(x.x, x.y, -x.y, x.x));
+        } else {
+            const Mat<N, T> product = math::multiply(second.matrix_, first.matrix_);
+            const Mat<N, T> error = math::multiply(math::transpose(product), product) - Mat<N, T>(T(1));
+            return from_matrix(product - math::multiply(product, error) * detail::half<T>);
+        }
     }
 
     friend bool operator==(const Rotation& a, const Rotation& b) { return a.matrix_ == b.matrix_; }
