@@ -28,6 +28,16 @@ template <Scalar T, std::size_t Count>
 
 inline namespace GRAZE_ISA {
 
+/// One after another: GCC makes a string instruction of one long copy, which takes dozens of cycles to start.
+template <class L, std::size_t Size>
+GRAZE_INLINE void copy_lanes(void* to, const void* from) {
+    [&]<std::size_t... I>(std::index_sequence<I...>) GRAZE_INLINE_LAMBDA {
+        (std::memcpy(static_cast<std::byte*>(to) + I * sizeof(L), static_cast<const std::byte*>(from) + I * sizeof(L),
+                     sizeof(L)),
+         ...);
+    }(std::make_index_sequence<Size / sizeof(L)>{});
+}
+
 /// Lane i of each field is that field of `records[i]`. The fields must all be numbers, or arrays of them.
 template <template <int, class> class Fields, int N, Scalar T, std::size_t W>
 [[nodiscard]] GRAZE_INLINE Fields<N, Lanes<T, int{W}>> load_fields(const std::array<const Fields<N, T>*, W>& records) {
@@ -38,7 +48,7 @@ template <template <int, class> class Fields, int N, Scalar T, std::size_t W>
         std::array<const T*, W> rows;
         for (std::size_t i = 0; i < W; ++i) rows[i] = reinterpret_cast<const T*>(records[i]);
         const auto columns = load_rows<sizeof(Fields<N, T>) / sizeof(T)>(rows);
-        std::memcpy(static_cast<void*>(&result), columns.data(), sizeof(result));
+        copy_lanes<Lanes<T, int{W}>, sizeof(result)>(&result, columns.data());
     }
     return result;
 }
@@ -52,7 +62,7 @@ GRAZE_INLINE void store_fields(const std::array<Fields<N, T>*, W>& records, cons
         for (std::size_t i = 0; i < W; ++i) rows[i] = reinterpret_cast<T*>(records[i]);
         std::array<Lanes<T, int{W}>, sizeof(Fields<N, T>) / sizeof(T)> columns;
         for (std::size_t k = sizeof(fields) / sizeof(columns[0]); k < columns.size(); ++k) columns[k] = T(0);
-        std::memcpy(static_cast<void*>(columns.data()), &fields, sizeof(fields));
+        copy_lanes<Lanes<T, int{W}>, sizeof(fields)>(columns.data(), &fields);
         store_rows<columns.size()>(rows, columns);
     }
 }
