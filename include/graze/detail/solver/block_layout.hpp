@@ -1,7 +1,7 @@
 #pragma once
 
-// Graph colouring, as in Box2D v3: no two manifolds of one color share a dynamic body, so they can be solved at once,
-// in lanes and on threads. The colors fix the order, so the bits are the same however the work is shared out.
+// Graph colouring, as in Box2D v3: no two manifolds of one color share a dynamic body, so they can be solved at once in
+// lanes. Each region has its own colors. Its blocks follow each other, by level and then by color.
 
 #include <graze/detail/solver/islands.hpp>
 #include <graze/detail/solver/manifold_block.hpp>
@@ -11,47 +11,51 @@ namespace GRAZE_NAMESPACE::detail {
 template <int N, Scalar T>
 class BlockLayout {
 public:
-    /// Some blocks of one level.
-    struct Color {
-        std::uint32_t first;
-        std::uint32_t count;
-        std::uint8_t level;
-    };
-
     explicit BlockLayout(std::pmr::memory_resource* memory)
-        : blocks(memory), members(memory), colors(memory), taken_(memory), keys_(memory), places_(memory) {}
+        : blocks(memory),
+          members(memory),
+          taken_(memory),
+          keys_(memory),
+          tables_(memory),
+          places_(memory),
+          starts_(memory) {}
 
     Scratch<ManifoldBlock<N, T>> blocks;  ///< They are left unset.
     Scratch<std::uint32_t> members;       ///< For each lane of each block, its constraint or `no_index`.
-    Scratch<Color> colors;                ///< In the order of their levels.
 
-    void arrange(std::span<const Constraint<N, T>> constraints, const Islands<N, T>& islands, std::size_t row_count) {
-        const std::uint32_t color_count = assign_colors(constraints, row_count);
-        places_.clear();
-        for (std::size_t i = 0; i < constraints.size(); ++i) {
-            if (keys_[i] == no_index) continue;
-            const std::uint32_t group = islands.of(constraints[i].rows[1]).level * color_count + keys_[i];
-            if (group * kinds >= places_.size()) places_.resize(std::size_t{group + 1} * kinds, 0);
-            keys_[i] = group * kinds + kind_of(constraints[i]);
-            ++places_[keys_[i]];
-        }
-        colors.clear();
+    void arrange(const StepState<N, T>& step, const ConstraintScratch<N, T>& constraints, const Islands<N, T>& islands,
+                 std::uint32_t level_count) {
+        const std::uint32_t region_count = step.scratch.regions.size();
+        level_count_ = level_count;
+        taken_.resize_for_overwrite(step.row_count());
+        keys_.resize_for_overwrite(constraints.all.size());
+        tables_.resize_for_overwrite(region_count);
+        starts_.resize_for_overwrite(region_count * level_count + 1);
+        step.bottom_up([&](std::uint32_t region) {
+            clear_colors(step.scratch.regions.rows_of(region, step.row_count()), constraints, region);
+            tables_[region].color_count = assign_colors(constraints.all, constraints.of(region));
+        });
+        std::size_t size = 0;
+        for (Table& table : tables_)
+            table.first = std::exchange(size, size + std::size_t{table.color_count} * level_count * kinds);
+        places_.resize_for_overwrite(size);
+        step.for_each_region([&](std::uint32_t region) { count_lanes(constraints, islands, region); });
+
         std::uint32_t count = 0;
-        for (std::size_t group = 0; group * kinds < places_.size(); ++group) {
-            std::uint32_t next = count * width;
-            for (std::uint32_t& place : std::span(places_).subspan(group * kinds, kinds))
-                next += std::exchange(place, next);
-            const std::uint32_t size = (next + width - 1) / width - count;
-            if (size > 0) colors.push_back({count, size, static_cast<std::uint8_t>(group / color_count)});
-            count += size;
-        }
+        for (std::size_t i = 0; i + 1 < starts_.size(); ++i) count += std::exchange(starts_[i], count);
+        starts_.back() = count;
         blocks.clear();
         blocks.resize_for_overwrite(count);
-        members.clear();
-        members.resize(std::size_t{count} * width, no_index);
-        for (std::uint32_t i = 0; i < constraints.size(); ++i) {
-            if (keys_[i] != no_index) members[places_[keys_[i]]++] = i;
-        }
+        members.resize_for_overwrite(std::size_t{count} * width);
+        step.for_each_region([&](std::uint32_t region) { fill_lanes(constraints.of(region), region); });
+    }
+
+    [[nodiscard]] GRAZE_INLINE IndexRange blocks_of(std::uint32_t region) const {
+        return {starts_[region * level_count_], starts_[(region + 1) * level_count_]};
+    }
+
+    [[nodiscard]] GRAZE_INLINE IndexRange blocks_of(std::uint32_t region, std::uint32_t level) const {
+        return {starts_[region * level_count_ + level], starts_[region * level_count_ + level + 1]};
     }
 
 private:
@@ -74,13 +78,24 @@ private:
         std::uint32_t next = bit_count;  ///< Those beyond the bits are handed out in order, and this one is free.
     };
 
+    /// The part of `places_` that a region has.
+    struct Table {
+        std::size_t first;
+        std::uint32_t color_count;
+    };
+
+    void clear_colors(IndexRange rows, const ConstraintScratch<N, T>& constraints, std::uint32_t region) {
+        std::fill(taken_.data() + rows.first, taken_.data() + rows.end, Taken{});
+        if (rows.first != rows.end) return;
+        for (const Constraint<N, T>& constraint : constraints.in(region)) {
+            for (const std::uint32_t row : constraint.rows) taken_[row] = {};
+        }
+    }
+
     /// Writes each into its key, and returns how many there are.
-    std::uint32_t assign_colors(std::span<const Constraint<N, T>> constraints, std::size_t row_count) {
-        taken_.clear();
-        taken_.resize(row_count);
-        keys_.resize_for_overwrite(constraints.size());
+    std::uint32_t assign_colors(std::span<const Constraint<N, T>> constraints, IndexRange range) {
         std::uint32_t count = 0;
-        for (std::size_t i = 0; i < constraints.size(); ++i) {
+        for (std::size_t i = range.first; i < range.end; ++i) {
             keys_[i] = no_index;
             if (constraints[i].point_count == 0) continue;
             Taken& b = taken_[constraints[i].rows[1]];
@@ -99,9 +114,45 @@ private:
         return count;
     }
 
+    /// Leaves the region's number of blocks at each level in `starts_`.
+    void count_lanes(const ConstraintScratch<N, T>& constraints, const Islands<N, T>& islands, std::uint32_t region) {
+        const std::uint32_t color_count = tables_[region].color_count;
+        std::uint32_t* place = places_.data() + tables_[region].first;
+        std::fill_n(place, std::size_t{color_count} * level_count_ * kinds, 0);
+        const IndexRange range = constraints.of(region);
+        for (std::size_t i = range.first; i < range.end; ++i) {
+            if (keys_[i] == no_index) continue;
+            const Constraint<N, T>& constraint = constraints.all[i];
+            const std::uint32_t level = level_count_ > 1 ? islands.of(constraint.rows[1]).level : 0U;
+            keys_[i] = (level * color_count + keys_[i]) * kinds + kind_of(constraint);
+            ++place[keys_[i]];
+        }
+        std::uint32_t next = 0;
+        for (std::uint32_t level = 0; level < level_count_; ++level) {
+            const std::uint32_t first = next;
+            for (std::uint32_t color = 0; color < color_count; ++color) {
+                for (std::uint32_t kind = 0; kind < kinds; ++kind, ++place) next += std::exchange(*place, next);
+                next = (next + width - 1) / width * width;
+            }
+            starts_[region * level_count_ + level] = (next - first) / width;
+        }
+    }
+
+    void fill_lanes(IndexRange range, std::uint32_t region) {
+        std::uint32_t* const places = places_.data() + tables_[region].first;
+        std::uint32_t* const lanes = members.data() + std::size_t{blocks_of(region).first} * width;
+        std::fill(lanes, members.data() + std::size_t{blocks_of(region).end} * width, no_index);
+        for (std::uint32_t i = range.first; i < range.end; ++i) {
+            if (keys_[i] != no_index) lanes[places[keys_[i]]++] = i;
+        }
+    }
+
     Scratch<Taken> taken_;           // By row.
     Scratch<std::uint32_t> keys_;    // By constraint: its level, color and kind.
-    Scratch<std::uint32_t> places_;  // By key: the next lane.
+    Scratch<Table> tables_;          // By region.
+    Scratch<std::uint32_t> places_;  // By region and key: the next lane, counted from the region's first.
+    Scratch<std::uint32_t> starts_;  // By region and level: the first block.
+    std::uint32_t level_count_ = 0;
 };
 
 }  // namespace GRAZE_NAMESPACE::detail

@@ -80,7 +80,7 @@ private:
     /// An empty lane repeats the numbers of the first, between two bodies that are row 0.
     GRAZE_INLINE static Addresses list(Block& block, const std::uint32_t* members, const BlockSources<N, T>& sources) {
         Addresses result;
-        BlockNotes<width> notes{};
+        BlockNotes notes{};
         for (std::size_t lane = 0; lane < width; ++lane) {
             const auto is_used = static_cast<std::uint32_t>(members[lane] != no_index);
             const std::uint32_t index = members[lane * is_used];
@@ -94,12 +94,13 @@ private:
                 result.bodies[side][lane] = sources.bodies + rows[side];
                 block.sides[side].rows[lane] = rows[side] * is_used;
             }
-            notes.constraints[lane] = index;
+            block.constraints[lane] = index;
+            block.records[lane] = constraint.record;
             notes.used |= is_used << lane;
             notes.touching |= static_cast<unsigned>(constraint.touches) << lane;
             notes.point_count = std::max<std::uint32_t>(notes.point_count, constraint.point_count);
         }
-        static_cast<BlockNotes<width>&>(block) = notes;
+        static_cast<BlockNotes&>(block) = notes;
         return result;
     }
 

@@ -2,7 +2,7 @@
 
 // A manifold through a seam or a portal is solved in the space of its side `b`. If side `a` is a body too, it gets a
 // second row there: its image. The blocks take that for any other row. The image is copied from the body before its
-// color is solved, and what it has gained goes back afterwards. No other manifold of that color has the body.
+// block is solved, and what it has gained goes back afterwards. No other manifold of that block has the body.
 
 #include <graze/detail/solver/block_layout.hpp>
 

@@ -20,14 +20,15 @@ struct Constraint {
     std::array<std::uint32_t, 2> colliders;
     std::uint32_t place;  ///< Of the manifold in the world's array; `no_index` if the solver made it.
     std::uint32_t view;   ///< Among those of the step; `no_index` unless it is through a seam or a portal.
-    bool touches : 1;     ///< The world reports the pair.
+    bool touches;         ///< The world reports the pair.
+    std::uint8_t region = 0;
 
     // The reader sets the rest.
-    bool strikes : 1 = false;      ///< Its sides meet in this step, and much faster than resting bodies do.
     std::uint8_t point_count = 0;  ///< 0 if it was dropped.
     std::int8_t upper = -1;        ///< Which side lies on the other; -1 if they are side by side.
     Nearness nearness = Nearness::Touching;
     std::uint32_t record = no_index;
+    T blow{};  ///< The speed at which its sides meet in this step, if that is much more than resting bodies have.
 
     [[nodiscard]] GRAZE_INLINE T sign() const { return T(1 - 2 * static_cast<int>(colliders[0] > colliders[1])); }
     [[nodiscard]] GRAZE_INLINE Vec<N, T> normal() const { return manifold->normal * sign(); }
@@ -72,13 +73,25 @@ template <int N, Scalar T>
 struct ConstraintScratch {
     explicit ConstraintScratch(std::pmr::memory_resource* memory)
         : all(memory),
+          unsorted(memory),
+          region_starts(memory),
           fields(memory),
           surface_velocities(memory),
           own_manifolds(memory),
           own_pairs(memory),
           own_frames(memory) {}
 
-    Scratch<Constraint<N, T>> all;
+    [[nodiscard]] GRAZE_INLINE IndexRange of(std::uint32_t region) const {
+        return {region_starts[region], region_starts[region + 1]};
+    }
+
+    [[nodiscard]] GRAZE_INLINE std::span<const Constraint<N, T>> in(std::uint32_t region) const {
+        return {all.data() + of(region).first, all.data() + of(region).end};
+    }
+
+    Scratch<Constraint<N, T>> all;  ///< In the order of their regions.
+    Scratch<Constraint<N, T>> unsorted;
+    Scratch<std::uint32_t> region_starts;
     Scratch<ManifoldFields<N, T>> fields;   ///< By constraint.
     Scratch<Vec<N, T>> surface_velocities;  ///< By constraint, if the step has a modifier.
     Scratch<Manifold<N, T>> own_manifolds;  ///< With the platforms that the world has at the end of their paths.

@@ -35,10 +35,31 @@ public:
                 graph_.for_each_of(collider, [&](std::uint32_t slot) { visit_pair(graph_[slot], row, row + 1); });
             });
         }
+        sort_by_region();
         if (step_.world.gluing) make_views();
     }
 
 private:
+    void sort_by_region() const {
+        const Regions<N, T>& regions = step_.scratch.regions;
+        Scratch<std::uint32_t>& starts = found_.region_starts;
+        starts.clear();
+        starts.resize(regions.size() + 2, 0);
+        if (regions.size() == 1) {
+            starts[1] = static_cast<std::uint32_t>(found_.all.size());
+            return;
+        }
+        std::swap(found_.all, found_.unsorted);
+        found_.all.resize_for_overwrite(found_.unsorted.size());
+        for (Constraint<N, T>& constraint : found_.unsorted) {
+            constraint.region = static_cast<std::uint8_t>(regions.between(constraint.rows));
+            ++starts[constraint.region + 2U];
+        }
+        for (std::size_t i = 1; i < starts.size(); ++i) starts[i] += starts[i - 1];
+        for (const Constraint<N, T>& constraint : found_.unsorted)
+            found_.all[starts[constraint.region + 1U]++] = constraint;
+    }
+
     /// Whether the world's manifolds of a collider are of another pose or shape.
     [[nodiscard]] GRAZE_INLINE bool is_stale(std::uint32_t collider) const {
         if (!has_pending_edits_ || !colliders_.is_edited(collider)) return false;

@@ -95,16 +95,20 @@ private:
         fields.kinetic_friction = material.kinetic_friction;
         fields.rolling_resistance = material.rolling_resistance;
 
-        const T approach = math::dot(a.initial.linear - b.initial.linear, normal) * step_.time_step;
-        const bool may_close = approach > -deepest || !step_.scratch.platforms.empty();
-        if (branchless::all(-deepest * T(4) > b.slop, may_close) && passes_by(constraint, -deepest)) {
+        const T speed = math::dot(a.initial.linear - b.initial.linear, normal);
+        const T approach = speed * step_.time_step;
+        // One branch, which is seldom taken: it is some way apart, and may close.
+        const T reach = step_.scratch.platforms.empty() ? approach : unbounded<T>;
+        if (branchless::if_less(b.slop, -deepest * T(4), reach, -deepest) > -deepest &&
+            passes_by(constraint, -deepest)) {
             constraint.nearness = Nearness::Passed;
             return;
         }
         constraint.point_count = static_cast<std::uint8_t>(count);
         constraint.nearness = -deepest > b.slop ? Nearness::Ahead : Nearness::Touching;
         const T fall = math::max_abs(b.acceleration) * step_.time_step * step_.time_step;
-        constraint.strikes = approach > branchless::max(branchless::max(-deepest, b.slop), fall * T(4));
+        constraint.blow =
+            branchless::if_less(branchless::max(branchless::max(-deepest, b.slop), fall * T(4)), approach, speed, T(0));
         const T lean = math::dot(normal, b.acceleration);
         const int is_steep = math::abs(lean) * T(2) > math::max_abs(b.acceleration) ? 1 : 0;
         constraint.upper = static_cast<std::int8_t>(is_steep * (1 + static_cast<int>(lean < T(0))) - 1);

@@ -41,7 +41,7 @@ class Islands {
 public:
     /// Each row must then be started.
     Islands(const StepState<N, T>& step, Scratch<IslandNotes<T>>& notes) : step_(step), notes_(notes) {
-        notes_.resize_for_overwrite(step.row_count());
+        notes_.resize_for_overwrite(spare_row(step.scratch.regions.size()));
         notes_[0] = {};
     }
 
@@ -61,26 +61,41 @@ public:
         own.level = body.level;
     }
 
-    void find(std::span<const Constraint<N, T>> constraints) const {
-        for (const Constraint<N, T>& constraint : constraints) {
-            if (constraint.point_count != 0) join(constraint);
-        }
-        const std::span<IslandNotes<T>> notes = std::span(notes_).subspan(1);
+    /// Returns the highest level.
+    [[nodiscard]] std::uint8_t find(const ConstraintScratch<N, T>& constraints) const {
+        step_.bottom_up([&](std::uint32_t region) {
+            const std::uint32_t spare = spare_row(region);
+            notes_[spare] = {};
+            for (const Constraint<N, T>& constraint : constraints.in(region)) {
+                if (constraint.point_count != 0) join(constraint, spare);
+            }
+        });
+        const std::span<IslandNotes<T>> notes = std::span(notes_).subspan(1, step_.row_count() - 1);
         for (IslandNotes<T>& own : notes) {
             own.root = notes_[own.root].root;
             own.weight /= T(static_cast<int>(std::max(own.supports, 1U)));
+            // The root comes first.
+            notes_[own.root].has_several = &notes_[own.root] != &own;
         }
-        for (const Constraint<N, T>& constraint : constraints) pass_weight_down(constraint);
+        step_.bottom_up([&](std::uint32_t region) {
+            const std::uint32_t spare = spare_row(region);
+            for (const Constraint<N, T>& constraint : constraints.in(region)) pass_weight_down(constraint, spare);
+        });
         for (const IslandNotes<T>& own : notes) {
+            // Few have news for their island, and writing only those keeps each from waiting for the one before.
             IslandNotes<T>& island = notes_[own.root];
-            island.level = std::max(island.level, own.level);
-            island.is_anchored |= own.is_anchored;
-            island.has_several |= &island != &own;
-            island.strain = branchless::max(island.strain, own.strain);
+            if (own.level > island.level) island.level = own.level;
+            if (branchless::all(own.is_anchored, !island.is_anchored)) island.is_anchored = true;
+            if (own.strain > island.strain) island.strain = own.strain;
+            if (own.shock > island.shock) island.shock = own.shock;
         }
+        std::uint8_t highest = 0;
         for (IslandNotes<T>& own : notes) {
-            if (&own == &notes_[own.root]) own.level = level_for(own.strain + own.shock * shock_weight, own.level);
+            if (&own != &notes_[own.root]) continue;
+            own.level = level_for(own.strain + own.shock * shock_weight, own.level);
+            highest = std::max(highest, own.level);
         }
+        return highest;
     }
 
     /// Once the flight is known. It may run on many threads.
@@ -112,6 +127,11 @@ public:
 private:
     static constexpr T shock_weight = T(3);  // A blow counts as this many more times its weight.
 
+    /// Takes what a region would write to row 0. No two share a cache line.
+    [[nodiscard]] GRAZE_INLINE std::uint32_t spare_row(std::uint32_t region) const {
+        return step_.row_count() + region * 4;
+    }
+
     [[nodiscard]] GRAZE_INLINE std::uint32_t root_of(std::uint32_t row) const {
         // Most rows are within two links of their root, and those need no branch that is hard to predict.
         std::uint32_t root = notes_[notes_[row].root].root;
@@ -119,39 +139,39 @@ private:
         return notes_[row].root = root;
     }
 
+    /// Without a branch, which would be hard to predict.
+    [[nodiscard]] GRAZE_INLINE static std::uint32_t or_else(std::uint32_t row, std::uint32_t other) {
+        return row | (other & (0U - static_cast<std::uint32_t>(row == 0)));
+    }
+
     /// Row 0 where the sides are next to each other.
     [[nodiscard]] GRAZE_INLINE static std::uint32_t row_on_top(const Constraint<N, T>& constraint) {
         return constraint.rows[constraint.upper == 1 ? 1 : 0] * static_cast<std::uint32_t>(constraint.upper >= 0);
     }
 
-    GRAZE_INLINE void join(const Constraint<N, T>& constraint) const {
-        const auto [a, b] = constraint.rows;
+    GRAZE_INLINE void join(const Constraint<N, T>& constraint, std::uint32_t spare) const {
+        const std::uint32_t b = constraint.rows[1];
+        const std::uint32_t a = or_else(constraint.rows[0], b);
         notes_[a].has_contacts = notes_[b].has_contacts = true;
-        notes_[b].is_anchored |= branchless::all(a == 0, constraint.touches);
-        if (constraint.strikes) note_blow(constraint);
-        ++notes_[row_on_top(constraint)].supports;
-        const std::uint32_t root_a = root_of(a == 0 ? b : a);
+        notes_[b].is_anchored |= branchless::all(a == b, constraint.touches);
+        for (const std::uint32_t row : {a, b}) notes_[row].blow = branchless::max(notes_[row].blow, constraint.blow);
+        ++notes_[or_else(row_on_top(constraint), spare)].supports;
+        const std::uint32_t root_a = root_of(a);
         const std::uint32_t root_b = root_of(b);
         notes_[std::max(root_a, root_b)].root = std::min(root_a, root_b);
     }
 
-    void note_blow(const Constraint<N, T>& constraint) const {
-        const Vec<N, T> velocity =
-            constraint.flight_a(step_).initial.linear - step_.flight(constraint.rows[1]).initial.linear;
-        const T speed = math::dot(velocity, constraint.normal());
-        for (const std::uint32_t row : constraint.rows) notes_[row].blow = math::max(notes_[row].blow, speed);
-    }
-
     /// One layer in each step, which is quicker than a stack can buckle.
-    GRAZE_INLINE void pass_weight_down(const Constraint<N, T>& constraint) const {
+    GRAZE_INLINE void pass_weight_down(const Constraint<N, T>& constraint, std::uint32_t spare) const {
         const std::uint32_t row = row_on_top(constraint);
-        IslandNotes<T>& top = notes_[row];
-        IslandNotes<T>& bottom = notes_[constraint.rows[constraint.upper == 1 ? 0 : 1]];
+        IslandNotes<T>& top = notes_[or_else(row, spare)];
+        IslandNotes<T>& bottom = notes_[or_else(constraint.rows[constraint.upper == 1 ? 0 : 1], spare)];
         bottom.carried += top.weight;
         const T strain = top.weight * (top.inverse_mass + bottom.inverse_mass);
         top.strain = branchless::max(top.strain, strain);
-        if (branchless::all(bottom.inverse_mass > top.inverse_mass * T(3), row != 0) && is_blow(constraint))
-            of(row).shock = math::max(of(row).shock, strain);
+        // A blow on a far lighter body. Where neither is on top, none is light enough.
+        const T limit = top.inverse_mass * T(3) + T(static_cast<int>(row == 0)) * bottom.inverse_mass;
+        if (bottom.inverse_mass > limit && is_blow(constraint)) top.shock = math::max(top.shock, strain);
     }
 
     [[nodiscard]] bool is_blow(const Constraint<N, T>& constraint) const {

@@ -58,9 +58,7 @@ struct alignas(16) TwistRow {
 };
 
 /// What a block has besides its numbers. The masks have a bit for each lane.
-template <std::size_t Width>
 struct BlockNotes {
-    std::array<std::uint32_t, Width> constraints;
     std::uint32_t point_count;  ///< The most in any lane.
     std::uint32_t first_impact;
     unsigned used;
@@ -77,7 +75,7 @@ struct BlockNotes {
 };
 
 template <int N, Scalar T>
-struct ManifoldBlock : BlockNotes<block_width<T>> {
+struct ManifoldBlock : BlockNotes {
     using C = Coordinates<N>;
     static constexpr std::size_t width = block_width<T>;
     static constexpr std::size_t max_points = Manifold<N, T>::max_points;
@@ -130,6 +128,8 @@ struct ManifoldBlock : BlockNotes<block_width<T>> {
     DiscMass tilt_mass;
 
     // The passes do not read these.
+    std::array<std::uint32_t, width> constraints;
+    std::array<std::uint32_t, width> records;
     Columns<C::count> approach;  ///< The velocities before the step.
     Columns<C::linear> moved;    ///< How far the step has parted and tilted it.
     Columns<max_points> targets;

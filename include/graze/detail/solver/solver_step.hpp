@@ -57,10 +57,11 @@ public:
         step_.scratch.flights.clear();
         step_.scratch.flights.push_back({.slop = unbounded<T>, .max_push = unbounded<T>});
         UndoGuard guard([&, touch_count = step_.world.tracker.touch_count()] { undo(touch_count); });
-        step_.add_rows(0);
+        step_.add_rows(step_.scratch.regions.arrange(step_.bodies, step_.executor));
         ConstraintFinder<N, T>(step_, state_.constraints).run();
         ConstraintReader<N, T>(step_, state_.constraints).run();
         solve();
+        const std::uint32_t solved_count = step_.row_count();
         travel();
         for (std::uint32_t row = 1; row < step_.row_count(); ++row) move_colliders(row);
         for_each_kinematic([&](SolverBody<N, T>& body) { move_kinematic(body); });
@@ -70,12 +71,8 @@ public:
         step_.scratch.is_retry = false;
         step_.bodies.grips.clear();
         keep_records();
-        keep_loads();
-        for (std::uint32_t row = 1; row < step_.row_count(); ++row) {
-            step_.scratch.rows[step_.flight(row).slot] = 0;
-            step_.body(row).body.force = {};
-            step_.body(row).body.torque = {};
-        }
+        step_.for_each_row([&](std::uint32_t row) { finish(row, row < solved_count); });
+        for (std::uint32_t row = 1; row < step_.row_count(); ++row) step_.scratch.rows[step_.flight(row).slot] = 0;
         for_each_kinematic([&](SolverBody<N, T>& body) { body.body = flown(body.body); });
         BodyFrames<N, T>(step_).finish_crossings();
     }
@@ -90,23 +87,27 @@ private:
 
     /// Until now the manifolds remember the step before, so a step that is undone leaves no trace in the next.
     void keep_records() const {
-        const RecordFields<N, T>* fresh = state_.substeps.records.data();
-        for (const ManifoldBlock<N, T>& block : state_.substeps.layout.blocks) {
-            for (unsigned lanes = block.used; lanes != 0;) {
-                const unsigned lane = pop_lane(lanes);
-                step_.bodies.contacts[state_.constraints.all[block.constraints[lane]].record].fields = fresh[lane];
+        constexpr std::size_t grain = 256 / block_width<T>;
+        const Scratch<ManifoldBlock<N, T>>& blocks = state_.substeps.layout.blocks;
+        step_.executor.parallel_for(blocks.size(), grain, [&](std::size_t begin, std::size_t end, std::size_t) {
+            for (std::size_t i = begin; i < end; ++i) {
+                const RecordFields<N, T>* const fresh = &state_.substeps.records[i * block_width<T>];
+                for (unsigned lanes = blocks[i].used; lanes != 0;) {
+                    const unsigned lane = pop_lane(lanes);
+                    step_.bodies.contacts[blocks[i].records[lane]].fields = fresh[lane];
+                }
             }
-            fresh += block_width<T>;
-        }
+        });
     }
 
     /// Likewise for what each body bears. Those that a sweep woke have no notes.
-    void keep_loads() const {
-        const Scratch<IslandNotes<T>>& notes = state_.islands;
-        for (std::uint32_t row = 1; row < notes.size(); ++row) {
-            step_.body(row).burden = notes[row].carried;
-            step_.body(row).level = notes[notes[row].root].level;
-        }
+    GRAZE_INLINE void finish(std::uint32_t row, bool has_notes) const {
+        SolverBody<N, T>& body = step_.body(row);
+        body.body.force = {};
+        body.body.torque = {};
+        if (!has_notes) return;
+        body.burden = state_.islands[row].carried;
+        body.level = state_.islands[state_.islands[row].root].level;
     }
 
     /// If the memory resource or the modifier throws, the bodies go back to where the step began. Moving their
@@ -142,8 +143,7 @@ private:
             islands.start(row);
             substeps.start(row);
         });
-        islands.find(state_.constraints.all);
-        substeps.run();
+        substeps.run(islands.find(state_.constraints));
         step_.for_each_row([&](std::uint32_t row) {
             substeps.finish(row);
             islands.finish(row);

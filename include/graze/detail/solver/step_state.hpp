@@ -4,7 +4,7 @@
 
 #include <graze/detail/core/scratch.hpp>
 #include <graze/detail/solver/material_table.hpp>
-#include <graze/detail/solver/solver_bodies.hpp>
+#include <graze/detail/solver/regions.hpp>
 #include <graze/detail/world/world_access.hpp>
 #include <graze/response/body_crossing.hpp>
 #include <graze/response/impact.hpp>
@@ -81,10 +81,11 @@ struct ConstraintView {
 template <int N, Scalar T>
 struct StepScratch {
     explicit StepScratch(std::pmr::memory_resource* memory)
-        : flights(memory), rows(memory), platforms(memory), views(memory), passages(memory) {}
+        : flights(memory), rows(memory), regions(memory), platforms(memory), views(memory), passages(memory) {}
 
-    Scratch<Flight<N, T>> flights;      ///< By row. Row 0 stands for all that is not dynamic.
-    Scratch<std::uint32_t> rows;        ///< By a body's slot. All are 0 between steps.
+    Scratch<Flight<N, T>> flights;  ///< By row. Row 0 stands for all that is not dynamic.
+    Scratch<std::uint32_t> rows;    ///< By a body's slot. All are 0 between steps.
+    Regions<N, T> regions;
     Scratch<Platform<N, T>> platforms;  ///< In the order of their colliders.
     Scratch<ConstraintView<N, T>> views;
     Scratch<std::optional<Passage<N, T>>> passages;  ///< By row, for the bodies that have been swept.
@@ -137,11 +138,20 @@ struct StepState {
         });
     }
 
-    /// Gives a row to each dynamic body in the list of those awake, from `first` on.
-    void add_rows(std::size_t first) const {
+    /// Calls `visit(region)` on any thread, after those inside it. It may write to the rows of its manifolds.
+    GRAZE_INLINE void bottom_up(FunctionRef<void(std::uint32_t)> visit) const {
+        scratch.regions.bottom_up(executor, visit);
+    }
+
+    GRAZE_INLINE void for_each_region(const std::invocable<std::uint32_t> auto& visit) const {
+        scratch.regions.in_any_order(executor, visit);
+    }
+
+    /// Gives a row to each of these bodies that is dynamic.
+    void add_rows(std::span<const std::uint32_t> slots_awake) const {
         const std::uint32_t first_row = row_count();
-        scratch.flights.reserve_more(bodies.awake().size() - first);
-        for (const std::uint32_t slot : std::span(bodies.awake()).subspan(first)) {
+        scratch.flights.reserve_more(slots_awake.size());
+        for (const std::uint32_t slot : slots_awake) {
             if (!bodies[slot].is_dynamic()) continue;
             scratch.rows[slot] = row_count();
             scratch.flights.resize_for_overwrite(row_count() + 1);
@@ -154,7 +164,7 @@ struct StepState {
     GRAZE_NOINLINE std::uint32_t rouse(std::uint32_t collider) const {
         const std::size_t count = bodies.awake().size();
         bodies.rouse(bodies.slot_at(collider));
-        add_rows(count);
+        add_rows(std::span(bodies.awake()).subspan(count));
         return row_at(collider);
     }
 

@@ -11,14 +11,6 @@
 
 namespace GRAZE_NAMESPACE::detail {
 
-/// Rows that follow each other.
-struct RowRange {
-    static constexpr std::uint32_t max_count = 64;
-
-    std::uint32_t first;
-    std::uint32_t count;
-};
-
 template <int N, Scalar T>
 struct SubstepScratch {
     explicit SubstepScratch(std::pmr::memory_resource* memory)
@@ -37,7 +29,8 @@ struct SubstepScratch {
     Scratch<TwistRow<N, T>> velocities;
     Scratch<TwistRow<N, T>> earlier;  ///< The velocities a substep ago; at the end, the pushes.
     Scratch<TwistRow<N, T>> travels;
-    Scratch<RowRange> members;            ///< The rows of one level.
+    Scratch<IndexRange>
+        members;  ///< The rows of one level. Those of a leaf start at its first row, and end in an empty range.
     Scratch<RecordFields<N, T>> records;  ///< By block and lane, until the step can no longer be undone.
     Scratch<typename BodyImages<N, T>::Image> images;
 };
@@ -79,24 +72,25 @@ public:
         fields.max_push = flight.max_push;
         fields.bounce_speed = step_.bounce_speed(flight);
         fields.max_depth = own.size.thickness * constant<T>(0.25) + flight.skin;
-        fields.leak = spring_leak<T>;
-        fields.shock_push = T(-1);
-        fields.blow = T(0);
-        scratch_.velocities[row] = scratch_.earlier[row] = Row::of(flight.initial);
+        scratch_.velocities[row] = Row::of(flight.initial);
+        scratch_.earlier[row] = Row::of(flight.initial);
         scratch_.travels[row] = {};
     }
 
     /// Solves the manifolds, and reports the impacts. Each row must then be finished.
-    void run() {
-        scratch_.layout.arrange(constraints_.all, islands_, step_.row_count());
+    void run(std::uint8_t highest_level) {
+        scratch_.layout.arrange(step_, constraints_, islands_, highest_level + 1U);
         for (auto* rows : {&scratch_.velocities, &scratch_.earlier, &scratch_.travels})
             rows->resize_for_overwrite(scratch_.bodies.size() + scratch_.layout.blocks.size());
+        scratch_.members.resize_for_overwrite(step_.row_count() + 1);
+        step_.for_each_row([&](std::uint32_t row) { choose_damping(row); });
         if (step_.world.gluing) start_images();
-        const std::span<const Color> colors = scratch_.layout.colors;
-        for (std::size_t first = 0, end = 0; first < colors.size(); first = end) {
-            while (end < colors.size() && colors[end].level == colors[first].level) ++end;
-            run_level(colors.subspan(first, end - first));
+        set_up_blocks();
+        for (std::uint8_t level = 0; level <= highest_level; ++level) {
+            if (has_blocks(level)) run_level(level);
         }
+        images_.copy(scratch_.travels.data(), 0, scratch_.layout.blocks.size());
+        in_any_order([&](Block& block) { Solver::note_travel(block, scratch_.travels.data(), step_.time_step); });
         bounce();
         push_apart();
         report();
@@ -119,7 +113,6 @@ public:
 
 private:
     using Block = ManifoldBlock<N, T>;
-    using Color = BlockLayout<N, T>::Color;
     using Row = TwistRow<N, T>;
     using Solver = BlockSolver<N, T>;
     using Targets = BlockTargets<N, T>;
@@ -155,116 +148,134 @@ private:
         }
     }
 
-    GRAZE_INLINE void for_each_block(std::size_t first, std::size_t count,
-                                     const std::invocable<Block&> auto& visit) const {
+    GRAZE_INLINE void in_any_order(const std::invocable<Block&> auto& visit) const {
         constexpr std::size_t grain = 64 / block_width<T>;  // Less work than this is not worth handing to a thread.
-        step_.executor.parallel_for(count, grain, [&](std::size_t begin, std::size_t end, std::size_t) {
-            for (std::size_t i = begin; i < end; ++i) visit(scratch_.layout.blocks[first + i]);
-        });
+        step_.executor.parallel_for(scratch_.layout.blocks.size(), grain,
+                                    [&](std::size_t begin, std::size_t end, std::size_t) {
+                                        for (std::size_t i = begin; i < end; ++i) visit(scratch_.layout.blocks[i]);
+                                    });
     }
 
-    /// For a pass that changes `rows`.
-    GRAZE_INLINE void in_order(std::span<const Color> colors, Row* rows,
-                               const std::invocable<Block&> auto& visit) const {
-        for (const Color& color : colors) {
-            images_.copy(rows, color.first, color.first + color.count);
-            for_each_block(color.first, color.count, visit);
-            images_.hand_back(rows, color.first, color.first + color.count);
+    /// For some blocks of one region, in a pass that changes `rows`.
+    GRAZE_INLINE void in_order(IndexRange blocks, Row* rows, const std::invocable<Block&> auto& visit) const {
+        for (std::size_t i = blocks.first; i < blocks.end; ++i) {
+            images_.copy(rows, i, i + 1);
+            visit(scratch_.layout.blocks[i]);
+            images_.hand_back(rows, i, i + 1);
         }
     }
 
-    /// Before a pass that only reads `rows`.
-    GRAZE_INLINE void copy_images(std::span<const Color> colors, Row* rows) const {
-        images_.copy(rows, colors.front().first, colors.back().first + colors.back().count);
-    }
-
-    GRAZE_INLINE void in_any_order(std::span<const Color> colors, const std::invocable<Block&> auto& visit) const {
-        if (!colors.empty())
-            for_each_block(colors.front().first, colors.back().first + colors.back().count - colors.front().first,
-                           visit);
+    GRAZE_INLINE void in_order(Row* rows, const std::invocable<Block&> auto& visit) const {
+        step_.bottom_up([&](std::uint32_t region) { in_order(scratch_.layout.blocks_of(region), rows, visit); });
     }
 
     [[nodiscard]] bool any_block(const std::predicate<const Block&> auto& holds) const {
         return std::any_of(scratch_.layout.blocks.begin(), scratch_.layout.blocks.end(), holds);
     }
 
-    GRAZE_INLINE void for_each_range(const std::invocable<RowRange> auto& visit) const {
-        constexpr std::size_t grain = 16;
-        step_.executor.parallel_for(
-            scratch_.members.size(), grain, [&](std::size_t begin, std::size_t end, std::size_t) {
-                for (const RowRange range : std::span(scratch_.members).subspan(begin, end - begin)) visit(range);
-            });
-    }
-
-    void list_members(std::uint8_t level, T substep) const {
-        scratch_.members.resize_for_overwrite(step_.row_count());
-        std::size_t count = 0;
-        RowRange range{1, 0};
-        for (std::uint32_t row = 1; row < step_.row_count(); ++row) {
-            const IslandNotes<T>& island = islands_.of(row);
-            // Lanes take a row without contacts along for less than it would cost to end the range.
-            const bool is_member = island.level == level && (Block::width > 1 || islands_.at(row).has_contacts);
-            range.count += is_member ? 1U : 0U;
-            if (!is_member || range.count == RowRange::max_count || row + 1 == step_.row_count()) {
-                scratch_.members[count] = range;
-                count += range.count > 0 ? 1U : 0U;
-                range = {row + 1, 0};
-            }
-            if (island.has_several && island.shock == T(0)) scratch_.bodies[row].blow = islands_.at(row).blow;
-            if (island.shock == T(0) || island.level != level) continue;
-            scratch_.bodies[row].leak = shock_leak(island.shock);
-            scratch_.bodies[row].shock_push =
-                shock_recovery(island.shock, math::length(step_.flight(row).acceleration) * substep);
+    [[nodiscard]] bool has_blocks(std::uint8_t level) const {
+        for (std::uint32_t region = 0; region < step_.scratch.regions.size(); ++region) {
+            const IndexRange blocks = scratch_.layout.blocks_of(region, level);
+            if (blocks.first != blocks.end) return true;
         }
-        scratch_.members.truncate(count);
+        return false;
     }
 
-    void run_level(std::span<const Color> colors) const {
-        const std::uint32_t count = islands_.substeps(colors[0].level);
-        const T fraction = T(1) / T(static_cast<int>(count));
-        const T length = step_.time_step / T(static_cast<int>(count));
-        Row* const velocities = scratch_.velocities.data();
-        list_members(colors[0].level, length);
-        const BlockSources<N, T> sources{step_, constraints_, scratch_.bodies.data(), velocities, length};
-        copy_images(colors, velocities);
-        copy_images(colors, scratch_.travels.data());
-        in_any_order(colors, [&](Block& block) {
+    [[nodiscard]] GRAZE_INLINE T substep_at(std::uint8_t level) const {
+        return step_.time_step / T(static_cast<int>(islands_.substeps(level)));
+    }
+
+    GRAZE_INLINE void choose_damping(std::uint32_t row) const {
+        const IslandNotes<T>& island = islands_.of(row);
+        BodyFields<N, T>& fields = scratch_.bodies[row];
+        if (island.shock == T(0)) {
+            fields.leak = spring_leak<T>;
+            fields.shock_push = T(-1);
+            fields.blow = islands_.at(row).blow * T(island.has_several);
+        } else {
+            fields.leak = shock_leak(island.shock);
+            fields.shock_push =
+                shock_recovery(island.shock, math::length(step_.flight(row).acceleration) * substep_at(island.level));
+            fields.blow = T(0);
+        }
+    }
+
+    GRAZE_INLINE void prefetch_sources(std::size_t block) const {
+        if (block == scratch_.layout.blocks.size()) return;
+        for (const std::uint32_t index :
+             std::span(scratch_.layout.members).subspan(block * Block::width, Block::width)) {
+            prefetch_item(constraints_.all.data(), index);
+            prefetch_item(constraints_.fields.data(), index);
+        }
+    }
+
+    void set_up_blocks() const {
+        images_.copy(scratch_.velocities.data(), 0, scratch_.layout.blocks.size());
+        in_any_order([&](Block& block) {
             const auto index = static_cast<std::size_t>(&block - scratch_.layout.blocks.data());
-            BlockSetup<N, T>::run(block, &scratch_.layout.members[index * Block::width],
-                                  static_cast<std::uint32_t>(scratch_.bodies.size() + index), sources);
+            const std::uint32_t* const members = &scratch_.layout.members[index * Block::width];
+            prefetch_sources(index + 1);
+            const T substep = substep_at(islands_.of(constraints_.all[members[0]].rows[1]).level);
+            BlockSetup<N, T>::run(block, members, static_cast<std::uint32_t>(scratch_.bodies.size() + index),
+                                  {step_, constraints_, scratch_.bodies.data(), scratch_.velocities.data(), substep});
         });
-        for_each_range([&](RowRange range) {
-            for (std::uint32_t row = range.first; row < range.first + range.count; ++row) {
+    }
+
+    /// Lists the rows of a leaf that take part in a level, and gives them the velocities of its first substep.
+    void start_members(std::uint32_t region, std::uint8_t level) const {
+        const IndexRange rows = step_.scratch.regions.rows_of(region, step_.row_count());
+        if (rows.first == rows.end) return;
+        const T fraction = T(1) / T(static_cast<int>(islands_.substeps(level)));
+        IndexRange* next = &scratch_.members[rows.first];
+        std::uint32_t first = rows.first;
+        for (std::uint32_t row = rows.first; row < rows.end; ++row) {
+            // Lanes take a row without contacts along for less than it would cost to end the range.
+            if (islands_.of(row).level == level && (Block::width > 1 || islands_.at(row).has_contacts)) {
                 const Flight<N, T>& flight = step_.flight(row);
-                velocities[row] = Row::of(flight.initial + (flight.velocity - flight.initial) * fraction);
+                scratch_.velocities[row] = Row::of(flight.initial + (flight.velocity - flight.initial) * fraction);
+                continue;
             }
+            if (first != row) *next++ = {first, row};
+            first = row + 1;
+        }
+        if (first != rows.end) *next++ = {first, rows.end};
+        *next = {};
+    }
+
+    void run_level(std::uint8_t level) const {
+        const std::uint32_t count = islands_.substeps(level);
+        const T length = substep_at(level);
+        Row* const velocities = scratch_.velocities.data();
+        Row* const travels = scratch_.travels.data();
+        step_.bottom_up([&](std::uint32_t region) {
+            start_members(region, level);
+            in_order(scratch_.layout.blocks_of(region, level), velocities,
+                     [&](Block& block) { Solver::warm_start(block, velocities); });
         });
-        in_order(colors, velocities, [&](Block& block) { Solver::warm_start(block, velocities); });
         for (std::uint32_t i = 0; i < count; ++i) {
             const Substep<T> substep{length, T(1) / length, length * T(static_cast<int>(i))};
-            in_order(colors, velocities,
-                     [&](Block& block) { Solver::solve(block, velocities, scratch_.travels.data(), substep); });
-            advance(length, i + 1 < count);
-            copy_images(colors, scratch_.travels.data());
+            step_.bottom_up([&](std::uint32_t region) {
+                const IndexRange blocks = scratch_.layout.blocks_of(region, level);
+                if (i > 0) advance(region, length, true);
+                images_.copy(travels, blocks.first, blocks.end);
+                in_order(blocks, velocities, [&](Block& block) { Solver::solve(block, velocities, travels, substep); });
+            });
         }
-        in_any_order(colors,
-                     [&](Block& block) { Solver::note_travel(block, scratch_.travels.data(), step_.time_step); });
+        step_.for_each_region([&](std::uint32_t region) { advance(region, length, false); });
     }
 
-    void advance(T length, bool goes_on) const {
-        Row* const velocities = scratch_.velocities.data();
-        Row* const earlier = scratch_.earlier.data();
-        Row* const travels = scratch_.travels.data();
-        for_each_range([=](RowRange range) GRAZE_INLINE_LAMBDA {
-            Solver::advance(velocities + range.first, earlier + range.first, travels + range.first, range.count, length,
-                            goes_on);
-        });
+    GRAZE_INLINE void advance(std::uint32_t region, T length, bool goes_on) const {
+        const IndexRange rows = step_.scratch.regions.rows_of(region, step_.row_count());
+        if (rows.first == rows.end) return;
+        for (const IndexRange* range = &scratch_.members[rows.first]; range->first != range->end; ++range) {
+            Solver::advance(&scratch_.velocities[range->first], &scratch_.earlier[range->first],
+                            &scratch_.travels[range->first], range->end - range->first, length, goes_on);
+        }
     }
 
     /// Presses all manifolds of each island in which `aim` finds the need. False if there is no such island.
     bool press(Row* rows, int passes, FunctionRef<void(Block&)> aim) const {
-        const std::span<const Color> colors = scratch_.layout.colors;
-        in_any_order(colors, aim);
+        in_any_order(aim);
         bool is_wanted = false;
         for (const Block& block : scratch_.layout.blocks) {
             for (unsigned lanes = block.wanted; lanes != 0;)
@@ -272,7 +283,7 @@ private:
         }
         if (!is_wanted) return false;
         for (int pass = 0; pass < passes; ++pass) {
-            in_order(colors, rows, [&](Block& block) {
+            in_order(rows, [&](Block& block) {
                 if (pass == 0) leave_out_other_islands(block);
                 if (block.is_pressed) Solver::press(block, rows);
             });
@@ -295,7 +306,7 @@ private:
         if (!any_block([](const Block& block) { return block.is_elastic; })) return;
         for (const auto aim : {Targets::aim_stop, Targets::aim_bounce}) {
             if (!press(scratch_.velocities.data(), passes, [&](Block& block) { aim(block, step_.time_step); })) return;
-            in_any_order(scratch_.layout.colors, [](Block& block) { Targets::add_presses(block); });
+            in_any_order([](Block& block) { Targets::add_presses(block); });
         }
     }
 
@@ -316,7 +327,7 @@ private:
         }
         if (is_lodged) press(pushes.data(), further_passes, [](Block& block) { block.wanted = block.lodged; });
         // What cannot be moved has the last word, so that no push ends in the ground.
-        in_order(scratch_.layout.colors, pushes.data(), [&](Block& block) {
+        in_order(pushes.data(), [&](Block& block) {
             if (block.anchored == 0) return;
             Targets::aim_at_ground(block);
             Solver::press(block, pushes.data());
@@ -326,8 +337,10 @@ private:
             const T limit = step_.flight(row).max_push * step_.time_step;
             if (extent > limit) islands_.at(row).push_fraction = limit / extent;
         });
-        for (std::uint32_t row = 1; row < step_.row_count(); ++row)
-            islands_.of(row).push_fraction = math::min(islands_.of(row).push_fraction, islands_.at(row).push_fraction);
+        for (std::uint32_t row = 1; row < step_.row_count(); ++row) {
+            const T fraction = islands_.at(row).push_fraction;
+            if (fraction < islands_.of(row).push_fraction) islands_.of(row).push_fraction = fraction;
+        }
     }
 
     void report() const {
@@ -351,7 +364,7 @@ private:
         }
         step_.impacts.resize_for_overwrite(count);
         scratch_.records.resize_for_overwrite(scratch_.layout.blocks.size() * Block::width);
-        in_any_order(scratch_.layout.colors, [&](Block& block) {
+        in_any_order([&](Block& block) {
             const auto index = static_cast<std::size_t>(&block - scratch_.layout.blocks.data());
             Results::run(block, step_, constraints_.all, islands_.substeps(islands_.of(block.sides[1].rows[0]).level),
                          &scratch_.records[index * Block::width]);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <graze/core/result.hpp>
 #include <graze/detail/core/paged_array.hpp>
+#include <graze/detail/math/branchless.hpp>
 #include <graze/detail/world/collider_errors.hpp>
 #include <graze/detail/world/collider_index.hpp>
 #include <graze/detail/world/journal.hpp>
@@ -221,7 +222,7 @@ public:
         Collider<N, T>& collider = colliders_.rewritable(index);
         Activity& activity = mark_edited(index);
         const T step = step_to(collider, pose);
-        const T drift = activity.drift + math::max(look_ahead - collider.look_ahead, T(0)) + step;
+        const T drift = activity.drift + branchless::max(look_ahead - collider.look_ahead, T(0)) + step;
         const bool is_slight =
             look_ahead != T(0) && !(collider.bounding_radius > T(0) && step * T(64) > collider.bounding_radius);
         recent_moves_.reserve(index);
