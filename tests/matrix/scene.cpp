@@ -43,6 +43,7 @@ public:
             if (frame % 10 == 0) query_batches();
         }
         drop_bodies(frames, pool);
+        drop_heap(pool);
         run_broadphase<DynamicBvh<N, T>>();
         run_broadphase<UniformGrid<N, T>>();
         run_broadphase<OrthantTree<N, T>>();
@@ -164,6 +165,23 @@ private:
                                props_.vector(-60, 60) - up / T(8), {.step_height = T(1) / T(3), .state = walk.state});
             response_.add(world.checksum(), solver.body(kicked).velocity, walk.position, walk.grounded);
         }
+    }
+
+    /// So many balls that the solver cuts them into regions.
+    void drop_heap(ThreadPool& pool) {
+        constexpr int count = (N == 2 ? 2048 : 512) / (std::same_as<T, Fixed> ? 8 : 1);
+        World<N, T> world;
+        Solver<N, T> solver;
+        for (int i = 0; i < count; ++i) {
+            const V place = V(Vec<3, T>(T(i / 16), T(i % (N == 2 ? 16 : 4)), T(i / 4 % 4)));
+            const ColliderId id = *world.add(Sphere<N, T>{.radius = T(1) / T(2)}, {.pose = {place}});
+            static_cast<void>(solver.add(world, id, {.velocity = props_.vector(-500, 500)}));
+        }
+        for (int frame = 0; frame < 2; ++frame) {
+            world.update(pool);
+            solver.step(world, T(1) / T(60), pool);
+        }
+        response_.add(solver.checksum());
     }
 
     template <Broadphase<N, T> Phase>

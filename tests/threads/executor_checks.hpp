@@ -64,4 +64,24 @@ void check_world(E& executor) {
     CHECK(crowd_checksum<World>(executor) == crowd_checksum<World>(graze::SerialExecutor{}));
 }
 
+/// Of a heap that is large enough for the solver to cut it into regions, in which some islands take more substeps.
+template <graze::Executor E>
+std::uint64_t heap_checksum(E&& executor) {
+    graze::World2f world;
+    graze::Solver2f solver({.gravity = {0, -10}, .material = {.restitution = 0.2F}});
+    Random random(1);
+    REQUIRE(world.add(graze::Aabb2f{{-10, -1}, {500, 0}}, {.motion = graze::Motion::Static}));
+    for (int i = 0; i < 4200; ++i) {
+        const graze::Pose2f pose{graze::Vec2f(glm::ivec2(i / 4, i % 4)) * 0.45F + 0.25F, random.rotation<2, float>()};
+        const graze::ColliderId id = *world.add(graze::Obb2f{.half_extents = {0.2, 0.2}}, {.pose = pose});
+        REQUIRE(solver.add(world, id, {.mass = i % 400 == 3 ? 30.0F : 1.0F}));
+    }
+    for (int frame = 0; frame < 6; ++frame) {
+        world.update(executor);
+        solver.step(world, 1.0F / 60, executor);
+    }
+    REQUIRE(solver.impacts().size() > 2000);
+    return solver.checksum();
+}
+
 }  // namespace test

@@ -11,3 +11,8 @@ TEST_CASE("the pool covers each range once, and gives a world the results of one
     test::check_world<World<2, float, UniformGrid2f>>(pool);
     test::check_world<World<2, float, Quadtree2f>>(pool);
 }
+
+TEST_CASE("the pool gives a solver the results of one thread", "[threads]") {
+    ThreadPool pool(4);
+    CHECK(test::heap_checksum(pool) == test::heap_checksum(SerialExecutor{}));
+}

@@ -43,24 +43,29 @@ public:
     }
 
     /// Applies the impulses of the last substep again. Later substeps need no such pass: see `Substeps`.
-    GRAZE_KERNEL static void warm_start(Block& block, Row* velocities) {
-        if (block.is_idle) return;
-        const BlockSolver solver(block);
-        Bodies bodies = solver.gather(velocities);
-        solver.apply(solver.impulses(), bodies);
-        solver.scatter(bodies, velocities);
+    GRAZE_KERNEL static void warm_start(std::span<Block> blocks, Row* velocities) {
+        for (Block& block : blocks) {
+            if (block.is_idle) continue;
+            const BlockSolver solver(block);
+            Bodies bodies = solver.gather(velocities);
+            solver.apply(solver.impulses(), bodies);
+            solver.scatter(bodies, velocities);
+        }
     }
 
-    GRAZE_KERNEL static void solve(Block& block, Row* velocities, const Row* travels, const Substep<T>& substep) {
-        BlockSolver solver(block);
-        const Press moved = solver.moved(solver.gather(travels), substep.elapsed);
-        Bodies bodies = solver.gather(velocities);
-        solver.velocity_ = solver.driven(solver.measure(bodies));
-        if (!solver.solve_points(moved, substep)) return;
-        solver.solve_friction();
-        solver.apply(solver.change_, bodies);
-        solver.scatter(bodies, velocities);
-        store(block.total, load(block.total) + solver.impulses());
+    GRAZE_KERNEL static void solve(std::span<Block> blocks, Row* velocities, const Row* travels,
+                                   const Substep<T> substep) {
+        for (Block& block : blocks) {
+            BlockSolver solver(block);
+            const Press moved = solver.moved(solver.gather(travels), substep.elapsed);
+            Bodies bodies = solver.gather(velocities);
+            solver.velocity_ = solver.driven(solver.measure(bodies));
+            if (!solver.solve_points(moved, substep)) continue;
+            solver.solve_friction();
+            solver.apply(solver.change_, bodies);
+            solver.scatter(bodies, velocities);
+            store(block.total, load(block.total) + solver.impulses());
+        }
     }
 
     /// Takes `count` bodies through a substep. If another follows, each velocity changes again as it has just done.
@@ -95,16 +100,29 @@ public:
     }
 
     /// Makes the points part by their `targets`, rigidly and without friction, with no more than `max_press` in all.
-    /// That serves bounces, where the rows are velocities, and overlaps, where they are displacements.
-    GRAZE_KERNEL static void press(Block& block, Row* rows) {
+    /// That serves bounces, where the rows are velocities, and overlaps, where they are displacements. It makes good
+    /// what is missing `relaxation` times over.
+    GRAZE_KERNEL static void press(std::span<Block> blocks, Row* rows, T relaxation) {
+        for (Block& block : blocks) {
+            if (block.is_pressed) press(block, rows, relaxation);
+        }
+    }
+
+private:
+    using Press = std::array<L, C::linear>;  ///< The normal and the tilts.
+    using typename Frame::Disc;
+
+    GRAZE_INLINE explicit BlockSolver(Block& block) : Frame(block), block_(block) { change_.fill(T(0)); }
+
+    GRAZE_INLINE static void press(Block& block, Row* rows, T relaxation) {
         BlockSolver solver(block);
         Bodies bodies = solver.gather(rows);
-        solver.velocity_ = solver.measure(bodies);
+        solver.velocity_ = solver.measure(bodies) * relaxation;
         L spare = load(block.max_press);
         solver.sweep_points([&](std::size_t i) GRAZE_INLINE_LAMBDA {
             const L before = load(block.presses[i]);
-            const L wanted =
-                load(block.points[i].mass) * (load(block.targets[i]) - speed_at(block.points[i], solver.velocity_));
+            const L wanted = load(block.points[i].mass) *
+                             (load(block.targets[i]) * relaxation - speed_at(block.points[i], solver.velocity_));
             const L change = max(min(wanted, spare), -before);
             spare = spare - change;
             store(block.presses[i], before + change);
@@ -114,12 +132,6 @@ public:
         solver.apply(solver.change_, bodies);
         solver.scatter(bodies, rows);
     }
-
-private:
-    using Press = std::array<L, C::linear>;  ///< The normal and the tilts.
-    using typename Frame::Disc;
-
-    GRAZE_INLINE explicit BlockSolver(Block& block) : Frame(block), block_(block) { change_.fill(T(0)); }
 
     /// 0 for a direction in which the bodies cannot move.
     [[nodiscard]] GRAZE_INLINE static L inverse(const L& value) {
@@ -256,10 +268,11 @@ private:
             typename Block::Point& point = block_.points[i];
             const L before = load(point.impulse);
             const L mass = load(point.mass) * kept[i];
-            const L after = max(
-                rounded_sum(product(before, kept[i]) - product(mass, speed_at(point, velocity_) + biases[i])), T(0));
-            store(point.impulse, after);
-            return after - before;
+            // Each point waits for the one before, so all that does not hang on that is summed first.
+            const auto known = product(before, kept[i] - T(1)) - product(mass, biases[i]);
+            const L change = max(rounded_sum(known - product(mass, speed_at(point, velocity_))), -before);
+            store(point.impulse, before + change);
+            return change;
         });
         return true;
     }

@@ -41,6 +41,8 @@ public:
 
     /// After `aim_push`: only the lanes that are anchored may push any more.
     GRAZE_INLINE static void aim_at_ground(Block& block) {
+        block.is_pressed = block.anchored != 0;
+        if (!block.is_pressed) return;
         store(block.max_press, select(load(block.sides[0].share) > T(0), L(T(0)), unbounded<T>));
     }
 

@@ -6,8 +6,7 @@
 
 #include <graze/detail/solver/block_results.hpp>
 #include <graze/detail/solver/block_setup.hpp>
-#include <graze/detail/solver/block_targets.hpp>
-#include <graze/detail/solver/body_images.hpp>
+#include <graze/detail/solver/presses.hpp>
 
 namespace GRAZE_NAMESPACE::detail {
 
@@ -46,6 +45,7 @@ public:
           islands_(islands),
           scratch_(scratch),
           images_(step, scratch.images),
+          passes_(step, scratch.layout, images_),
           rate_(T(1) / step.time_step) {
         const std::size_t row_count = step_.row_count() + step_.scratch.views.size();
         for (auto* rows : {&scratch_.velocities, &scratch_.earlier, &scratch_.travels}) {
@@ -90,9 +90,11 @@ public:
             if (has_blocks(level)) run_level(level);
         }
         images_.copy(scratch_.travels.data(), 0, scratch_.layout.blocks.size());
-        in_any_order([&](Block& block) { Solver::note_travel(block, scratch_.travels.data(), step_.time_step); });
-        bounce();
-        push_apart();
+        passes_.in_any_order(
+            [&](Block& block) { Solver::note_travel(block, scratch_.travels.data(), step_.time_step); });
+        const Presses<N, T> presses(step_, islands_, passes_);
+        presses.bounce(scratch_.velocities.data());
+        has_pushes_ = presses.push_apart(scratch_.earlier);
         report();
         if (step_.world.gluing) fold_impacts();
     }
@@ -115,7 +117,6 @@ private:
     using Block = ManifoldBlock<N, T>;
     using Row = TwistRow<N, T>;
     using Solver = BlockSolver<N, T>;
-    using Targets = BlockTargets<N, T>;
     using Results = BlockResults<N, T>;
 
     GRAZE_INLINE static void set_inertia(BodyFields<N, T>& fields, const RigidBody<N, T>& body,
@@ -146,31 +147,6 @@ private:
             for (unsigned lanes = Results::loaded_lanes(block); lanes != 0;)
                 frames.fold(step_.impacts[next++], frames.passage_of(block.sides[1].rows[pop_lane(lanes)]));
         }
-    }
-
-    GRAZE_INLINE void in_any_order(const std::invocable<Block&> auto& visit) const {
-        constexpr std::size_t grain = 64 / block_width<T>;  // Less work than this is not worth handing to a thread.
-        step_.executor.parallel_for(scratch_.layout.blocks.size(), grain,
-                                    [&](std::size_t begin, std::size_t end, std::size_t) {
-                                        for (std::size_t i = begin; i < end; ++i) visit(scratch_.layout.blocks[i]);
-                                    });
-    }
-
-    /// For some blocks of one region, in a pass that changes `rows`.
-    GRAZE_INLINE void in_order(IndexRange blocks, Row* rows, const std::invocable<Block&> auto& visit) const {
-        for (std::size_t i = blocks.first; i < blocks.end; ++i) {
-            images_.copy(rows, i, i + 1);
-            visit(scratch_.layout.blocks[i]);
-            images_.hand_back(rows, i, i + 1);
-        }
-    }
-
-    GRAZE_INLINE void in_order(Row* rows, const std::invocable<Block&> auto& visit) const {
-        step_.bottom_up([&](std::uint32_t region) { in_order(scratch_.layout.blocks_of(region), rows, visit); });
-    }
-
-    [[nodiscard]] bool any_block(const std::predicate<const Block&> auto& holds) const {
-        return std::any_of(scratch_.layout.blocks.begin(), scratch_.layout.blocks.end(), holds);
     }
 
     [[nodiscard]] bool has_blocks(std::uint8_t level) const {
@@ -211,7 +187,7 @@ private:
 
     void set_up_blocks() const {
         images_.copy(scratch_.velocities.data(), 0, scratch_.layout.blocks.size());
-        in_any_order([&](Block& block) {
+        passes_.in_any_order([&](Block& block) {
             const auto index = static_cast<std::size_t>(&block - scratch_.layout.blocks.data());
             const std::uint32_t* const members = &scratch_.layout.members[index * Block::width];
             prefetch_sources(index + 1);
@@ -249,16 +225,17 @@ private:
         Row* const travels = scratch_.travels.data();
         step_.bottom_up([&](std::uint32_t region) {
             start_members(region, level);
-            in_order(scratch_.layout.blocks_of(region, level), velocities,
-                     [&](Block& block) { Solver::warm_start(block, velocities); });
+            passes_.in_order(scratch_.layout.blocks_of(region, level), velocities,
+                             [&](std::span<Block> blocks) { Solver::warm_start(blocks, velocities); });
         });
         for (std::uint32_t i = 0; i < count; ++i) {
             const Substep<T> substep{length, T(1) / length, length * T(static_cast<int>(i))};
             step_.bottom_up([&](std::uint32_t region) {
-                const IndexRange blocks = scratch_.layout.blocks_of(region, level);
+                const IndexRange range = scratch_.layout.blocks_of(region, level);
                 if (i > 0) advance(region, length, true);
-                images_.copy(travels, blocks.first, blocks.end);
-                in_order(blocks, velocities, [&](Block& block) { Solver::solve(block, velocities, travels, substep); });
+                images_.copy(travels, range.first, range.end);
+                passes_.in_order(range, velocities,
+                                 [&](std::span<Block> blocks) { Solver::solve(blocks, velocities, travels, substep); });
             });
         }
         step_.for_each_region([&](std::uint32_t region) { advance(region, length, false); });
@@ -273,76 +250,6 @@ private:
         }
     }
 
-    /// Presses all manifolds of each island in which `aim` finds the need. False if there is no such island.
-    bool press(Row* rows, int passes, FunctionRef<void(Block&)> aim) const {
-        in_any_order(aim);
-        bool is_wanted = false;
-        for (const Block& block : scratch_.layout.blocks) {
-            for (unsigned lanes = block.wanted; lanes != 0;)
-                is_wanted = islands_.of(block.sides[1].rows[pop_lane(lanes)]).is_pressed = true;
-        }
-        if (!is_wanted) return false;
-        for (int pass = 0; pass < passes; ++pass) {
-            in_order(rows, [&](Block& block) {
-                if (pass == 0) leave_out_other_islands(block);
-                if (block.is_pressed) Solver::press(block, rows);
-            });
-        }
-        for (std::uint32_t row = 1; row < step_.row_count(); ++row) islands_.at(row).is_pressed = false;
-        return true;
-    }
-
-    GRAZE_INLINE void leave_out_other_islands(Block& block) const {
-        block.is_pressed = false;
-        for (std::size_t lane = 0; lane < Block::width; ++lane) {
-            const bool is_pressed = islands_.of(block.sides[1].rows[lane]).is_pressed;
-            block.is_pressed |= is_pressed;
-            block.max_press[lane] *= T(is_pressed);
-        }
-    }
-
-    void bounce() const {
-        constexpr int passes = 4;
-        if (!any_block([](const Block& block) { return block.is_elastic; })) return;
-        for (const auto aim : {Targets::aim_stop, Targets::aim_bounce}) {
-            if (!press(scratch_.velocities.data(), passes, [&](Block& block) { aim(block, step_.time_step); })) return;
-            in_any_order([](Block& block) { Targets::add_presses(block); });
-        }
-    }
-
-    /// Split impulses: the same problem in displacements. Slowing all of an island alike keeps its center of mass.
-    void push_apart() {
-        constexpr int passes = 2;
-        Scratch<Row>& pushes = scratch_.earlier;
-        std::fill(pushes.begin(), pushes.end(), Row{});
-        has_pushes_ = press(pushes.data(), passes, [](Block& block) { Targets::aim_push(block); });
-        if (!has_pushes_) return;
-        // Thin bodies that have sunk into each other on the ground come apart only if the push reaches through them
-        // all.
-        constexpr int further_passes = 14;
-        bool is_lodged = false;
-        for (const Block& block : scratch_.layout.blocks) {
-            for (unsigned lanes = block.lodged; lanes != 0;)
-                is_lodged = islands_.of(block.sides[1].rows[pop_lane(lanes)]).is_lodged = true;
-        }
-        if (is_lodged) press(pushes.data(), further_passes, [](Block& block) { block.wanted = block.lodged; });
-        // What cannot be moved has the last word, so that no push ends in the ground.
-        in_order(pushes.data(), [&](Block& block) {
-            if (block.anchored == 0) return;
-            Targets::aim_at_ground(block);
-            Solver::press(block, pushes.data());
-        });
-        step_.for_each_row([&](std::uint32_t row) {
-            const T extent = pushes[row].twist().extent(step_.body(row).size.reach);
-            const T limit = step_.flight(row).max_push * step_.time_step;
-            if (extent > limit) islands_.at(row).push_fraction = limit / extent;
-        });
-        for (std::uint32_t row = 1; row < step_.row_count(); ++row) {
-            const T fraction = islands_.at(row).push_fraction;
-            if (fraction < islands_.of(row).push_fraction) islands_.of(row).push_fraction = fraction;
-        }
-    }
-
     void report() const {
         const std::uint32_t row_count = step_.row_count();
         std::uint32_t count = 0;
@@ -354,7 +261,7 @@ private:
                     std::uint32_t row = side.rows[lane];
                     if (row >= row_count) [[unlikely]]
                         row = constraints_.all[block.constraints[lane]].rows[0];
-                    islands_.at(row).is_loaded |= (loaded >> lane & 1U) != 0;
+                    islands_.at(row * (loaded >> lane & 1U)).is_loaded = true;
                 }
             }
             for (unsigned lanes = block.sunk; lanes != 0;)
@@ -364,7 +271,7 @@ private:
         }
         step_.impacts.resize_for_overwrite(count);
         scratch_.records.resize_for_overwrite(scratch_.layout.blocks.size() * Block::width);
-        in_any_order([&](Block& block) {
+        passes_.in_any_order([&](Block& block) {
             const auto index = static_cast<std::size_t>(&block - scratch_.layout.blocks.data());
             Results::run(block, step_, constraints_.all, islands_.substeps(islands_.of(block.sides[1].rows[0]).level),
                          &scratch_.records[index * Block::width]);
@@ -393,6 +300,7 @@ private:
     const Islands<N, T>& islands_;
     SubstepScratch<N, T>& scratch_;
     BodyImages<N, T> images_;
+    BlockPasses<N, T> passes_;
     T rate_;
     bool has_pushes_ = false;
 };
