@@ -31,4 +31,9 @@ GRAZE_INLINE void prefetch_item(const T* items, std::size_t index) {
     prefetch_bytes<sizeof(T)>(address_of(items) + index * sizeof(T));
 }
 
+/// Makes 0 of an index whose bits are all set, without a branch.
+[[nodiscard]] GRAZE_INLINE std::uint32_t or_first(std::uint32_t index) {
+    return index + static_cast<std::uint32_t>(index == UINT32_MAX);
+}
+
 }  // namespace GRAZE_NAMESPACE::detail

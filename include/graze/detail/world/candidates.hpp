@@ -79,7 +79,7 @@ public:
         }
         for (std::size_t i = 0; i < pairs.size(); ++i) {
             places[i] = index.heads.empty() ? no_index : index.heads[places[i]];
-            prefetch_item(before, places[i] == no_index ? 0 : places[i]);
+            prefetch_item(before, or_first(places[i]));
         }
         for (std::size_t i = 0; i < pairs.size(); ++i) {
             const std::uint32_t a = std::min(pairs[i].a, pairs[i].b);

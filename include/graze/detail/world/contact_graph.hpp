@@ -89,13 +89,10 @@ public:
     }
 
     /// Hints for a slot that may be `no_index`. That is taken for slot 0, which spares a branch.
-    GRAZE_INLINE void prefetch(std::uint32_t slot) const {
-        prefetch_item(state_.pairs.data(), slot == no_index ? 0 : slot);
-    }
+    GRAZE_INLINE void prefetch(std::uint32_t slot) const { prefetch_item(state_.pairs.data(), or_first(slot)); }
     GRAZE_INLINE void prefetch_manifolds(std::uint32_t slot) const {
         if (state_.pairs.empty()) return;
-        const std::uint32_t valid = slot & (0U - static_cast<std::uint32_t>(slot != no_index));
-        prefetch_item(state_.manifolds.data(), state_.pairs[valid].first_manifold);
+        prefetch_item(state_.manifolds.data(), state_.pairs[or_first(slot)].first_manifold);
     }
 
     [[nodiscard]] std::uint32_t first_of(std::uint32_t collider) const { return state_.heads.get(collider); }

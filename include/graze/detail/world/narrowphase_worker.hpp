@@ -21,9 +21,14 @@ template <int N, Scalar T>
                                             std::span<const Manifold<N, T>> manifolds, bool was_touching) {
     const T margin = math::max(a.margin, b.margin);
     if (a.look_ahead + b.look_ahead <= margin || manifolds.empty()) return true;
-    const T gap = was_touching ? widest_gap(a, b) : margin;
-    return std::any_of(manifolds.begin(), manifolds.end(),
-                       [&](const Manifold<N, T>& found) { return -found.deepest().depth <= gap; });
+    // Without branches: in a heap, neither the number of points nor the answer can be predicted.
+    T depth = -unbounded<T>;
+    for (const Manifold<N, T>& found : manifolds) {
+        GRAZE_UNROLL
+        for (std::size_t i = 0; i < Manifold<N, T>::max_points; ++i)
+            depth = branchless::max(depth, found.points[std::min(i, found.points.size() - 1)].depth);
+    }
+    return -depth <= std::array{margin, widest_gap(a, b)}[was_touching ? 1 : 0];
 }
 
 /// What a worker leaves for the serial part of an update.
