@@ -153,8 +153,7 @@ TEMPLATE_TEST_CASE("crates without restitution hardly bounce on each other", "[s
 TEST_CASE("a hundred barrels in a heap fall asleep within 15 seconds", "[solver]") {
     using S = test::Space3f;
     test::Random random(1);
-    int asleep = 0;
-    for (int heap = 0; heap < 5; ++heap) {
+    for (int heap = 0; heap < 8; ++heap) {
         Yard<S> yard;
         yard.add_floor();
         for (const Vec3f& side : {Vec3f(1, 0, 0), Vec3f(-1, 0, 0), Vec3f(0, 0, 1), Vec3f(0, 0, -1)})
@@ -166,16 +165,31 @@ TEST_CASE("a hundred barrels in a heap fall asleep within 15 seconds", "[solver]
                                        {.pose = {place, random.rotation<3, float>()}}, {.mass = 20}));
         }
         yard.run(900);
-        asleep +=
-            std::all_of(barrels.begin(), barrels.end(), [&](ColliderId id) { return yard.solver.is_sleeping(id); }) ? 1
-                                                                                                                    : 0;
+        CHECK(std::all_of(barrels.begin(), barrels.end(), [&](ColliderId id) { return yard.solver.is_sleeping(id); }));
         float deepest = 0;
         for (const WorldContact3f& contact : yard.world.contacts())
             deepest = std::max(deepest, contact.manifolds[0].deepest().depth);
         CHECK(deepest < 0.01F);
     }
-    // The floor has no rolling resistance, so now and then a barrel is left rolling to and fro in a gap.
-    CHECK(asleep >= 3);
+}
+
+TEMPLATE_TEST_CASE("a ball that creeps over level ground comes to rest, and others roll freely", "[solver]",
+                   ALL_SPACES) {
+    using T = typename TestType::Scalar;
+    const auto speed_after = [](double seconds, double speed, double slope) {
+        Yard<TestType> yard;
+        yard.add_floor(-slope);
+        BodyOptions<TestType::dimension, T> rolling{.velocity = yard.vec(speed, 0)};
+        if constexpr (TestType::dimension == 2) rolling.angular_velocity = T(-2 * speed);
+        else rolling.angular_velocity.z = T(-2 * speed);
+        const ColliderId ball = yard.add(yard.sphere(0.5), {.pose = {yard.vec(0, 0.5 / std::cos(slope))}}, rolling);
+        yard.run(static_cast<int>(seconds * 60));
+        return static_cast<double>(yard.velocity(ball).x);
+    };
+    CHECK(speed_after(4, 0.05, 0) == 0);
+    CHECK_NEAR(speed_after(4, 0.15, 0), 0.15, 1e-3);
+    const double slope = 0.01;
+    CHECK_NEAR(speed_after(1, 0, slope), 10 * slope / (TestType::dimension == 2 ? 1.5 : 1.4), 1e-3);
 }
 
 TEMPLATE_TEST_CASE("a collider that has lost its body ends its contacts at once", "[solver]", ALL_SPACES) {

@@ -19,10 +19,11 @@ struct alignas(fields_alignment<Number>) BodyFields {
     Number slop;
     Number max_push;
     Number bounce_speed;
-    Number max_depth;   ///< Beyond this, a manifold may not tell the way out.
-    Number leak;        ///< Of its island's springs.
-    Number shock_push;  ///< Stands for `max_push` in an island that takes a shock; else negative.
-    Number blow;        ///< The speed of any that it meets, unless it is alone or its island takes a shock.
+    Number max_depth;         ///< Beyond this, a manifold may not tell the way out.
+    Number leak;              ///< Of its island's springs.
+    Number shock_push;        ///< Stands for `max_push` in an island that takes a shock; else negative.
+    Number blow;              ///< The speed of any that it meets, unless it is alone or its island takes a shock.
+    Number creep_resistance;  ///< To rolling on level ground.
 };
 
 /// What the blocks of one level are made from.
@@ -235,10 +236,13 @@ private:
         store(block_.leak, select(is_damped, max(b_.leak, blow_leak<T>), b_.leak));
         store(block_.max_push, select(b_.shock_push < T(0), min(a_.max_push, b_.max_push), b_.shock_push));
 
-        // Without any, a barrel that lies between two others would rock to and fro for ever.
+        // Without any, a barrel that lies between two others would rock to and fro for ever, and one that they have
+        // nudged would creep on for ever. On a slope it must be free to set off.
         const auto is_dynamic = a_.inverse_mass > T(0);
         const L in_heap = max(a_.rolls, b_.rolls) * manifold_.kinetic_friction * constant<T>(1.0 / 16);
-        const L resistance = max(manifold_.rolling_resistance, select(is_dynamic, in_heap, T(0)));
+        const L slope = max(abs(this->along(1, b_.acceleration)), abs(this->along(N - 1, b_.acceleration)));
+        const L on_ground = select(slope * T(512) < largest_magnitude(b_.acceleration), b_.creep_resistance, T(0));
+        const L resistance = max(manifold_.rolling_resistance, select(is_dynamic, in_heap, min(on_ground, in_heap)));
         block_.has_rolling = (resistance > T(0)).bits() != 0;
         block_.rolling_lever = {};
         if (!block_.has_rolling) {

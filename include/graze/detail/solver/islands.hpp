@@ -98,6 +98,17 @@ public:
         return highest;
     }
 
+    /// For a body that rolls only a few times too fast to sleep: the resistance that stops it in a few seconds.
+    [[nodiscard]] T creep_resistance(std::uint32_t row) const {
+        if (step_.options.time_to_sleep >= unbounded<T>) return T(0);
+        const Flight<N, T>& flight = step_.flight(row);
+        const T limit = sleep_speed(row);
+        const T speed = angular::length(flight.initial.angular) * step_.body(row).size.width * half<T>;
+        const T gravity = math::max_abs(flight.acceleration);
+        if (speed / T(8) >= limit) return T(0);
+        return limit < gravity / T(4) ? limit * T(4) / gravity : T(1);
+    }
+
     /// Once the flight is known. It may run on many threads.
     GRAZE_INLINE void finish(std::uint32_t row) const {
         if (step_.options.time_to_sleep >= unbounded<T>) return;
@@ -196,11 +207,14 @@ private:
         return level;
     }
 
+    [[nodiscard]] GRAZE_INLINE T sleep_speed(std::uint32_t row) const {
+        return step_.options.sleep_speed.value_or((step_.body(row).size.reach + step_.flight(row).skin * T(8)) / T(50));
+    }
+
     /// Bodies that drift with nothing to brake them are not at rest, however slow.
     [[nodiscard]] bool is_slow(std::uint32_t row) const {
         const Flight<N, T>& flight = step_.flight(row);
         const SolverBody<N, T>& body = step_.body(row);
-        const T reach = body.size.reach + flight.skin * T(8);
         const bool is_braked =
             of(row).is_anchored || (flight.acceleration == Vec<N, T>{} && body.body.linear_damping > T(0));
         const auto speed_of = [&](const Twist<N, T>& twist) {
@@ -209,7 +223,7 @@ private:
         };
         const T speed =
             math::max(speed_of(flight.velocity), speed_of(flight.path + flight.push * (T(1) / step_.time_step)));
-        const T limit = is_braked ? step_.options.sleep_speed.value_or(reach / T(50)) : T(0);
+        const T limit = is_braked ? sleep_speed(row) : T(0);
         // Thin bodies come out of each other more slowly than that, and must not fall asleep halfway.
         const T creep = of(row).is_lodged ? math::min(limit, body.size.width / T(32)) : limit;
         if (speed <= creep) return true;

@@ -67,6 +67,7 @@ public:
         set_inertia(fields, body, body.pose.rotation);
         fields.acceleration = array_of(flight.acceleration);
         fields.rolls = T(own.size.swing < own.size.reach || own.size.axle != Vec<N, T>{});
+        fields.creep_resistance = fields.rolls > T(0) ? islands_.creep_resistance(row) : T(0);
         fields.width = own.size.width;
         fields.slop = flight.slop;
         fields.max_push = flight.max_push;
