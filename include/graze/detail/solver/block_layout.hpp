@@ -50,11 +50,11 @@ public:
         step.for_each_region([&](std::uint32_t region) { fill_lanes(constraints.of(region), region); });
     }
 
-    [[nodiscard]] GRAZE_INLINE IndexRange blocks_of(std::uint32_t region) const {
+    [[nodiscard]] GRAZE_INLINE IndexRun blocks_of(std::uint32_t region) const {
         return {starts_[region * level_count_], starts_[(region + 1) * level_count_]};
     }
 
-    [[nodiscard]] GRAZE_INLINE IndexRange blocks_of(std::uint32_t region, std::uint32_t level) const {
+    [[nodiscard]] GRAZE_INLINE IndexRun blocks_of(std::uint32_t region, std::uint32_t level) const {
         return {starts_[region * level_count_ + level], starts_[region * level_count_ + level + 1]};
     }
 
@@ -84,7 +84,7 @@ private:
         std::uint32_t color_count;
     };
 
-    void clear_colors(IndexRange rows, const ConstraintScratch<N, T>& constraints, std::uint32_t region) {
+    void clear_colors(IndexRun rows, const ConstraintScratch<N, T>& constraints, std::uint32_t region) {
         std::fill(taken_.data() + rows.first, taken_.data() + rows.end, Taken{});
         if (rows.first != rows.end) return;
         for (const Constraint<N, T>& constraint : constraints.in(region)) {
@@ -93,7 +93,7 @@ private:
     }
 
     /// Writes each into its key, and returns how many there are.
-    std::uint32_t assign_colors(std::span<const Constraint<N, T>> constraints, IndexRange range) {
+    std::uint32_t assign_colors(std::span<const Constraint<N, T>> constraints, IndexRun range) {
         std::uint32_t count = 0;
         for (std::size_t i = range.first; i < range.end; ++i) {
             keys_[i] = no_index;
@@ -119,7 +119,7 @@ private:
         const std::uint32_t color_count = tables_[region].color_count;
         std::uint32_t* place = places_.data() + tables_[region].first;
         std::fill_n(place, std::size_t{color_count} * level_count_ * kinds, 0);
-        const IndexRange range = constraints.of(region);
+        const IndexRun range = constraints.of(region);
         for (std::size_t i = range.first; i < range.end; ++i) {
             if (keys_[i] == no_index) continue;
             const Constraint<N, T>& constraint = constraints.all[i];
@@ -138,7 +138,7 @@ private:
         }
     }
 
-    void fill_lanes(IndexRange range, std::uint32_t region) {
+    void fill_lanes(IndexRun range, std::uint32_t region) {
         std::uint32_t* const places = places_.data() + tables_[region].first;
         std::uint32_t* const lanes = members.data() + std::size_t{blocks_of(region).first} * width;
         std::fill(lanes, members.data() + std::size_t{blocks_of(region).end} * width, no_index);

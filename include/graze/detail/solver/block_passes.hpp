@@ -26,7 +26,7 @@ public:
     }
 
     /// For some blocks of one region, in a pass that changes `rows`.
-    GRAZE_INLINE void in_order(IndexRange range, Row* rows, const std::invocable<std::span<Block>> auto& visit) const {
+    GRAZE_INLINE void in_order(IndexRun range, Row* rows, const std::invocable<std::span<Block>> auto& visit) const {
         const std::size_t count = images_.all().empty() ? range.end - range.first : 1;
         for (std::size_t i = range.first; i < range.end; i += count) {
             images_.copy(rows, i, i + count);

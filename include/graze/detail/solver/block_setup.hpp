@@ -236,12 +236,11 @@ private:
         store(block_.leak, select(is_damped, max(b_.leak, blow_leak<T>), b_.leak));
         store(block_.max_push, select(b_.shock_push < T(0), min(a_.max_push, b_.max_push), b_.shock_push));
 
-        // Without any, a barrel that lies between two others would rock to and fro for ever, and one that they have
-        // nudged would creep on for ever. On a slope it must be free to set off.
+        // Without rolling resistance, a barrel that lies between two others would rock to and fro for ever, and one
+        // that they have nudged would creep on for ever.
         const auto is_dynamic = a_.inverse_mass > T(0);
         const L in_heap = max(a_.rolls, b_.rolls) * manifold_.kinetic_friction * constant<T>(1.0 / 16);
-        const L slope = max(abs(this->along(1, b_.acceleration)), abs(this->along(N - 1, b_.acceleration)));
-        const L on_ground = select(slope * T(512) < largest_magnitude(b_.acceleration), b_.creep_resistance, T(0));
+        const L on_ground = creep_resistance(center);
         const L resistance = max(manifold_.rolling_resistance, select(is_dynamic, in_heap, min(on_ground, in_heap)));
         block_.has_rolling = (resistance > T(0)).bits() != 0;
         block_.rolling_lever = {};
@@ -253,6 +252,16 @@ private:
         const L radius = abs(this->along(0, center - b_.center));
         store(block_.rolling_lever,
               select(is_dynamic, min(radius, abs(this->along(0, center - a_.center))), radius) * resistance);
+    }
+
+    /// Only for a body that nothing urges on: not on a slope, nor while it topples.
+    [[nodiscard]] GRAZE_INLINE L creep_resistance(const Linear& center) const {
+        if ((b_.creep_resistance > T(0)).bits() == 0) return T(0);
+        const auto is_upright = [&](const Linear& vector) GRAZE_INLINE_LAMBDA {
+            return max(abs(this->along(1, vector)), abs(this->along(N - 1, vector))) * T(512) <
+                   largest_magnitude(vector);
+        };
+        return select(is_upright(b_.acceleration) & is_upright(center - b_.center), b_.creep_resistance, T(0));
     }
 
     GRAZE_INLINE void fill_drive(const Linear& center) const {

@@ -100,8 +100,8 @@ public:
     }
 
     /// Makes the points part by their `targets`, rigidly and without friction, with no more than `max_press` in all.
-    /// That serves bounces, where the rows are velocities, and overlaps, where they are displacements. It makes good
-    /// what is missing `relaxation` times over.
+    /// That serves bounces, where the rows are velocities, and overlaps, where they are displacements. Each correction
+    /// is multiplied by `relaxation`.
     GRAZE_KERNEL static void press(std::span<Block> blocks, Row* rows, T relaxation) {
         for (Block& block : blocks) {
             if (block.is_pressed) press(block, rows, relaxation);
@@ -268,7 +268,7 @@ private:
             typename Block::Point& point = block_.points[i];
             const L before = load(point.impulse);
             const L mass = load(point.mass) * kept[i];
-            // Each point waits for the one before, so all that does not hang on that is summed first.
+            // Each point waits for the one before, so all that does not depend on that is summed first.
             const auto known = product(before, kept[i] - T(1)) - product(mass, biases[i]);
             const L change = max(rounded_sum(known - product(mass, speed_at(point, velocity_))), -before);
             store(point.impulse, before + change);

@@ -81,7 +81,7 @@ struct ConstraintScratch {
           own_pairs(memory),
           own_frames(memory) {}
 
-    [[nodiscard]] GRAZE_INLINE IndexRange of(std::uint32_t region) const {
+    [[nodiscard]] GRAZE_INLINE IndexRun of(std::uint32_t region) const {
         return {region_starts[region], region_starts[region + 1]};
     }
 

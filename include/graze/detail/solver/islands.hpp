@@ -74,7 +74,7 @@ public:
         for (IslandNotes<T>& own : notes) {
             own.root = notes_[own.root].root;
             own.weight /= T(static_cast<int>(std::max(own.supports, 1U)));
-            // The root comes first.
+            // The root comes first, and any further body then overwrites its `false`.
             notes_[own.root].has_several = &notes_[own.root] != &own;
         }
         step_.bottom_up([&](std::uint32_t region) {
@@ -82,7 +82,7 @@ public:
             for (const Constraint<N, T>& constraint : constraints.in(region)) pass_weight_down(constraint, spare);
         });
         for (const IslandNotes<T>& own : notes) {
-            // Few have news for their island, and writing only those keeps each from waiting for the one before.
+            // These seldom change, and a write that is left out need not wait for the one before.
             IslandNotes<T>& island = notes_[own.root];
             if (own.level > island.level) island.level = own.level;
             if (branchless::all(own.is_anchored, !island.is_anchored)) island.is_anchored = true;
@@ -98,14 +98,17 @@ public:
         return highest;
     }
 
-    /// For a body that rolls only a few times too fast to sleep: the resistance that stops it in a few seconds.
+    /// The rolling resistance of a body that coasts at less than `max_creep` times its sleep speed. It brakes by about
+    /// three times that speed in a second.
     [[nodiscard]] T creep_resistance(std::uint32_t row) const {
-        if (step_.options.time_to_sleep >= unbounded<T>) return T(0);
+        constexpr T max_creep = T(8);
         const Flight<N, T>& flight = step_.flight(row);
+        const SolverBody<N, T>& body = step_.body(row);
+        if (step_.options.time_to_sleep >= unbounded<T> || body.body.torque != Angular<N, T>{}) return T(0);
         const T limit = sleep_speed(row);
-        const T speed = angular::length(flight.initial.angular) * step_.body(row).size.width * half<T>;
+        const T rim_speed = angular::length(flight.initial.angular) * body.size.width * half<T>;
+        if (math::max(rim_speed, math::length(flight.initial.linear)) / max_creep >= limit) return T(0);
         const T gravity = math::max_abs(flight.acceleration);
-        if (speed / T(8) >= limit) return T(0);
         return limit < gravity / T(4) ? limit * T(4) / gravity : T(1);
     }
 
@@ -125,14 +128,14 @@ public:
     void send_to_sleep() const {
         if (step_.options.time_to_sleep >= unbounded<T>) return;
         for (std::uint32_t row = 1; row < step_.row_count(); ++row) of(row).is_restless |= notes_[row].is_restless;
-        for (std::uint32_t row = 1; row < step_.row_count(); ++row) {
-            if (of(row).is_restless) continue;
+        step_.for_each_row_in_turn([&](std::uint32_t row) {
+            if (of(row).is_restless) return;
             Flight<N, T>& flight = step_.flight(row);
             step_.bodies.put_to_sleep(flight.slot, step_.flight(notes_[row].root).slot);
             flight.velocity = flight.path = flight.push = {};
             flight.acceleration = {};
             flight.needs_sweep = flight.is_blind = false;
-        }
+        });
     }
 
 private:

@@ -33,7 +33,7 @@ public:
         std::fill(pushes.begin(), pushes.end(), Row{});
         if (!press(pushes.data(), passes, [](Block& block) { Targets::aim_push(block); })) return false;
         // Thin bodies that have sunk into each other on the ground come apart only if the push reaches through them
-        // all. Over-relaxed, these passes reach as far as three times as many plain ones.
+        // all. One over-relaxed pass does the work of about three plain ones.
         constexpr int further_passes = 5;
         constexpr T relaxation = constant<T>(1.75);
         bool is_lodged = false;

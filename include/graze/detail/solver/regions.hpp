@@ -11,40 +11,53 @@
 #include <graze/detail/core/ascending.hpp>
 #include <graze/detail/core/scratch.hpp>
 #include <graze/detail/solver/solver_bodies.hpp>
+#include <graze/world/reports.hpp>
 
 namespace GRAZE_NAMESPACE::detail {
 
 /// Rows, constraints or blocks that follow each other.
-struct IndexRange {
+struct IndexRun {
     std::uint32_t first;
     std::uint32_t end;
 };
 
-/// The regions are numbered from left to right, so the leaves are the even ones.
+/// A region is numbered after its first half and before its second, so the leaves are the even ones.
 template <int N, Scalar T>
 class Regions {
 public:
     explicit Regions(std::pmr::memory_resource* memory)
-        : sites_(memory), halved_(memory), coordinates_(memory), slots_(memory) {}
+        : sites_(memory), halved_(memory), coordinates_(memory), rows_(memory) {}
 
     [[nodiscard]] GRAZE_INLINE std::uint32_t size() const { return (2U << height_) - 1; }
 
-    /// Returns the bodies that are awake, with the dynamic ones in the order of their rows.
-    [[nodiscard]] std::span<const std::uint32_t> arrange(const SolverBodies<N, T>& bodies, ExecutorRef executor) {
+    /// For the dynamic bodies that are awake.
+    void arrange(const SolverBodies<N, T>& bodies, std::span<const WorldContact<N, T>> contacts, ExecutorRef executor) {
         height_ = 0;
-        if (bodies.awake().size() >= 2 * least_leaf_size) dissect(bodies, executor);
-        return height_ == 0 ? std::span<const std::uint32_t>(bodies.awake()) : slots_;
+        rows_.clear();
+        if (bodies.awake().size() < 2 * least_leaf_size) return;
+        // Bodies that seldom meet may be cut up as they are listed, which keeps them in their order in memory.
+        const bool is_spatial = estimate_meetings(bodies, contacts) * 8 > bodies.awake().size();
+        const std::uint32_t count = list_sites(bodies);
+        while (height_ < max_height && count >> (height_ + 1) >= least_leaf_size) ++height_;
+        leaf_size_ = count >> height_;
+        if (is_spatial) dissect(count, executor);
     }
 
-    /// Of a manifold, if there are several. Bodies that have woken since `arrange` count to the last leaf.
+    /// The row of a body, from its rank among the dynamic ones that are awake. Both count from 1.
+    [[nodiscard]] GRAZE_INLINE std::uint32_t row_of(std::uint32_t rank) const {
+        return rank < rows_.size() ? rows_[rank] : rank;
+    }
+
+    /// The region of a manifold, in a tree of more than one. Bodies that have woken since `arrange` belong to the last
+    /// leaf.
     [[nodiscard]] GRAZE_INLINE std::uint32_t between(const std::array<std::uint32_t, 2>& rows) const {
         const std::uint32_t a = leaf_of(rows[0] == 0 ? rows[1] : rows[0]);
         const auto height = static_cast<std::uint32_t>(std::bit_width(a ^ leaf_of(rows[1])));
         return region_at(a >> height, height);
     }
 
-    /// None unless it is a leaf.
-    [[nodiscard]] GRAZE_INLINE IndexRange rows_of(std::uint32_t region, std::uint32_t row_count) const {
+    /// A region that is no leaf has no rows of its own.
+    [[nodiscard]] GRAZE_INLINE IndexRun rows_of(std::uint32_t region, std::uint32_t row_count) const {
         const std::uint32_t first = 1 + region / 2 * leaf_size_;
         if (region % 2 != 0) return {first, first};
         return {first, region + 1 == size() ? row_count : first + leaf_size_};
@@ -75,13 +88,16 @@ public:
     }
 
 private:
-    /// A pass over so many bodies takes about ten microseconds. Less is not worth handing to a thread.
+    /// A pass over this many bodies takes about ten microseconds. Less is not worth handing to a thread.
     static constexpr std::uint32_t least_leaf_size = (N == 2 ? 1024 : 256) / (std::same_as<T, Fixed> ? 8 : 1);
-    static constexpr std::uint32_t max_height = 7;
+
+    /// Two leaves each for sixteen threads. Passes over the bodies follow the rows of all leaves at once, which the
+    /// processor can prefetch only for so many.
+    static constexpr std::uint32_t max_height = 5;
 
     struct Site {
         std::array<T, std::size_t{N}> position;
-        std::uint32_t slot;
+        std::uint32_t rank;
     };
 
     [[nodiscard]] GRAZE_INLINE static std::uint32_t region_at(std::uint32_t place, std::uint32_t height) {
@@ -92,19 +108,43 @@ private:
         return std::min((row - 1) / leaf_size_, (1U << height_) - 1);
     }
 
-    GRAZE_NOINLINE void dissect(const SolverBodies<N, T>& bodies, ExecutorRef executor) {
+    /// About how many of the contacts are between two of those bodies.
+    [[nodiscard]] static std::size_t estimate_meetings(const SolverBodies<N, T>& bodies,
+                                                       std::span<const WorldContact<N, T>> contacts) {
+        const auto has_row = [&](ColliderId id) {
+            const std::uint32_t slot = bodies.slot_of(id);
+            return slot != no_index && bodies[slot].is_dynamic() && !bodies[slot].is_asleep();
+        };
+        constexpr std::size_t sample_size = 64;
+        std::size_t count = 0;
+        for (std::size_t i = 0; i < sample_size && !contacts.empty(); ++i) {
+            const WorldContact<N, T>& contact = contacts[sampled(i, sample_size, contacts.size())];
+            count += has_row(contact.a) && has_row(contact.b) ? 1U : 0U;
+        }
+        return contacts.size() / sample_size * count;
+    }
+
+    /// Spreads a sample over `count` items, unevenly enough that no lattice of bodies has its period.
+    [[nodiscard]] static std::size_t sampled(std::size_t i, std::size_t sample_size, std::size_t count) {
+        constexpr std::uint64_t prime = 7919;
+        return static_cast<std::size_t>((std::uint64_t{i} * count + i * prime % count) / sample_size);
+    }
+
+    /// Returns how many there are.
+    std::uint32_t list_sites(const SolverBodies<N, T>& bodies) {
         sites_.resize_for_overwrite(bodies.awake().size());
         std::uint32_t count = 0;
         for (const std::uint32_t slot : bodies.awake()) {
-            sites_[count] = {array_of(bodies[slot].body.pose.position), slot};
+            sites_[count] = {array_of(bodies[slot].body.center()), count + 1};
             count += bodies[slot].is_dynamic() ? 1U : 0U;
         }
-        sites_.truncate(count);
+        return count;
+    }
+
+    GRAZE_NOINLINE void dissect(std::uint32_t count, ExecutorRef executor) {
         halved_.resize_for_overwrite(count);
         coordinates_.resize_for_overwrite(count);
-        slots_.resize_for_overwrite(count);
-        while (height_ < max_height && count >> (height_ + 1) >= least_leaf_size) ++height_;
-        leaf_size_ = count >> height_;
+        rows_.resize_for_overwrite(count + 1);
         for (std::uint32_t height = height_; height > 0; --height) {
             const std::size_t parts = std::size_t{1} << (height_ - height);
             const std::size_t part_size = std::size_t{leaf_size_} << height;
@@ -114,10 +154,10 @@ private:
             });
             std::swap(sites_, halved_);
         }
-        for (std::size_t i = 0; i < count; ++i) slots_[i] = sites_[i].slot;
+        for (std::uint32_t i = 0; i < count; ++i) rows_[sites_[i].rank] = i + 1;
     }
 
-    /// Each half keeps its order, so nothing hangs on what the standard library makes of ties.
+    /// Each half keeps its order, so nothing depends on what the standard library makes of ties.
     void halve(std::size_t first, std::size_t middle, std::size_t end) {
         const std::size_t axis = widest_axis(first, end);
         T* const coordinates = coordinates_.data();
@@ -140,15 +180,12 @@ private:
 
     /// By the middle half of a sample, so that bodies which have fallen off the level do not sway it.
     [[nodiscard]] std::size_t widest_axis(std::size_t first, std::size_t end) const {
-        constexpr std::size_t stride = 7919;  // A prime, which no lattice of bodies has for its period.
         std::size_t widest = 0;
         T most(0);
         for (std::size_t axis = 0; axis < N; ++axis) {
             std::array<T, 32> sample;
-            for (std::size_t i = 0; i < sample.size(); ++i) {
-                const std::size_t place = (i * (end - first) + i * stride % (end - first)) / sample.size();
-                sample[i] = sites_[first + place].position[axis];
-            }
+            for (std::size_t i = 0; i < sample.size(); ++i)
+                sample[i] = sites_[first + sampled(i, sample.size(), end - first)].position[axis];
             std::sort(sample.begin(), sample.end(), Ascending{});
             if (const T width = sample[sample.size() * 3 / 4] - sample[sample.size() / 4]; width > most) {
                 most = width;
@@ -161,7 +198,7 @@ private:
     Scratch<Site> sites_;
     Scratch<Site> halved_;
     Scratch<T> coordinates_;
-    Scratch<std::uint32_t> slots_;
+    Scratch<std::uint32_t> rows_;  // By rank.
     std::uint32_t height_ = 0;
     std::uint32_t leaf_size_ = 0;
 };

@@ -57,13 +57,14 @@ public:
         step_.scratch.flights.clear();
         step_.scratch.flights.push_back({.slop = unbounded<T>, .max_push = unbounded<T>});
         UndoGuard guard([&, touch_count = step_.world.tracker.touch_count()] { undo(touch_count); });
-        step_.add_rows(step_.scratch.regions.arrange(step_.bodies, step_.executor));
+        step_.scratch.regions.arrange(step_.bodies, step_.world.tracker.contacts(), step_.executor);
+        step_.add_rows(0);
         ConstraintFinder<N, T>(step_, state_.constraints).run();
         ConstraintReader<N, T>(step_, state_.constraints).run();
         solve();
         const std::uint32_t solved_count = step_.row_count();
         travel();
-        for (std::uint32_t row = 1; row < step_.row_count(); ++row) move_colliders(row);
+        step_.for_each_row_in_turn([&](std::uint32_t row) { move_colliders(row); });
         for_each_kinematic([&](SolverBody<N, T>& body) { move_kinematic(body); });
         colliders_.journal().turn_page();
         guard.dismiss();
@@ -72,7 +73,7 @@ public:
         step_.bodies.grips.clear();
         keep_records();
         step_.for_each_row([&](std::uint32_t row) { finish(row, row < solved_count); });
-        for (std::uint32_t row = 1; row < step_.row_count(); ++row) step_.scratch.rows[step_.flight(row).slot] = 0;
+        for (const std::uint32_t slot : step_.bodies.awake()) step_.scratch.rows[slot] = 0;
         for_each_kinematic([&](SolverBody<N, T>& body) { body.body = flown(body.body); });
         BodyFrames<N, T>(step_).finish_crossings();
     }

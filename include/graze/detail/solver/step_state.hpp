@@ -130,12 +130,18 @@ struct StepState {
         return found != all.end() && found->collider == collider ? found : nullptr;
     }
 
-    /// Calls `visit(row)` for the rows from `first` on, on any thread.
+    /// Calls `visit(row)` on any thread. It takes the bodies as they are listed, from the rank `first` on, because that
+    /// is about their order in memory.
     GRAZE_INLINE void for_each_row(const std::invocable<std::uint32_t> auto& visit, std::uint32_t first = 1) const {
         constexpr std::size_t grain = 64;
         executor.parallel_for(row_count() - first, grain, [&](std::size_t begin, std::size_t end, std::size_t) {
-            for (std::size_t i = begin; i < end; ++i) visit(static_cast<std::uint32_t>(first + i));
+            visit_rows({static_cast<std::uint32_t>(first + begin), static_cast<std::uint32_t>(first + end)}, visit);
         });
+    }
+
+    /// The same on the calling thread.
+    GRAZE_INLINE void for_each_row_in_turn(const std::invocable<std::uint32_t> auto& visit) const {
+        visit_rows({1, row_count()}, visit);
     }
 
     /// Calls `visit(region)` on any thread, after those inside it. It may write to the rows of its manifolds.
@@ -147,16 +153,17 @@ struct StepState {
         scratch.regions.in_any_order(executor, visit);
     }
 
-    /// Gives a row to each of these bodies that is dynamic.
-    void add_rows(std::span<const std::uint32_t> slots_awake) const {
+    /// Gives a row to each dynamic body in the list of those awake, from `first` on.
+    void add_rows(std::size_t first) const {
         const std::uint32_t first_row = row_count();
-        scratch.flights.reserve_more(slots_awake.size());
-        for (const std::uint32_t slot : slots_awake) {
+        scratch.flights.resize_for_overwrite(first_row + (bodies.awake().size() - first));
+        std::uint32_t rank = first_row;
+        for (const std::uint32_t slot : std::span(bodies.awake()).subspan(first)) {
             if (!bodies[slot].is_dynamic()) continue;
-            scratch.rows[slot] = row_count();
-            scratch.flights.resize_for_overwrite(row_count() + 1);
+            scratch.rows[slot] = scratch.regions.row_of(rank++);
             flight(scratch.rows[slot]).slot = slot;
         }
+        scratch.flights.truncate(rank);
         for_each_row([&](std::uint32_t row) { launch(flight(row)); }, first_row);
     }
 
@@ -164,7 +171,7 @@ struct StepState {
     GRAZE_NOINLINE std::uint32_t rouse(std::uint32_t collider) const {
         const std::size_t count = bodies.awake().size();
         bodies.rouse(bodies.slot_at(collider));
-        add_rows(std::span(bodies.awake()).subspan(count));
+        add_rows(count);
         return row_at(collider);
     }
 
@@ -211,6 +218,13 @@ struct StepState {
     }
 
 private:
+    GRAZE_INLINE void visit_rows(IndexRun ranks, const std::invocable<std::uint32_t> auto& visit) const {
+        for (std::uint32_t rank = ranks.first; rank < ranks.end; ++rank) {
+            if (scratch.regions.size() > 1) prefetch_item(scratch.flights.data(), scratch.regions.row_of(rank + 8));
+            visit(scratch.regions.row_of(rank));
+        }
+    }
+
     [[nodiscard]] GRAZE_INLINE T touch_time(T time) const {
         constexpr T latest = constant<T>(1 - 0x1p-20);
         return math::min(time / time_step, latest);

@@ -28,7 +28,7 @@ struct SubstepScratch {
     Scratch<TwistRow<N, T>> velocities;
     Scratch<TwistRow<N, T>> earlier;  ///< The velocities a substep ago; at the end, the pushes.
     Scratch<TwistRow<N, T>> travels;
-    Scratch<IndexRange>
+    Scratch<IndexRun>
         members;  ///< The rows of one level. Those of a leaf start at its first row, and end in an empty range.
     Scratch<RecordFields<N, T>> records;  ///< By block and lane, until the step can no longer be undone.
     Scratch<typename BodyImages<N, T>::Image> images;
@@ -152,7 +152,7 @@ private:
 
     [[nodiscard]] bool has_blocks(std::uint8_t level) const {
         for (std::uint32_t region = 0; region < step_.scratch.regions.size(); ++region) {
-            const IndexRange blocks = scratch_.layout.blocks_of(region, level);
+            const IndexRun blocks = scratch_.layout.blocks_of(region, level);
             if (blocks.first != blocks.end) return true;
         }
         return false;
@@ -200,10 +200,10 @@ private:
 
     /// Lists the rows of a leaf that take part in a level, and gives them the velocities of its first substep.
     void start_members(std::uint32_t region, std::uint8_t level) const {
-        const IndexRange rows = step_.scratch.regions.rows_of(region, step_.row_count());
+        const IndexRun rows = step_.scratch.regions.rows_of(region, step_.row_count());
         if (rows.first == rows.end) return;
         const T fraction = T(1) / T(static_cast<int>(islands_.substeps(level)));
-        IndexRange* next = &scratch_.members[rows.first];
+        IndexRun* next = &scratch_.members[rows.first];
         std::uint32_t first = rows.first;
         for (std::uint32_t row = rows.first; row < rows.end; ++row) {
             // Lanes take a row without contacts along for less than it would cost to end the range.
@@ -232,7 +232,7 @@ private:
         for (std::uint32_t i = 0; i < count; ++i) {
             const Substep<T> substep{length, T(1) / length, length * T(static_cast<int>(i))};
             step_.bottom_up([&](std::uint32_t region) {
-                const IndexRange range = scratch_.layout.blocks_of(region, level);
+                const IndexRun range = scratch_.layout.blocks_of(region, level);
                 if (i > 0) advance(region, length, true);
                 images_.copy(travels, range.first, range.end);
                 passes_.in_order(range, velocities,
@@ -243,9 +243,9 @@ private:
     }
 
     GRAZE_INLINE void advance(std::uint32_t region, T length, bool goes_on) const {
-        const IndexRange rows = step_.scratch.regions.rows_of(region, step_.row_count());
+        const IndexRun rows = step_.scratch.regions.rows_of(region, step_.row_count());
         if (rows.first == rows.end) return;
-        for (const IndexRange* range = &scratch_.members[rows.first]; range->first != range->end; ++range) {
+        for (const IndexRun* range = &scratch_.members[rows.first]; range->first != range->end; ++range) {
             Solver::advance(&scratch_.velocities[range->first], &scratch_.earlier[range->first],
                             &scratch_.travels[range->first], range->end - range->first, length, goes_on);
         }
