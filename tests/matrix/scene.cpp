@@ -174,7 +174,7 @@ private:
         Solver<N, T> solver;
         for (int i = 0; i < count; ++i) {
             const V place = V(Vec<3, T>(T(i / 16), T(i % (N == 2 ? 16 : 4)), T(i / 4 % 4)));
-            const ColliderId id = *world.add(Sphere<N, T>{.radius = T(1) / T(2)}, {.pose = {place}});
+            const ColliderId id = *world.add(Sphere<N, T>{.radius = T(65) / T(128)}, {.pose = {place}});
             static_cast<void>(solver.add(world, id, {.velocity = props_.vector(-500, 500)}));
         }
         for (int frame = 0; frame < 2; ++frame) {

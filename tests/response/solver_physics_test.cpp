@@ -199,6 +199,8 @@ TEMPLATE_TEST_CASE("at the default options, the documented mass ratios and stack
     using T = float;
     for (const auto& [count, ratio, aside, drop] : {std::tuple{2, 1000, 0.1, 0.0},
                                                     {2, 300, 0.1, 0.5},
+                                                    {2, 300, 0.0, 0.5},
+                                                    {2, 1000, 0.0, 0.5},
                                                     {13, 1, 0.1, 0.0},
                                                     {20, 1, 0.1, 0.0},
                                                     {50, 1, 0.0, 0.0},
@@ -212,6 +214,26 @@ TEMPLATE_TEST_CASE("at the default options, the documented mass ratios and stack
         yard.run(1000);
         CHECK_NEAR(yard.position(top), yard.vec(aside, count - 0.5, aside / 2), 0.05);
         CHECK(yard.solver.is_sleeping(top));
+    }
+}
+
+TEMPLATE_TEST_CASE("a heavy cube that has sunk into a light one rises, and does not squeeze it out", "[solver]",
+                   ALL_SPACES) {
+    using T = typename TestType::Scalar;
+    for (const bool is_heavy_first : {false, true}) {
+        Yard<TestType> yard;
+        yard.add_floor();
+        std::array<std::pair<double, int>, 3> layers{{{0.5, 10}, {1.48, 1}, {2.44, 200}}};
+        if (is_heavy_first) std::swap(layers[0], layers[2]);
+        std::array<ColliderId, 3> ids;
+        for (std::size_t i = 0; i < ids.size(); ++i)
+            ids[i] = yard.add(yard.box(0.5, 0.5), {.pose = {yard.vec(20, layers[i].first, -7)}},
+                              {.mass = T(layers[i].second)});
+        yard.run(300);
+        for (std::size_t i = 0; i < ids.size(); ++i) {
+            CHECK_NEAR(yard.position(ids[i]), yard.vec(20, std::floor(layers[i].first) + 0.5, -7), 0.02);
+            CHECK(yard.solver.is_sleeping(ids[i]));
+        }
     }
 }
 

@@ -114,7 +114,7 @@ TEMPLATE_TEST_CASE("a crowd keeps its momentum across regions and seams", "[wrap
     CHECK(backward.solver.checksum() == stage.solver.checksum());
 }
 
-TEMPLATE_TEST_CASE("a large pile that a ball wakes joins the regions of the rest", "[solver]", test::Space3f) {
+TEMPLATE_TEST_CASE("a pile that a ball wakes joins the regions of a crowd", "[solver]", test::Space3f) {
     Yard<TestType> yard;
     yard.add_floor();
     std::vector<ColliderId> pile;
@@ -125,7 +125,7 @@ TEMPLATE_TEST_CASE("a large pile that a ball wakes joins the regions of the rest
     // All in one plane and many in one line, so that the cuts fall among ties.
     for (int i = 0; i < many<TestType>; ++i) {
         const glm::dvec3 cell = glm::ivec3(i % 33, 0, i / 33);
-        yard.add(yard.sphere(0.2), {.pose = {yard.vec(cell.x - 16, 0.2, 2 + 0.5 * cell.z)}});
+        yard.add(yard.sphere(0.25), {.pose = {yard.vec(cell.x - 16, 0.25, 2 + 0.499 * cell.z)}});
     }
     const ColliderId ball = yard.add(yard.sphere(0.3), {.pose = {yard.vec(0, 1.6)}}, {.velocity = yard.vec(0, -4)});
     yard.run(15);

@@ -192,6 +192,23 @@ TEMPLATE_TEST_CASE("a ball that creeps over level ground comes to rest, and othe
     CHECK_NEAR(speed_after(1, 0, slope), 10 * slope / (TestType::dimension == 2 ? 1.5 : 1.4), 1e-3);
 }
 
+TEST_CASE("what stops a creeping ball leaves a wheel, a driven ball and a leaning capsule alone", "[solver]") {
+    Yard<test::Space3f> yard;
+    yard.add_floor();
+    const ColliderId wheel = yard.add(Cylinder3f{{0, 0, -0.025F}, {0, 0, 0.025F}, 0.5F}, {.pose = {{0, 0.5F, 5}}},
+                                      {.velocity = {1, 0, 0}, .angular_velocity = {0, 0, -2}});
+    const ColliderId ball = yard.add(yard.sphere(0.5), {.pose = {{0, 0.5F, 0}}});
+    const ColliderId capsule =
+        yard.add(Capsule3f{{0, -0.6F, 0}, {0, 0.6F, 0}, 0.3F}, {.pose = {{0, 0.9F, -5}, yard.about_z(0.01)}});
+    for (int frame = 0; frame < 300; ++frame) {
+        yard.solver.apply_torque(ball, {0, 0, -0.015F});
+        yard.run(1);
+    }
+    CHECK_NEAR(yard.velocity(wheel).x, 1.0F, 0.01);
+    CHECK_NEAR(yard.velocity(ball).x, 0.015F / 0.5F / 1.4F * 5, 0.002);
+    CHECK_NEAR(yard.height(capsule), 0.3, 0.01);
+}
+
 TEMPLATE_TEST_CASE("a collider that has lost its body ends its contacts at once", "[solver]", ALL_SPACES) {
     using S = TestType;
     for (const bool moves_itself : {true, false}) {

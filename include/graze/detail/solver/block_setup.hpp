@@ -310,6 +310,7 @@ private:
         const L rest = min(max(record_.rest_depth - select(is_settled, stretch, T(0)), overlap - compression), overlap);
         store(block_.rest_depth, rest);
         store(block_.fall, fall);
+        store(block_.rise, this->along(0, b_.acceleration) * sources_.step.time_step);
         for (std::size_t i = 0; i < block_.point_count; ++i)
             store(block_.points[i].gap, rest - manifold_.points[i].depth);
 

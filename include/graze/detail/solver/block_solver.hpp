@@ -99,6 +99,28 @@ public:
         block.sunk = (depth > load(block.max_depth)).bits() & block.anchored;
     }
 
+    /// Shock propagation (Guendelman et al., 2003), for the way out of overlaps. A light body that bears a heavy one
+    /// has something behind it, into which it would only be pushed. So from now on it stands firm against that one.
+    GRAZE_KERNEL static void brace(Block& block) {
+        const L least_share = min(load(block.sides[0].share), load(block.sides[1].share));
+        const L descent = select(load(block.sides[0].share) == least_share, load(block.rise), -load(block.rise));
+        const auto is_braced = (least_share < constant<T>(0.25)) & (descent * T(2) > load(block.fall)) &
+                               (load(block.total[C::normal]) * least_share * T(4) > load(block.fall));
+        if (is_braced.bits() == 0) return;
+        for (typename Block::Side& side : block.sides) {
+            const L share = load(side.share);
+            const auto is_heavy = is_braced & (share == least_share);
+            const L divisor = select(is_heavy, share, T(1));
+            for (typename Block::Column& cell : side.inverse_inertia)
+                store(cell, select(is_braced, select(is_heavy, load(cell) / divisor, T(0)), load(cell)));
+            store(side.share, select(is_braced, select(is_heavy, L(T(1)), T(0)), share));
+        }
+        const BlockSolver solver(block);
+        solver.find_response();
+        for (typename Block::Point& point : std::span(block.points).first(block.point_count))
+            store(point.mass, select(load(point.mass) > T(0), inverse(speed_at(point, solver.effect_of(point))), T(0)));
+    }
+
     /// Makes the points part by their `targets`, rigidly and without friction, with no more than `max_press` in all.
     /// That serves bounces, where the rows are velocities, and overlaps, where they are displacements. Each correction
     /// is multiplied by `relaxation`.

@@ -43,7 +43,8 @@ public:
     GRAZE_INLINE static void aim_at_ground(Block& block) {
         block.is_pressed = block.anchored != 0;
         if (!block.is_pressed) return;
-        store(block.max_press, select(load(block.sides[0].share) > T(0), L(T(0)), unbounded<T>));
+        for (std::size_t lane = 0; lane < Block::width; ++lane)
+            block.max_press[lane] = (block.anchored >> lane & 1U) != 0 ? unbounded<T> : T(0);
     }
 
     /// Adds them to the impulses of the step. A point that bounces has no guess for the next.

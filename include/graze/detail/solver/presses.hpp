@@ -27,11 +27,16 @@ public:
         }
     }
 
-    /// Split impulses: the same problem in displacements. False if there is no overlap to take out.
+    /// Split impulses: the same problem in displacements. False if there is no overlap to take out. It
+    /// changes the masses in the blocks, so it comes last.
     [[nodiscard]] bool push_apart(std::span<Row> pushes) const {
         constexpr int passes = 2;
         std::fill(pushes.begin(), pushes.end(), Row{});
-        if (!press(pushes.data(), passes, [](Block& block) { Targets::aim_push(block); })) return false;
+        const auto aim = [](Block& block) {
+            Solver::brace(block);
+            Targets::aim_push(block);
+        };
+        if (!press(pushes.data(), passes, aim)) return false;
         // Thin bodies that have sunk into each other on the ground come apart only if the push reaches through them
         // all. One over-relaxed pass does the work of about three plain ones.
         constexpr int further_passes = 5;

@@ -95,8 +95,8 @@ public:
             [&](Block& block) { Solver::note_travel(block, scratch_.travels.data(), step_.time_step); });
         const Presses<N, T> presses(step_, islands_, passes_);
         presses.bounce(scratch_.velocities.data());
-        has_pushes_ = presses.push_apart(scratch_.earlier);
         report();
+        has_pushes_ = presses.push_apart(scratch_.earlier);
         if (step_.world.gluing) fold_impacts();
     }
 
