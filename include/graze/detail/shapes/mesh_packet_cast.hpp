@@ -38,7 +38,7 @@ private:
         for (std::size_t lane = 0; lane < lane_count; ++lane) {
             shears_.emplace_back(rays[lane]);
             casts_.emplace_back(mesh);
-            limits_[lane] = casts_[lane].start(rays[lane], shears_[lane]);
+            limits_[lane] = casts_[lane].start(rays[lane]);
         }
     }
 
@@ -80,7 +80,7 @@ private:
         if (std::any_of(links.begin(), links.end(), is_node)) early_loners_ += std::popcount(rays);
         while (rays != 0) {
             const unsigned lane = pop_lane(rays);
-            limits_[lane] = casts_[lane].walk_from(node, rays_[lane], shears_[lane]);
+            limits_[lane] = casts_[lane].walk_from(node, rays_[lane]);
         }
     }
 

@@ -27,20 +27,21 @@ public:
 
     GRAZE_INLINE explicit MeshRaycast(const MeshTree<T>& mesh) : mesh_(&mesh) {}
 
-    GRAZE_INLINE T start(const Ray<3, T>& ray, const RayShear<T>& shear) {
+    GRAZE_INLINE T start(const Ray<3, T>& ray) {
         // A ray that skims a floor meets it later than a wall that rounding has lifted through it, by that rounding
         // over the ray's slope. The padding is several roundings, so this serves down to a slope of about 1 in 100.
         constexpr int paddings_per_tie = 16;
-        tie_window_ = math::min(padding_of(ray) * T(paddings_per_tie) / math::abs(shear.speed), max_coordinate<T>);
+        tie_window_ =
+            math::min(padding_of(ray) * T(paddings_per_tie) / math::max_abs(ray.direction), max_coordinate<T>);
         t_ = ray.max_t;
         return t_ + tie_window_;
     }
 
-    GRAZE_INLINE T walk_from(std::uint32_t link, const Ray<3, T>& ray, const RayShear<T>& shear) {
+    GRAZE_INLINE T walk_from(std::uint32_t link, const Ray<3, T>& ray) {
         BvhView<3, T> tree = mesh_->view();
         tree.root = link;
         return walk_ranked(tree, thick_ray_probe(ray, padding_of(ray)), t_ + tie_window_,
-                           [&](BvhLeaf leaf, T /*limit*/) { return test_leaf(leaf, shear); });
+                           [&](BvhLeaf leaf, T /*limit*/) { return test_leaf(leaf, ray); });
     }
 
     GRAZE_INLINE T test_rows(BvhLeaf leaf, const TriangleRows<T>& rows, const RayShear<T>& shear) {
@@ -94,17 +95,17 @@ private:
     }
 
     GRAZE_KERNEL void find_along(const Ray<3, T>& ray) {
-        const RayShear<T> shear(ray);
-        start(ray, shear);
-        walk_from(mesh_->root, ray, shear);
+        start(ray);
+        walk_from(mesh_->root, ray);
         settle(ray);
     }
 
-    /// Out of line, so that the traversal keeps its registers.
-    GRAZE_KERNEL T test_leaf(BvhLeaf leaf, const RayShear<T>& shear) {
+    /// Out of line, so that the traversal keeps its registers. The shear is worked out while the leaf loads; before the
+    /// traversal it would hold that up, and many rays reach no leaf.
+    GRAZE_KERNEL T test_leaf(BvhLeaf leaf, const Ray<3, T>& ray) {
         prefetch_bytes<1>(address_of(mesh_->labels.address_of(leaf.first)));
         LeafBuffer<T> buffer;
-        return test_rows(leaf, mesh_->leaves.rows(leaf, buffer), shear);
+        return test_rows(leaf, mesh_->leaves.rows(leaf, buffer), RayShear<T>(ray));
     }
 
     GRAZE_NOINLINE void find_at(const Vec<3, T>& point) {
