@@ -110,9 +110,7 @@ private:
 
     static void search(const void* shape, const PartSearch<3, T>& search, PartVisitor<3, T> visit) {
         const auto visit_triangle = [&](const MeshTriangle<T>& triangle) {
-            const auto& [a, b, c] = triangle.corners;
-            return visit(
-                {ConvexProxy<3, T>::triangle(a, b, c), {triangle.part, triangle.material}, triangle.adjacency});
+            return visit({triangle.corners, {triangle.part, triangle.material}, triangle.adjacency});
         };
         data(shape).search(search, visit_triangle, search.tight);
     }

@@ -52,6 +52,14 @@ struct Part {
         proxy.is_part = true;
     }
 
+    /// A triangle. It is built in place: copying a proxy that was just put together stalls the processor.
+    GRAZE_INLINE Part(const std::array<Vec<N, T>, 3>& corners, const PartLabel& name, Adjacency neighbors)
+        : proxy(CoreKind::Triangle, corners[0]), label(name), adjacency(neighbors) {
+        proxy.is_part = true;
+        proxy.axes[0] = corners[1] - corners[0];
+        proxy.axes[1] = corners[2] - corners[0];
+    }
+
     /// The same part in another place.
     GRAZE_INLINE Part(const Part& other, const Vec<N, T>& origin, const Mat<N, T>& axes)
         : proxy(other.proxy.kind, origin, axes),

@@ -103,8 +103,7 @@ void search_height_field(const HeightTree<T>& field, const PartSearch<3, T>& sea
             return visit_triangles(batch.rows(), probe, cull, limit, [&](unsigned lane) {
                 const GridPoint cell = batch.cells[lane / 2];
                 const std::uint32_t part = field.grid.part_of(cell);
-                const auto [a, b, c] = batch.rows().corners(lane);
-                return visit({ConvexProxy<3, T>::triangle(a, b, c),
+                return visit({batch.rows().corners(lane),
                               {part, field.grid.materials->narrow(part), 1 + lane % 2},
                               field.grid.adjacency(*batch.patch, cell, lane % 2 != 0)});
             });

@@ -144,7 +144,10 @@ struct SceneQueries {
     /// Sees every edit at once; collider_index.hpp says how.
     GRAZE_OWN_COPY void search(const Search<N, T>& question, ColliderVisitor<T> visit) const {
         const ColliderIndex<N, T>& index = colliders.index();
-        Search<N, T> rest = question;
+        Search<N, T> rest{question.kind,
+                          {copy_of(question.box.min), copy_of(question.box.max)},
+                          copy_of(question.travel),
+                          question.limit};
         const auto try_one = [&](std::uint32_t found) {
             // A collider spans several cache lines, which this loads at once.
             prefetch_bytes<sizeof(Collider<N, T>) + cache_line_size>(address_of(&colliders[found]));
@@ -267,7 +270,7 @@ struct SceneQueries {
 
     [[nodiscard]] GRAZE_OWN_COPY std::optional<Hit<N, T>> cast_at(const Ray<N, T>& ray, T limit,
                                                                   std::uint32_t index) const {
-        const Ray<N, T> shortened{ray.origin, ray.direction, limit};
+        const Ray<N, T> shortened{copy_of(ray.origin), copy_of(ray.direction), limit};
         ConvexProxy<N, T> convex;
         const Collider<N, T>& collider = colliders[index];
         std::optional<Hit<N, T>> hit = collider.try_convex_proxy(convex)
