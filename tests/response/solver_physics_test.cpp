@@ -237,6 +237,19 @@ TEMPLATE_TEST_CASE("a heavy cube that has sunk into a light one rises, and does 
     }
 }
 
+TEMPLATE_TEST_CASE("a heavy cube that is wedged in a light cage does not lift it", "[solver]", ALL_SPACES) {
+    using T = typename TestType::Scalar;
+    Yard<TestType> yard;
+    yard.add_floor();
+    const std::array cage{*yard.world.add(yard.box(0.7, 0.1), {.pose = {yard.vec(0, 0.1)}, .body = 1}),
+                          *yard.world.add(yard.box(0.7, 0.1), {.pose = {yard.vec(0, 1.27)}, .body = 1})};
+    REQUIRE(yard.solver.add(yard.world, cage, {}));
+    const ColliderId cube = yard.add(yard.box(0.5, 0.5), {.pose = {yard.vec(0, 0.685)}}, {.mass = T(20)});
+    yard.run(300);
+    CHECK_NEAR(yard.position(cage[0]), yard.vec(0, 0.1), 0.02);
+    CHECK(yard.solver.is_sleeping(cube));
+}
+
 TEMPLATE_TEST_CASE("a ball rolls down a slope as its inertia says, less its rolling resistance", "[solver]",
                    ALL_SPACES) {
     using T = typename TestType::Scalar;

@@ -192,6 +192,16 @@ TEMPLATE_TEST_CASE("a ball that creeps over level ground comes to rest, and othe
     CHECK_NEAR(speed_after(1, 0, slope), 10 * slope / (TestType::dimension == 2 ? 1.5 : 1.4), 1e-3);
 }
 
+TEST_CASE("a barrel that creeps along the edge between two tiles comes to rest", "[solver]") {
+    Yard<test::Space3f> yard;
+    for (const float z : {-3.0F, 3.0F})
+        *yard.world.add(yard.box(3, 1), {.pose = {{0, -1, z}}, .motion = Motion::Static});
+    const ColliderId barrel = yard.add(Cylinder3f{{0, 0, -0.45F}, {0, 0, 0.45F}, 0.3F}, {.pose = {{0, 0.3F, 0.1F}}},
+                                       {.velocity = {0.048F, 0, 0}, .angular_velocity = {0, 0, -0.16F}});
+    yard.run(180);
+    CHECK(yard.solver.is_sleeping(barrel));
+}
+
 TEST_CASE("what stops a creeping ball leaves a wheel, a driven ball and a leaning capsule alone", "[solver]") {
     Yard<test::Space3f> yard;
     yard.add_floor();

@@ -254,14 +254,15 @@ private:
               select(is_dynamic, min(radius, abs(this->along(0, center - a_.center))), radius) * resistance);
     }
 
-    /// Only for a body that nothing urges on: not on a slope, nor while it topples.
+    /// Only for a body that nothing urges on: not on a slope, nor while it topples about a single point.
     [[nodiscard]] GRAZE_INLINE L creep_resistance(const Linear& center) const {
         if ((b_.creep_resistance > T(0)).bits() == 0) return T(0);
         const auto is_upright = [&](const Linear& vector) GRAZE_INLINE_LAMBDA {
             return max(abs(this->along(1, vector)), abs(this->along(N - 1, vector))) * T(512) <
                    largest_magnitude(vector);
         };
-        return select(is_upright(b_.acceleration) & is_upright(center - b_.center), b_.creep_resistance, T(0));
+        const auto is_balanced = (manifold_.count > T(1)) | is_upright(center - b_.center);
+        return select(is_upright(b_.acceleration) & is_balanced, b_.creep_resistance, T(0));
     }
 
     GRAZE_INLINE void fill_drive(const Linear& center) const {
@@ -290,6 +291,18 @@ private:
         store(block.drive, Frame(block).to_local(Frame::linear_of(values), Frame::spin_of(values)));
     }
 
+    [[nodiscard]] GRAZE_INLINE L find_descent() const {
+        const L least_share = min(load(block_.sides[0].share), load(block_.sides[1].share));
+        const auto is_uneven = (least_share > T(0)) & (least_share < constant<T>(0.25));
+        if (is_uneven.bits() == 0) return T(0);
+        const auto is_a_heavier = a_.inverse_mass < b_.inverse_mass;
+        const Linear pull = each_of<C::linear>([&](std::size_t i) GRAZE_INLINE_LAMBDA {
+            return select(is_a_heavier, a_.acceleration[i], -b_.acceleration[i]);
+        });
+        const L towards = this->along(0, pull);
+        return select(is_uneven & (towards * T(2) > largest_magnitude(pull)), towards * sources_.step.time_step, T(0));
+    }
+
     /// Before the step, in the tilts or the slips.
     [[nodiscard]] GRAZE_INLINE L speed_in(std::size_t first) const {
         return max(abs(load(block_.approach[first])), abs(load(block_.approach[first + C::tangents - 1])));
@@ -310,7 +323,7 @@ private:
         const L rest = min(max(record_.rest_depth - select(is_settled, stretch, T(0)), overlap - compression), overlap);
         store(block_.rest_depth, rest);
         store(block_.fall, fall);
-        store(block_.rise, this->along(0, b_.acceleration) * sources_.step.time_step);
+        store(block_.descent, find_descent());
         for (std::size_t i = 0; i < block_.point_count; ++i)
             store(block_.points[i].gap, rest - manifold_.points[i].depth);
 

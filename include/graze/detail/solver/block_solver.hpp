@@ -99,14 +99,19 @@ public:
         block.sunk = (depth > load(block.max_depth)).bits() & block.anchored;
     }
 
-    /// Shock propagation (Guendelman et al., 2003), for the way out of overlaps. A light body that bears a heavy one
-    /// has something behind it, into which it would only be pushed. So from now on it stands firm against that one.
-    GRAZE_KERNEL static void brace(Block& block) {
+    /// The lanes in which a body bears a quarter of the weight, or more, of one that is over three times as heavy.
+    [[nodiscard]] GRAZE_INLINE static unsigned overloaded_lanes(const Block& block) {
         const L least_share = min(load(block.sides[0].share), load(block.sides[1].share));
-        const L descent = select(load(block.sides[0].share) == least_share, load(block.rise), -load(block.rise));
-        const auto is_braced = (least_share < constant<T>(0.25)) & (descent * T(2) > load(block.fall)) &
-                               (load(block.total[C::normal]) * least_share * T(4) > load(block.fall));
-        if (is_braced.bits() == 0) return;
+        const auto is_borne = load(block.total[C::normal]) * least_share * T(4) > load(block.descent);
+        return (is_borne & (load(block.descent) > T(0))).bits() & block.used;
+    }
+
+    /// Makes the lighter body immovable in these lanes, for the presses that are left of the step.
+    GRAZE_KERNEL static void brace(Block& block, unsigned lanes) {
+        typename Block::Column flags{};
+        while (lanes != 0) flags[pop_lane(lanes)] = T(1);
+        const auto is_braced = load(flags) > T(0);
+        const L least_share = min(load(block.sides[0].share), load(block.sides[1].share));
         for (typename Block::Side& side : block.sides) {
             const L share = load(side.share);
             const auto is_heavy = is_braced & (share == least_share);

@@ -109,8 +109,9 @@ private:
         const T fall = math::max_abs(b.acceleration) * step_.time_step * step_.time_step;
         constraint.blow =
             branchless::if_less(branchless::max(branchless::max(-deepest, b.slop), fall * T(4)), approach, speed, T(0));
-        const T lean = math::dot(normal, b.acceleration);
-        const int is_steep = math::abs(lean) * T(2) > math::max_abs(b.acceleration) ? 1 : 0;
+        const Vec<N, T> down = a.acceleration + b.acceleration;
+        const T lean = math::dot(normal, down);
+        const int is_steep = math::abs(lean) * T(2) > math::max_abs(down) ? 1 : 0;
         constraint.upper = static_cast<std::int8_t>(is_steep * (1 + static_cast<int>(lean < T(0))) - 1);
         constraint.record = memory_.recall_at(constraint.place, constraint.colliders, normal, b.last_step);
         if (constraint.record != no_index) follow_points(constraint, fields);

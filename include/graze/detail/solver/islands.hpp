@@ -14,6 +14,7 @@ template <Scalar T>
 struct IslandNotes {
     std::uint32_t root = 0;
     std::uint32_t supports = 0;
+    std::uint32_t carrier = 0;  ///< The row of some far heavier body that it lies on.
     T inverse_mass{};
     T weight{};  ///< Its mass and what lies on it; then the share of each of its supports.
     T carried{};
@@ -99,7 +100,7 @@ public:
     }
 
     /// The rolling resistance of a body that coasts at less than `max_creep` times its sleep speed. It brakes by about
-    /// three times that speed in a second.
+    /// three times the sleep speed in a second.
     [[nodiscard]] T creep_resistance(std::uint32_t row) const {
         constexpr T max_creep = T(8);
         const Flight<N, T>& flight = step_.flight(row);
@@ -179,13 +180,17 @@ private:
     GRAZE_INLINE void pass_weight_down(const Constraint<N, T>& constraint, std::uint32_t spare) const {
         const std::uint32_t row = row_on_top(constraint);
         IslandNotes<T>& top = notes_[or_else(row, spare)];
-        IslandNotes<T>& bottom = notes_[or_else(constraint.rows[constraint.upper == 1 ? 0 : 1], spare)];
+        const std::uint32_t below = constraint.rows[constraint.upper == 1 ? 0 : 1];
+        IslandNotes<T>& bottom = notes_[or_else(below, spare)];
         bottom.carried += top.weight;
         const T strain = top.weight * (top.inverse_mass + bottom.inverse_mass);
         top.strain = branchless::max(top.strain, strain);
-        // A blow on a far lighter body. Where neither is on top, none is light enough.
-        const T limit = top.inverse_mass * T(3) + T(static_cast<int>(row == 0)) * bottom.inverse_mass;
-        if (bottom.inverse_mass > limit && is_blow(constraint)) top.shock = math::max(top.shock, strain);
+        // One branch, which is seldom taken: both are bodies, and one is far heavier.
+        const T heavier = branchless::min(top.inverse_mass, bottom.inverse_mass);
+        const T lighter = branchless::max(top.inverse_mass, bottom.inverse_mass);
+        if (branchless::if_less(T(0), heavier, lighter, T(0)) <= heavier * T(3)) return;
+        if (bottom.inverse_mass == heavier) top.carrier = below;
+        else if (is_blow(constraint)) top.shock = math::max(top.shock, strain);
     }
 
     [[nodiscard]] bool is_blow(const Constraint<N, T>& constraint) const {

@@ -142,7 +142,7 @@ struct ManifoldBlock : BlockNotes {
     Column bounce_speed;
     Column closing;  ///< The acceleration of their approach.
     Column fall;     ///< The speed that side `b` gains in a step.
-    Column rise;     ///< How much of that is along the normal.
+    Column descent;  ///< The same of a side that is over three times as heavy, and on top; else 0.
     Column slop;
     Column max_depth;
     Column withheld;

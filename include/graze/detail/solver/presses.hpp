@@ -13,8 +13,9 @@ class Presses {
 public:
     using Row = TwistRow<N, T>;
 
-    Presses(const StepState<N, T>& step, const Islands<N, T>& islands, const BlockPasses<N, T>& passes)
-        : step_(step), islands_(islands), passes_(passes) {}
+    Presses(const StepState<N, T>& step, std::span<const Constraint<N, T>> constraints, const Islands<N, T>& islands,
+            const BlockPasses<N, T>& passes)
+        : step_(step), constraints_(constraints), islands_(islands), passes_(passes) {}
 
     void bounce(Row* velocities) const {
         constexpr int passes = 4;
@@ -32,8 +33,8 @@ public:
     [[nodiscard]] bool push_apart(std::span<Row> pushes) const {
         constexpr int passes = 2;
         std::fill(pushes.begin(), pushes.end(), Row{});
-        const auto aim = [](Block& block) {
-            Solver::brace(block);
+        const auto aim = [&](Block& block) {
+            if (const unsigned lanes = Solver::overloaded_lanes(block); lanes != 0) brace(block, lanes);
             Targets::aim_push(block);
         };
         if (!press(pushes.data(), passes, aim)) return false;
@@ -62,7 +63,21 @@ private:
     using Solver = BlockSolver<N, T>;
     using Targets = BlockTargets<N, T>;
 
-    /// Slowing all of an island alike keeps its center of mass.
+    /// Shock propagation (Guendelman et al., 2003). A light body between a heavy one and the ground would only be
+    /// pushed into the ground, so it stands firm. But not if it also lies on that one, as a cage does: the two would
+    /// lift each other.
+    GRAZE_NOINLINE void brace(Block& block, unsigned overloaded) const {
+        unsigned lanes = 0;
+        while (overloaded != 0) {
+            const unsigned lane = pop_lane(overloaded);
+            const auto [a, b] = constraints_[block.constraints[lane]].rows;
+            if (islands_.of(b).is_anchored && islands_.at(a).carrier != b && islands_.at(b).carrier != a)
+                lanes |= 1U << lane;
+        }
+        Solver::brace(block, lanes);
+    }
+
+    /// Slowing all of an island alike keeps the center of mass of one that flies.
     void limit_pushes(std::span<const Row> pushes) const {
         step_.for_each_row([&](std::uint32_t row) {
             const T extent = pushes[row].twist().extent(step_.body(row).size.reach);
@@ -107,6 +122,7 @@ private:
     }
 
     const StepState<N, T>& step_;
+    std::span<const Constraint<N, T>> constraints_;
     const Islands<N, T>& islands_;
     const BlockPasses<N, T>& passes_;
 };

@@ -4,7 +4,7 @@
 // tree gets rows that follow each other. A manifold belongs to the lowest region that holds both its bodies. So a
 // thread solves a whole subtree in its own cache, and threads share only the few bodies along a cut.
 //
-// The tree depends on the bodies alone, so the bits are the same on any number of threads.
+// The tree does not depend on the threads, so the bits are the same on any number of them.
 
 #include <atomic>
 #include <graze/core/executor.hpp>
@@ -30,12 +30,12 @@ public:
 
     [[nodiscard]] GRAZE_INLINE std::uint32_t size() const { return (2U << height_) - 1; }
 
-    /// For the dynamic bodies that are awake.
+    /// Sorts the dynamic bodies that are awake into regions.
     void arrange(const SolverBodies<N, T>& bodies, std::span<const WorldContact<N, T>> contacts, ExecutorRef executor) {
         height_ = 0;
         rows_.clear();
         if (bodies.awake().size() < 2 * least_leaf_size) return;
-        // Bodies that seldom meet may be cut up as they are listed, which keeps them in their order in memory.
+        // Bodies that seldom meet are divided as they are listed, which keeps them in their order in memory.
         const bool is_spatial = estimate_meetings(bodies, contacts) * 8 > bodies.awake().size();
         const std::uint32_t count = list_sites(bodies);
         while (height_ < max_height && count >> (height_ + 1) >= least_leaf_size) ++height_;
@@ -108,7 +108,7 @@ private:
         return std::min((row - 1) / leaf_size_, (1U << height_) - 1);
     }
 
-    /// About how many of the contacts are between two of those bodies.
+    /// About how many of the contacts are between two dynamic bodies that are awake.
     [[nodiscard]] static std::size_t estimate_meetings(const SolverBodies<N, T>& bodies,
                                                        std::span<const WorldContact<N, T>> contacts) {
         const auto has_row = [&](ColliderId id) {
@@ -130,7 +130,7 @@ private:
         return static_cast<std::size_t>((std::uint64_t{i} * count + i * prime % count) / sample_size);
     }
 
-    /// Returns how many there are.
+    /// Returns their number.
     std::uint32_t list_sites(const SolverBodies<N, T>& bodies) {
         sites_.resize_for_overwrite(bodies.awake().size());
         std::uint32_t count = 0;

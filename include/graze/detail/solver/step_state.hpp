@@ -130,12 +130,14 @@ struct StepState {
         return found != all.end() && found->collider == collider ? found : nullptr;
     }
 
-    /// Calls `visit(row)` on any thread. It takes the bodies as they are listed, from the rank `first` on, because that
-    /// is about their order in memory.
-    GRAZE_INLINE void for_each_row(const std::invocable<std::uint32_t> auto& visit, std::uint32_t first = 1) const {
+    /// Calls `visit(row)` on any thread. It takes the bodies as they are listed, from the rank `first_rank` on, because
+    /// that is about their order in memory.
+    GRAZE_INLINE void for_each_row(const std::invocable<std::uint32_t> auto& visit,
+                                   std::uint32_t first_rank = 1) const {
         constexpr std::size_t grain = 64;
-        executor.parallel_for(row_count() - first, grain, [&](std::size_t begin, std::size_t end, std::size_t) {
-            visit_rows({static_cast<std::uint32_t>(first + begin), static_cast<std::uint32_t>(first + end)}, visit);
+        executor.parallel_for(row_count() - first_rank, grain, [&](std::size_t begin, std::size_t end, std::size_t) {
+            visit_rows({static_cast<std::uint32_t>(first_rank + begin), static_cast<std::uint32_t>(first_rank + end)},
+                       visit);
         });
     }
 

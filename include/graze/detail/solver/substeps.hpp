@@ -93,7 +93,7 @@ public:
         images_.copy(scratch_.travels.data(), 0, scratch_.layout.blocks.size());
         passes_.in_any_order(
             [&](Block& block) { Solver::note_travel(block, scratch_.travels.data(), step_.time_step); });
-        const Presses<N, T> presses(step_, islands_, passes_);
+        const Presses<N, T> presses(step_, constraints_.all, islands_, passes_);
         presses.bounce(scratch_.velocities.data());
         report();
         has_pushes_ = presses.push_apart(scratch_.earlier);
