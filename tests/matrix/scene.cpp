@@ -173,7 +173,8 @@ private:
         World<N, T> world;
         Solver<N, T> solver;
         for (int i = 0; i < count; ++i) {
-            const V place = V(Vec<3, T>(T(i / 16), T(i % (N == 2 ? 16 : 4)), T(i / 4 % 4)));
+            const glm::ivec3 cell(i / 16, i % (N == 2 ? 16 : 4), i / 4 % 4);
+            const V place = V(Vec<3, T>(T(cell.x), T(cell.y), T(cell.z)));
             const ColliderId id = *world.add(Sphere<N, T>{.radius = T(65) / T(128)}, {.pose = {place}});
             static_cast<void>(solver.add(world, id, {.velocity = props_.vector(-500, 500)}));
         }
