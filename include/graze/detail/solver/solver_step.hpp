@@ -86,7 +86,7 @@ private:
         }
     }
 
-    /// Until now the manifolds remember the step before, so a step that is undone leaves no trace in the next.
+    /// Until now the manifolds remember the step before, so a step that is undone leaves no loads in them.
     void keep_records() const {
         constexpr std::size_t grain = 256 / block_width<T>;
         const Scratch<ManifoldBlock<N, T>>& blocks = state_.substeps.layout.blocks;
