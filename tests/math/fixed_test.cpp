@@ -90,6 +90,42 @@ TEST_CASE("roots and lengths in Fixed are correctly rounded", "[fixed]") {
     }
 }
 
+TEST_CASE("a root in Fixed is right at both ends of each entry of its table, and at half steps", "[fixed]") {
+    for (std::int64_t entry = 128; entry <= 512; ++entry) {
+        for (unsigned shift = 0; shift < 54; ++shift) {
+            for (const std::int64_t raw : {(entry << shift) - 1, entry << shift}) {
+                CAPTURE(raw);
+                REQUIRE(is_rounded_root(math::sqrt(Fixed::from_raw(raw)), BigInteger(raw) * one));
+            }
+        }
+    }
+    // The root of r * r + r is the last that rounds down to r.
+    test::Random random(2);
+    for (unsigned round = 0; round < 6200; ++round) {
+        const std::uint64_t root = (random.next() >> (2 + round % 62)) + 1;
+        const detail::Uint128 square = detail::Uint128(root) * root + root;
+        REQUIRE(detail::root_of_wide(square).raw() == static_cast<std::int64_t>(root));
+        REQUIRE(detail::root_of_wide(square + 1).raw() == static_cast<std::int64_t>(root) + 1);
+    }
+}
+
+TEST_CASE("a unit vector in Fixed is within a step, at any length", "[fixed]") {
+    const std::vector<Fixed> values = samples();
+    for (std::size_t i = 0; i < values.size(); ++i) {
+        const Fixed x = values[i];
+        CHECK(math::normalize(Vec2x(x, 0_fx)) == Vec2x(Fixed(BigInteger(x.raw()).sign()), 0_fx));
+        for (const Fixed y : values) {
+            const Vec3x v(x, y, values[i * 7 % values.size()]);
+            if (v == Vec3x(0_fx)) continue;
+            CAPTURE(v.x.raw(), v.y.raw(), v.z.raw());
+            const Vec3x unit = math::normalize(v);
+            REQUIRE(glm::all(
+                glm::lessThan(glm::abs(glm::dvec3(unit) - glm::normalize(glm::dvec3(v))), glm::dvec3(0x1p-32))));
+            REQUIRE(math::normalize(-v) == -unit);
+        }
+    }
+}
+
 TEST_CASE("dot, cross and matrix products in Fixed round once", "[fixed]") {
     test::Random random(2);
     for (int i = 0; i < 2000; ++i) {

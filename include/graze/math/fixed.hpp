@@ -5,7 +5,7 @@
 #include <concepts>
 #include <cstdint>
 #include <graze/core/config.hpp>
-#include <graze/detail/math/uint128.hpp>
+#include <graze/detail/math/wide_root.hpp>
 #include <limits>
 #include <type_traits>
 
@@ -174,22 +174,8 @@ namespace detail {
 GRAZE_OWN_COPY constexpr Fixed root_of_wide(Uint128 square) {
     if (square == Uint128(0)) return Fixed(0);
     if (high_half(square) >> 62U != 0) return Fixed::from_raw(INT64_MAX);
-
-    // Newton's method on the leading 64 bits gives half of the digits with narrow divisions.
-    const auto dropped = (static_cast<unsigned>(std::bit_width(high_half(square))) + 1) / 2;
-    const std::uint64_t leading = low_half(square >> (2 * dropped));
-    const unsigned guess_bits = static_cast<unsigned>(std::bit_width(leading)) / 2;
-    std::uint64_t root = ((std::uint64_t{1} << guess_bits) + (leading >> guess_bits)) / 2;
-    // After two more steps 19 bits are right, which the wide step doubles: enough for a root under 2^38.
-    const int steps = dropped > 0 && dropped <= 6 ? 2 : 3;
-    for (int step = 0; step < steps; ++step) root = (root + leading / root) / 2;
-
-    root <<= dropped;
-    if (dropped > 0) root = low_half((square / root + root) >> 1U);
-    // Newton's method ends at or above the integer root r. Then round up if the square exceeds (r + 1/2)^2.
-    while (Uint128(root) * root > square) --root;
-    if (square - Uint128(root) * root > Uint128(root) && root < INT64_MAX) ++root;
-    return Fixed::from_raw(static_cast<std::int64_t>(root));
+    const std::uint64_t root = WideRoot::of(square).nearest(square);
+    return Fixed::from_raw(root < INT64_MAX ? static_cast<std::int64_t>(root) : INT64_MAX);
 }
 
 }  // namespace detail

@@ -84,7 +84,8 @@ template <Scalar T>
 [[nodiscard]] GRAZE_INLINE float copysign(float magnitude, float sign) { return std::copysign(magnitude, sign); }
 [[nodiscard]] GRAZE_INLINE double copysign(double magnitude, double sign) { return std::copysign(magnitude, sign); }
 [[nodiscard]] constexpr Fixed copysign(Fixed magnitude, Fixed sign) {
-    return sign.raw() < 0 ? -abs(magnitude) : abs(magnitude);
+    const std::int64_t flip = (magnitude.raw() ^ sign.raw()) >> 63U;
+    return Fixed::from_raw((magnitude.raw() ^ flip) - flip);
 }
 
 [[nodiscard]] GRAZE_INLINE float floor(float value) { return std::floor(value); }

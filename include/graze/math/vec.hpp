@@ -97,6 +97,15 @@ GRAZE_OWN_COPY V shifted_to_unit_range(const V& v) {
     });
 }
 
+template <FixedVector V>
+GRAZE_INLINE V fixed_unit_or(const V& v, const V& fallback) {
+    const Uint128 square = wide_dot(v, v);
+    if (square == Uint128(0)) return fallback;
+    const WideRoot length = WideRoot::of(square);
+    return generate<V>([&](int axis)
+                           GRAZE_INLINE_LAMBDA { return Fixed::from_raw(length.fraction(at(v, axis).raw())); });
+}
+
 template <std::floating_point T>
 GRAZE_INLINE T difference_of_products(T a, T b, T c, T d) {
     return a * b - c * d;
@@ -229,11 +238,14 @@ template <Vector V>
 template <Vector V>
 [[nodiscard]] GRAZE_INLINE V normalize_or(const V& v, const V& fallback) {
     using T = typename V::value_type;
-    const V direction = rescaled(v);
-    const T square = math::dot(direction, direction);
-    // A denormal square has lost its precision. The negated test also catches NaN.
-    if (!(square > std::numeric_limits<T>::min())) return fallback;
-    return direction * (T(1) / sqrt(square));
+    if constexpr (detail::FixedVector<V>) {
+        return detail::fixed_unit_or(v, fallback);
+    } else {
+        const T square = math::dot(v, v);
+        // A denormal square has lost its precision. The negated test also catches NaN.
+        if (!(square > std::numeric_limits<T>::min())) return fallback;
+        return v * (T(1) / sqrt(square));
+    }
 }
 
 /// `v` at unit length. The zero vector stays zero.

@@ -24,11 +24,6 @@ constexpr Uint128 magnitude_of(Uint128 twos_complement) {
 
 constexpr std::int64_t magnitude_of(std::int64_t value) { return value < 0 ? -value : value; }
 
-/// Of the 128-bit number with these halves.
-constexpr int leading_zeros(std::uint64_t high, std::uint64_t low) {
-    return high != 0 ? std::countl_zero(high) : 64 + std::countl_zero(low);
-}
-
 /// In two's complement.
 GRAZE_INLINE Uint128 wide_cross(const IntVec2& a, const IntVec2& b) {
     return signed_product(a.x, b.y) - signed_product(a.y, b.x);

@@ -107,4 +107,9 @@ constexpr std::uint64_t low_half(Uint128 value) { return static_cast<std::uint64
 constexpr std::uint64_t high_half(Uint128 value) { return static_cast<std::uint64_t>(value >> 64U); }
 constexpr bool is_negative(Uint128 twos_complement) { return high_half(twos_complement) >> 63U != 0; }
 
+/// Of the 128-bit number with these halves.
+constexpr int leading_zeros(std::uint64_t high, std::uint64_t low) {
+    return high != 0 ? std::countl_zero(high) : 64 + std::countl_zero(low);
+}
+
 }  // namespace GRAZE_NAMESPACE::detail
