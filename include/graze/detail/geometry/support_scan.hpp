@@ -42,22 +42,40 @@ template <Scalar T, class BlockOf>
         static_cast<int>(horizontal_min(select(greatest == horizontal_max(greatest), winners, T(count - 1))).first()));
 }
 
+/// The same in `Fixed`, where `steps_of(i)` gives one value, in steps of 2^-32.
+[[nodiscard]] GRAZE_INLINE std::size_t index_of_greatest_step(std::size_t count,
+                                                              const std::invocable<std::size_t> auto& steps_of) {
+    std::size_t winner = 0;
+    std::int64_t greatest = INT64_MIN;
+    const auto take = [&](std::size_t i) GRAZE_INLINE_LAMBDA {
+        const std::int64_t value = steps_of(i);
+        winner = value > greatest ? i : winner;
+        greatest = value > greatest ? value : greatest;
+    };
+    // In whole blocks the compiler knows where each value lies.
+    const std::size_t whole = count / lane_count;
+    for (std::size_t block = 0; block < whole; ++block) {
+        for (std::size_t lane = 0; lane < lane_count; ++lane) take(block * lane_count + lane);
+    }
+    for (std::size_t i = whole * lane_count; i < count; ++i) take(i);
+    return winner;
+}
+
+/// A dot product with a rescaled direction, rounded down. That cannot overflow, and a comparison needs no more.
+template <FixedVector V>
+[[nodiscard]] GRAZE_INLINE std::int64_t projection_steps(const V& point, const V& direction) {
+    return static_cast<std::int64_t>(low_half(wide_dot(point, direction) >> Fixed::fraction_bits));
+}
+
 /// The index of the point that lies furthest along a rescaled `direction`, among `count` points in padded blocks.
 template <int N, Scalar T>
 [[nodiscard]] GRAZE_INLINE std::size_t furthest_index(const VecBlock<N, T>* blocks, std::size_t count,
                                                       const VecArg<N, T>& direction) {
     if constexpr (std::same_as<T, Fixed>) {
         // Without vector instructions the padding is pure cost.
-        std::size_t winner = 0;
-        std::int64_t greatest = INT64_MIN;
-        for (std::size_t i = 0; i < count; ++i) {
-            // A rescaled direction cannot overflow the sum, and a comparison needs no rounding.
-            const Uint128 wide = wide_dot(blocks[i / lane_count].get(i % lane_count), direction);
-            const auto projection = static_cast<std::int64_t>(low_half(wide >> Fixed::fraction_bits));
-            winner = projection > greatest ? i : winner;
-            greatest = projection > greatest ? projection : greatest;
-        }
-        return winner;
+        return index_of_greatest_step(count, [&](std::size_t i) GRAZE_INLINE_LAMBDA {
+            return projection_steps(blocks[i / lane_count].get(i % lane_count), direction);
+        });
     } else {
         const VecLanes<N, T> along(direction);
         return index_of_greatest<T>(count,

@@ -31,10 +31,15 @@ public:
     }
 
     [[nodiscard]] GRAZE_INLINE std::size_t nearest_facet() const {
-        const std::size_t nearest = index_of_greatest<T>(
-            facet_count_, [&](std::size_t block) { return -Lanes<T>::load(distances_.data() + block * lane_count); });
-        // With a NaN among the distances, the scan may name a lane past the end.
-        return nearest < facet_count_ ? nearest : 0;
+        if constexpr (std::same_as<T, Fixed>) {
+            return index_of_greatest_step(facet_count_, [&](std::size_t facet) { return -distances_[facet].raw(); });
+        } else {
+            const std::size_t nearest = index_of_greatest<T>(facet_count_, [&](std::size_t block) {
+                return -Lanes<T>::load(distances_.data() + block * lane_count);
+            });
+            // With a NaN among the distances, the scan may name a lane past the end.
+            return nearest < facet_count_ ? nearest : 0;
+        }
     }
 
     [[nodiscard]] const Vec<3, T>& normal(std::size_t facet) const { return facets_[facet].normal; }
@@ -113,7 +118,7 @@ private:
         const Vec<3, T> normal =
             math::normalize_or(triangle_normal(vertices_[corners[1]].point - a, vertices_[corners[2]].point - a),
                                math::unit_axis<Vec<3, T>>(1));
-        facets_[slot] = {normal, corners, twins};
+        facets_[slot] = {copy_of(normal), {corners[0], corners[1], corners[2]}, {twins[0], twins[1], twins[2]}};
         distances_[slot] = math::dot(normal, a);
     }
 

@@ -6,13 +6,15 @@
 // Points are kept relative to the center of each core, and the offset between the centers is added last. Rounding then
 // follows the size of the shapes, and not their distance from the world's origin.
 
+#include <algorithm>
 #include <array>
 #include <graze/detail/convex/separation.hpp>
 
 namespace GRAZE_NAMESPACE::detail {
 
 /// A core's support points, along the world's axes and relative to the core's center. The vertices of a polytope are
-/// rotated once, eight at a time, which costs less than rotating each direction and each answer.
+/// rotated once, eight at a time, which costs less than rotating each direction and each answer. Not so in `Fixed`,
+/// which has no lanes.
 template <int N, Scalar T>
 class SupportMap {
 public:
@@ -30,6 +32,9 @@ public:
 
     /// `direction` must be rescaled.
     GRAZE_INLINE Vec<N, T> operator()(const Vec<N, T>& direction) const {
+        if constexpr (std::same_as<T, Fixed>) {
+            if (count_ == box_corner_count) return box_corner(direction);
+        }
         if (count_ == 0) [[unlikely]]
             return query_proxy(direction);
         return furthest_point(blocks_.data(), count_, direction);
@@ -45,7 +50,8 @@ public:
 
 private:
     /// Hulls of up to 64 vertices are copied to the stack. For larger ones, each direction is rotated instead.
-    static constexpr std::size_t max_blocks = 8;
+    static constexpr std::size_t max_blocks = std::same_as<T, Fixed> ? 0 : 8;
+    static constexpr std::size_t box_corner_count = std::size_t{1} << N;
 
     static constexpr std::array<T, lane_count> alternating(std::size_t period) {
         std::array<T, lane_count> signs{};
@@ -63,6 +69,16 @@ private:
         return math::multiply(proxy.axes, vertex - hull.bounds.center());
     }
 
+    /// In `Fixed` a box is kept as its arms, from the center to a face along each axis.
+    [[nodiscard]] GRAZE_INLINE Vec<N, T> box_corner(const Vec<N, T>& direction) const {
+        const auto leading = [&](std::size_t axis) GRAZE_INLINE_LAMBDA {
+            // The lanes from N on have the opposite arms.
+            return blocks_[0].get(axis + N * std::size_t{is_negative(wide_dot(blocks_[0].get(axis), direction))});
+        };
+        if constexpr (N == 2) return leading(0) + leading(1);
+        else return leading(0) + leading(1) + leading(2);
+    }
+
     void measure(const Aabb<N, T>& box) {
         center_ = box.center();
         size_ = math::max_component(box.half_extents());
@@ -76,28 +92,42 @@ private:
     GRAZE_INLINE void load_simplex(const ConvexProxy<N, T>& proxy) {
         const Vec<N, T> first = proxy.kind == CoreKind::Point ? Vec<N, T>{} : proxy.axes[0];
         const Vec<N, T> second = proxy.kind == CoreKind::Triangle ? proxy.axes[1] : Vec<N, T>{};
-        const Lanes<T> lanes = Lanes<T>::load(lane_numbers<T>.data());
         measure(Aabb<N, T>{}.merged(first).merged(second));
-        const auto corners = [&](int axis) GRAZE_INLINE_LAMBDA {
-            const T center = at(center_, axis);
-            // Lane 1 has the second corner and lane 2 the third. All others have the first, so no lane is unset.
-            const Lanes<T> others = select(lanes == T(2), Lanes<T>(at(second, axis) - center), T(0) - center);
-            return select(lanes == T(1), Lanes<T>(at(first, axis) - center), others);
-        };
-        VecLanes<N, T>(corners(0), corners(1), corners(N - 1)).store(blocks_[0]);
         count_ = static_cast<std::size_t>(proxy.kind) + 1;
+        if constexpr (std::same_as<T, Fixed>) {
+            blocks_[0].set(0, -center_);
+            blocks_[0].set(1, first - center_);
+            blocks_[0].set(2, second - center_);
+        } else {
+            const Lanes<T> lanes = Lanes<T>::load(lane_numbers<T>.data());
+            const auto corners = [&](int axis) GRAZE_INLINE_LAMBDA {
+                const T center = at(center_, axis);
+                // Lane 1 has the second corner and lane 2 the third. All others have the first, so no lane is unset.
+                const Lanes<T> others = select(lanes == T(2), Lanes<T>(at(second, axis) - center), T(0) - center);
+                return select(lanes == T(1), Lanes<T>(at(first, axis) - center), others);
+            };
+            VecLanes<N, T>(corners(0), corners(1), corners(N - 1)).store(blocks_[0]);
+        }
     }
 
     GRAZE_INLINE void load_box(const ConvexProxy<N, T>& proxy) {
-        // The bits of a lane's number choose its corner.
-        static constexpr std::array signs{alternating(1), alternating(2), alternating(4)};
-        const VecLanes<N, T> extents(proxy.half_extents);
-        const VecLanes<N, T> corners(Lanes<T>::load(signs[0].data()) * extents.x,
-                                     Lanes<T>::load(signs[1].data()) * extents.y,
-                                     Lanes<T>::load(signs[2].data()) * extents.z);
-        corners.mapped(proxy.axes).store(blocks_[0]);
+        if constexpr (std::same_as<T, Fixed>) {
+            for (std::size_t axis = 0; axis < N; ++axis) {
+                const Vec<N, T> arm = at(proxy.axes, axis) * at(proxy.half_extents, axis);
+                blocks_[0].set(axis, arm);
+                blocks_[0].set(axis + N, -arm);
+            }
+        } else {
+            // The bits of a lane's number choose its corner.
+            static constexpr std::array signs{alternating(1), alternating(2), alternating(4)};
+            const VecLanes<N, T> extents(proxy.half_extents);
+            const VecLanes<N, T> corners(Lanes<T>::load(signs[0].data()) * extents.x,
+                                         Lanes<T>::load(signs[1].data()) * extents.y,
+                                         Lanes<T>::load(signs[2].data()) * extents.z);
+            corners.mapped(proxy.axes).store(blocks_[0]);
+        }
         size_ = math::max_component(math::multiply(math::abs(proxy.axes), proxy.half_extents));
-        count_ = std::size_t{1} << N;
+        count_ = box_corner_count;
     }
 
     GRAZE_INLINE void load_hull(const ConvexProxy<N, T>& proxy) {
@@ -115,8 +145,8 @@ private:
         count_ = hull.vertices.size();
     }
 
-    alignas(32) std::array<VecBlock<N, T>, max_blocks> blocks_;  // Only the blocks of `count_` are ever set.
-    InlineVector<ConvexProxy<N, T>, 1> unloaded_;                // The proxy, if it must be asked each time.
+    alignas(32) std::array<VecBlock<N, T>, std::max<std::size_t>(max_blocks, 1)> blocks_;  // Set up to `count_`.
+    InlineVector<ConvexProxy<N, T>, 1> unloaded_;  // The proxy, if it must be asked each time.
     Vec<N, T> origin_;
     T radius_;
     std::size_t count_ = 0;

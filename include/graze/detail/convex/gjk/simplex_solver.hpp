@@ -29,7 +29,8 @@ template <Vector2 V>
 /// Ending on a cross product keeps the result square to the edge, however near the origin is to it.
 template <Vector3 V>
 [[nodiscard]] GRAZE_INLINE V across_edge(const V& edge, const V& to_origin) {
-    const V shortened = edge * (typename V::value_type(1) / math::dot(edge, edge));
+    V shortened = edge;  // In `Fixed` it comes rescaled.
+    if constexpr (!FixedVector<V>) shortened *= typename V::value_type(1) / math::dot(edge, edge);
     return math::cross(math::rescaled(math::cross(edge, to_origin)), shortened);
 }
 
@@ -91,9 +92,7 @@ template <Scalar T>
         return true;
     }
     const std::array<Vec<3, T>, 3> edges{edge(0), edge(1), edge(2)};
-    const auto distance = [&](const Feature<3, T>& to) {
-        return -math::dot(apex, math::normalize(math::rescaled(to.toward_origin)));
-    };
+    const auto distance = [&](const Feature<3, T>& to) { return -math::dot(apex, math::normalize(to.toward_origin)); };
     bool found = false;
     GRAZE_UNROLL
     for (std::size_t i = 0; i < 3; ++i) {
