@@ -108,8 +108,8 @@ auto copies_of(const auto& shape) {
 template <int N, Query Q, bool AgainstSphere = false>
 void corners(benchmark::State& state) {
     Sweep<Q> sweep;
-    for (const int count : {N + 1, 5, 8, 9, 12, 16, 17, 24, 25, 32, 33, 48, 64, 65}) {
-        const std::string name = std::to_string(100 + count).substr(1);  // Two digits, since counters are sorted.
+    for (const int count : {N + 1, 5, 8, 9, 12, 16, 17, 24, 25, 32, 33, 48, 64, 65, 96, 128, 176, 240, 241}) {
+        const std::string name = std::to_string(1000 + count).substr(1);  // Three digits, since counters are sorted.
         const auto hulls = copies_of(round_hull<N>(count));
         if constexpr (AgainstSphere) sweep.template add<N>(name, hulls, copies_of(specimen<Sphere<N, float>>()));
         else sweep.template add<N>(name, hulls, hulls);
@@ -118,16 +118,17 @@ void corners(benchmark::State& state) {
 }
 
 /// The factors are all near 1, so that the same pairs touch. Even a scale of 1 has to be applied in each query.
-template <class S, Query Q>
+template <class S, Query Q, class Other = S>
 void scales(benchmark::State& state) {
     constexpr int n = dimension_of<S>;
     const auto shape = specimen<S>();
+    const auto others = copies_of(specimen<Other>());
     Sweep<Q> sweep;
-    sweep.template add<n>("a_plain", copies_of(shape), copies_of(shape));
-    const auto add = [&](const std::string& name, float first, float others) {
-        Vec<n, float> scale(others);
+    sweep.template add<n>("a_plain", copies_of(shape), others);
+    const auto add = [&](const std::string& name, float first, float rest) {
+        Vec<n, float> scale(rest);
         scale.x = first;
-        sweep.template add<n>(name, copies_of(scaled(shape, scale)), copies_of(shape));
+        sweep.template add<n>(name, copies_of(scaled(shape, scale)), others);
     };
     add("b_by_one", 1, 1);
     add("c_uniform", 1.01F, 1.01F);
@@ -167,6 +168,7 @@ BENCHMARK(corners<3, Query::Manifold>)->Name("cliff/corners/3d/manifold");
 BENCHMARK(corners<3, Query::Contact, true>)->Name("cliff/corners/3d/contact-sphere");
 BENCHMARK(scales<Obb2f, Query::Manifold>)->Name("cliff/scale/2d/box");
 BENCHMARK(scales<ConvexHull2f, Query::Manifold>)->Name("cliff/scale/2d/hull");
+BENCHMARK(scales<ConvexHull2f, Query::Contact, Sphere2f>)->Name("cliff/scale/2d/hull-circle");
 BENCHMARK(scales<Obb3f, Query::Manifold>)->Name("cliff/scale/3d/box");
 BENCHMARK(scales<ConvexHull3f, Query::Manifold>)->Name("cliff/scale/3d/hull");
 BENCHMARK(margins<Obb2f, Query::Manifold>)->Name("cliff/margin/2d/box");

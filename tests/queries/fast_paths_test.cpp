@@ -19,7 +19,9 @@ using detail::FastPathResult;
 using detail::PairLookup;
 
 template <class T>
-constexpr double allowed = std::same_as<T, float> ? 2e-5 : 1e-11;
+constexpr double allowed = std::same_as<T, float>    ? 2e-5
+                           : std::same_as<T, double> ? 1e-11
+                                                     : 1e-7;
 
 template <int N, class T>
 class Proxies {
@@ -76,7 +78,8 @@ TEST_CASE("the pair table has the rows that games rely on", "[fast_path]") {
     // Of the 15 pairs of spheres, capsules, triangles, boxes and hulls. The tests below skip those without a row.
     CHECK(pairs_with.operator()<FastPath::ClosestFeatures, 2, float>() == 15);
     CHECK(pairs_with.operator()<FastPath::ClosestFeatures, 3, float>() == 9);
-    CHECK(pairs_with.operator()<FastPath::ClosestFeatures, 3, Fixed>() == 4);
+    CHECK(pairs_with.operator()<FastPath::ClosestFeatures, 3, Fixed>() == 6);
+    CHECK(pairs_with.operator()<FastPath::ClosestFeatures, 2, Fixed>() == 13);
     CHECK(pairs_with.operator()<FastPath::Intersects, 3, float>() == 2);
     CHECK(pairs_with.operator()<FastPath::Batch, 2, float>() == 6);
     CHECK(pairs_with.operator()<FastPath::Batch, 3, double>() == 6);
@@ -110,12 +113,14 @@ TEMPLATE_TEST_CASE("quick overlap tests agree with GJK, and decide most pairs", 
     });
 }
 
-TEMPLATE_TEST_CASE("analytic tests agree with GJK and EPA, and answer most ordinary pairs", "[fast_path]",
-                   FLOATING_SPACES) {
+TEMPLATE_TEST_CASE("analytic tests agree with GJK and EPA, and answer most ordinary pairs", "[fast_path]", ALL_SPACES) {
     using T = typename TestType::Scalar;
     for_each_pair_of_kinds([](CoreKind kind_a, CoreKind kind_b) {
         constexpr int n = TestType::dimension;
         if (!PairLookup<FastPath::ClosestFeatures, n, T>::has(kind_a, kind_b)) return;
+        // The SAT in `Fixed` leaves capsules to GJK.
+        const auto [lesser, greater] = std::minmax(kind_a, kind_b);
+        if (std::same_as<T, Fixed> && lesser == CoreKind::Segment && greater != lesser) return;
         Proxies<n, T> proxies;
         int answered = 0;
         for (int round = 0; round < 400; ++round) {
@@ -127,7 +132,7 @@ TEMPLATE_TEST_CASE("analytic tests agree with GJK and EPA, and answer most ordin
             if (!detail::try_fast_path(a, b, T(0), found)) continue;
             ++answered;
             CHECK_NEAR(math::length(found.normal), 1, 1e-6);
-            CHECK(found.distance <= expected.distance + allowed<T>);
+            CHECK(found.distance <= expected.distance + T(allowed<T>));
             REQUIRE(found.is_within(T(0)) == expected.is_within(T(0)));
             if (found.is_within(T(0))) CHECK_NEAR(found.distance, expected.distance, allowed<T>);
         }

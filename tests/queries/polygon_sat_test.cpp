@@ -94,8 +94,9 @@ template <class T>
 void for_each_polygon_pair(const auto& body) {
     test::Random random(5);
     for (int round = 0; round < 1360; ++round) {
-        const int count_a = 3 + round % 68;
-        const int count_b = 3 + static_cast<int>(random.below(round % 3 == 0 ? 62 : round % 3 == 1 ? 14 : 2));
+        const int count_a = round < 250 ? 3 + round : 3 + round % 68;
+        const int most_b = round % 21 == 0 ? 238 : round % 3 == 0 ? 62 : round % 3 == 1 ? 14 : 2;
+        const int count_b = 3 + static_cast<int>(random.below(static_cast<std::size_t>(most_b)));
         CAPTURE(round, count_a, count_b);
         const bool swapped = random.chance(0.5);
         const PolygonSample<T> a = sample_polygon<T>(random, swapped ? count_b : count_a, 1.1);
@@ -108,7 +109,7 @@ constexpr double polygon_slack = test::rounding<T>(1e-5);
 
 }  // namespace
 
-TEMPLATE_TEST_CASE("polygons of any size and scale have the gap that brute force finds", "[contact]", float, double) {
+TEMPLATE_TEST_CASE("polygons of any size and scale have the gap that brute force finds", "[contact]", ALL_SCALARS) {
     using T = TestType;
     int touching = 0;
     int by_sat = 0;
@@ -118,14 +119,14 @@ TEMPLATE_TEST_CASE("polygons of any size and scale have the gap that brute force
         CHECK_NEAR(distance(a.shape, b.shape).value, std::max(gap, 0.0), polygon_slack<T>);
         const auto found = contact(a.shape, b.shape, {.margin = margin});
         const auto points = manifold(a.shape, b.shape, {.margin = margin});
-        REQUIRE(found.has_value() == (gap <= margin));
+        REQUIRE(found.has_value() == (gap <= static_cast<double>(margin)));
         REQUIRE(points.empty() == !found);
         CHECK(overlaps(a.shape, b.shape, {.margin = margin}) == found.has_value());
 
         detail::Separation<2, T> fast;
         if (detail::try_fast_path(detail::proxy_of(a.shape).convex, detail::proxy_of(b.shape).convex, margin, fast)) {
             ++by_sat;
-            CHECK(fast.distance <= gap + polygon_slack<T>);
+            CHECK(static_cast<double>(fast.distance) <= gap + polygon_slack<T>);
         }
         if (!found) return;
         ++touching;
@@ -140,7 +141,8 @@ TEMPLATE_TEST_CASE("polygons of any size and scale have the gap that brute force
         }
     });
     CHECK(touching > 500);
-    CHECK(by_sat > 1200);  // Of the 1,240 pairs within its limit.
+    // Of the 1,348 pairs within its limit. In `Fixed` it takes only those of few corners that are not scaled.
+    CHECK(by_sat > (std::same_as<T, Fixed> ? 60 : 1300));
 }
 
 TEMPLATE_TEST_CASE("a circle is as far from a polygon of any size and scale as brute force finds", "[contact]", float,
@@ -158,6 +160,30 @@ TEMPLATE_TEST_CASE("a circle is as far from a polygon of any size and scale as b
         by_sat += detail::try_fast_path(detail::proxy_of(a.shape).convex, detail::proxy_of(circle), T(1), fast) ? 1 : 0;
     });
     CHECK(by_sat > 1250);
+}
+
+TEMPLATE_TEST_CASE("a hull that is scaled twice, however extremely, is the hull of its scaled corners", "[contact]",
+                   float, double) {
+    using T = TestType;
+    test::Random random(8);
+    for (int round = 0; round < 400; ++round) {
+        CAPTURE(round);
+        const T unit = std::array{T(1), T(0x1p-24), T(0x1p24)}[static_cast<std::size_t>(round % 3)];
+        const auto factors = [&] { return math::copysign(random.vector<2, T>(0.6, 1.5), random.vector<2, T>(-1, 1)); };
+        const Vec<2, T> first = factors() * unit;
+        const Vec<2, T> second = factors();
+        std::array<Vec<2, T>, 11> corners;
+        for (Vec<2, T>& corner : corners) corner = (random.direction<2, T>() + T(2)) / unit;
+        const auto hull = *ConvexHull<2, T>::from_points(corners);
+        const Pose<2, T> pose = random.pose<2, T>(1);
+        const auto shape = placed(scaled(scaled(std::cref(hull), first), second), pose);
+        WorldCorners expected;
+        for (const Vec<2, T>& corner : hull.vertices()) expected.emplace_back(pose.to_world(corner * first * second));
+        const Sphere<2, T> circle{Vec<2, T>(mean_corner(expected)) + random.vector<2, T>(-1.5, 1.5), T(0.4)};
+        const auto found = contact(shape, circle, {.margin = T(9)});
+        REQUIRE(found);
+        CHECK_NEAR(-found->depth, polygon_gap(expected, {glm::dvec2(circle.center)}) - 0.4, polygon_slack<T>);
+    }
 }
 
 TEMPLATE_TEST_CASE("a swept polygon of any size and scale stops where it touches", "[sweep]", float, double) {

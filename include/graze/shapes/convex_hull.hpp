@@ -98,7 +98,7 @@ template <int N, Scalar T>
 struct detail::ShapeTraits<ConvexHull<N, T>> : Space<N, T> {
     static constexpr CoreKind kind = CoreKind::Hull;
 
-    static ConvexProxy<N, T> proxy(const ConvexHull<N, T>& hull) { return proxy_at(hull, {}); }
+    GRAZE_INLINE static ConvexProxy<N, T> proxy(const ConvexHull<N, T>& hull) { return proxy_at(hull, {}); }
 
     GRAZE_INLINE static ConvexProxy<N, T> proxy_at(const ConvexHull<N, T>& hull, const Pose<N, T>& pose) {
         ConvexProxy<N, T> proxy(CoreKind::Hull, pose.position, pose.rotation.matrix());

@@ -104,5 +104,29 @@ struct ShapeTraits<Scaled<S>> : SpaceOf<S> {
     }
 };
 
+/// A hull about its own origin, bare or scaled.
+template <class S>
+concept UnplacedHull = static_kind<S> == CoreKind::Hull &&
+                       requires(const S& shape, const PoseOf<S>& pose) { ShapeTraits<S>::proxy_at(shape, pose); };
+
+/// A hull has no radius, and stays a hull under any scale. Knowing that, a query can keep its proxy in registers.
+template <Shape S>
+    requires UnplacedHull<S>
+struct ShapeTraits<Scaled<S>> : SpaceOf<S> {
+    static constexpr CoreKind kind = CoreKind::Hull;
+
+    GRAZE_INLINE static auto proxy_at(const Scaled<S>& outer, const PoseOf<S>& pose) {
+        const auto factors =
+            math::copysign(Placement<dimension_of<S>, ScalarOf<S>>::sizes_of(outer.scale), outer.scale);
+        auto hull = detail::proxy_at(outer.shape, pose);
+        hull.axes = generate<decltype(hull.axes)>(
+            [&](int axis) GRAZE_INLINE_LAMBDA { return at(hull.axes, axis) * at(factors, axis); });
+        hull.rigid = hull.rigid && outer.scale == VecOf<S>(ScalarOf<S>(1));
+        return hull;
+    }
+
+    GRAZE_INLINE static auto proxy(const Scaled<S>& outer) { return proxy_at(outer, {}); }
+};
+
 }  // namespace detail
 }  // namespace GRAZE_NAMESPACE

@@ -53,9 +53,13 @@ struct Placement {
     }
 
     /// A factor of zero becomes one too small to matter, so that the map can be undone. A NaN is kept.
-    [[nodiscard]] GRAZE_OWN_COPY static Placement scaling(const Vec<N, T>& factors) {
+    [[nodiscard]] GRAZE_INLINE static Vec<N, T> sizes_of(const Vec<N, T>& factors) {
         const T least = math::max(math::max_abs(factors) * tolerance::epsilon<T>, tolerance::resolution<T>);
-        const Vec<N, T> sizes = math::is_finite(factors) ? math::max(Vec<N, T>(least), math::abs(factors)) : factors;
+        return math::is_finite(factors) ? math::max(Vec<N, T>(least), math::abs(factors)) : factors;
+    }
+
+    [[nodiscard]] GRAZE_OWN_COPY static Placement scaling(const Vec<N, T>& factors) {
+        const Vec<N, T> sizes = sizes_of(factors);
         const Vec<N, T> signs = math::copysign(Vec<N, T>(T(1)), factors);
         return {.linear = math::diagonal(signs * sizes),
                 .inverse = math::diagonal(signs / sizes),

@@ -57,7 +57,7 @@ template <std::floating_point T>
     return min(max(part, T(0)), whole) / max(whole, std::numeric_limits<T>::min());
 }
 
-template <std::floating_point T>
+template <Scalar T>
 [[nodiscard]] GRAZE_INLINE T clamped_ratio(T part, T whole) {
     return branchless::clamp(part, T(0), whole) / branchless::max(whole, std::numeric_limits<T>::min());
 }

@@ -9,7 +9,7 @@
 namespace GRAZE_NAMESPACE::detail {
 
 /// False, with nothing added, if the sides do not come as near as the axis says. `tolerance` is that along it.
-template <std::floating_point T, class Polygon>
+template <Scalar T, class Polygon>
 [[nodiscard]] GRAZE_INLINE bool add_side_points(const PolygonPair<T, Polygon>& pair,
                                                 const typename PolygonPair<T, Polygon>::Axis& axis, T margin,
                                                 T tolerance, Manifold<2, T>& manifold) {

@@ -11,7 +11,7 @@
 namespace GRAZE_NAMESPACE::detail {
 
 struct BoxBox : RigidFrameTest {
-    template <std::floating_point T>
+    template <Scalar T>
     [[nodiscard]] GRAZE_INLINE static bool closest_features(const ConvexProxy<3, T>& a, const ConvexProxy<3, T>& b,
                                                             T margin, Separation<3, T>& result) {
         return box_sat_contact<LocalBox<T>>(a, b, margin, result);

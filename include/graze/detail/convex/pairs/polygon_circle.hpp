@@ -13,48 +13,55 @@ struct PolygonCircle : AnalyticTest {
 
     template <std::floating_point T>
     [[nodiscard]] GRAZE_INLINE static bool accepts(const ConvexProxy<2, T>& proxy) {
-        return HullSides<T>::fits(proxy) || LargePolygon<T>::fits(proxy);
+        return proxy.kind != CoreKind::Hull || proxy.hull().face_count > 0;
     }
 
     template <std::floating_point T>
     [[nodiscard]] GRAZE_INLINE static bool closest_features(const ConvexProxy<2, T>& a, const ConvexProxy<2, T>& b,
                                                             T margin, Separation<2, T>& result) {
-        if (HullSides<T>::fits(a)) [[likely]] {
-            const Vec<2, T> point = math::multiply_transposed(a.axes, b.origin - a.origin);
-            // The hull may lie far from its own origin.
-            const T reach = math::max_abs(b.origin) + math::max_abs(a.hull().bounds.center());
-            const auto to_world = [&](const Vec<2, T>& v) GRAZE_INLINE_LAMBDA { return math::multiply(a.axes, v); };
-            return closest_features_on(HullSides<T>(a.hull()), point, reach, to_world, a, b, margin, result);
+        if (a.kind != CoreKind::Hull) {
+            SimdPolygon<T> polygon;
+            return polygon.load(a) && closest_features_about(polygon, polygon.center(), a, b, margin, result);
         }
-        if (a.kind != CoreKind::Hull) return closest_features_as<SimdPolygon<T>>(a, b, margin, result);
-        // The hull is stretched. With its pieces passed by value, the caller's proxies stay in registers.
-        Separation<2, T> found;
-        const bool is_found = closest_features_of_stretched(a.hull(), a.origin, a.axes[0], a.axes[1], b.origin,
-                                                            {a.radius, b.radius}, margin, found);
-        result = {found.distance, found.tolerance, copy_of(found.normal), copy_of(found.point_a),
-                  copy_of(found.point_b)};
-        return is_found;
+        const Polytope<2, T>& hull = a.hull();
+        if (!a.rigid) [[unlikely]] {
+            // With the pieces passed by value, the caller's proxies stay in registers.
+            Separation<2, T> found;
+            const bool is_found = closest_features_of_stretched(hull, a.origin, a.axes[0], a.axes[1], b.origin,
+                                                                {a.radius, b.radius}, margin, found);
+            result = {found.distance, found.tolerance, copy_of(found.normal), copy_of(found.point_a),
+                      copy_of(found.point_b)};
+            return is_found;
+        }
+        const Vec<2, T> point = math::multiply_transposed(a.axes, b.origin - a.origin);
+        // The hull may lie far from its own origin.
+        const T reach = math::max_abs(b.origin) + math::max_abs(hull.bounds.center());
+        const auto to_world = [&](const Vec<2, T>& v) GRAZE_INLINE_LAMBDA { return math::multiply(a.axes, v); };
+        const StoredSides<T> sides{hull};
+        return closest_features_on(HullSides<T, StoredSides<T>>(sides), point, reach, to_world, a, b, margin, result);
     }
 
 private:
     template <std::floating_point T>
     [[nodiscard]] GRAZE_OWN_COPY GRAZE_KERNEL static bool closest_features_of_stretched(
-        const Polytope<2, T>& hull, Vec<2, T> origin, Vec<2, T> x_axis, Vec<2, T> y_axis, Vec<2, T> center,
+        const Polytope<2, T>& hull, Vec<2, T> origin, Vec<2, T> x_axis, Vec<2, T> y_axis, Vec<2, T> circle,
         std::array<T, 2> radii, T margin, Separation<2, T>& result) {
-        ConvexProxy<2, T> a(CoreKind::Hull, origin, Mat<2, T>(x_axis, y_axis));
-        a.rigid = false;
-        a.radius = radii[0];
-        a.data = &hull;
-        return closest_features_as<LargePolygon<T>>(a, ConvexProxy<2, T>::point(center, radii[1]), margin, result);
+        const Vec<2, T> center = hull.bounds.center();
+        const StretchedSides<T> sides{hull, center, {Mat<2, T>(x_axis, y_axis), hull.bounds.max - center}};
+        return sides.map.keeps_normals &&
+               closest_features_about(HullSides<T, StretchedSides<T>>(sides), math::multiply(sides.map.axes, center),
+                                      ConvexProxy<2, T>::point(origin, radii[0]),
+                                      ConvexProxy<2, T>::point(circle, radii[1]), margin, result);
     }
 
-    template <class Polygon, std::floating_point T>
-    [[nodiscard]] GRAZE_INLINE static bool closest_features_as(const ConvexProxy<2, T>& a, const ConvexProxy<2, T>& b,
-                                                               T margin, Separation<2, T>& result) {
-        Polygon polygon;
-        if (!polygon.load(a)) return false;
-        const Vec<2, T> point = (b.origin - a.origin) - polygon.center();
-        const T reach = math::max_abs(math::abs(b.origin) + math::abs(polygon.center()));
+    /// For a polygon that is given along the world's axes, from a `center` that is relative to the origin of `a`.
+    template <std::floating_point T>
+    [[nodiscard]] GRAZE_INLINE static bool closest_features_about(const auto& polygon, const Vec<2, T>& center,
+                                                                  const ConvexProxy<2, T>& a,
+                                                                  const ConvexProxy<2, T>& b, T margin,
+                                                                  Separation<2, T>& result) {
+        const Vec<2, T> point = (b.origin - a.origin) - center;
+        const T reach = math::max_abs(math::abs(b.origin) + math::abs(center));
         return closest_features_on(polygon, point, reach, [](const Vec<2, T>& v) { return v; }, a, b, margin, result);
     }
 

@@ -1,6 +1,7 @@
 #pragma once
 
-// Two polygons of up to 64 corners, by the separating axis test. Boxes, triangles and capsules count as polygons.
+// Two polygons of up to 240 corners, or 24 in `Fixed`, by the separating axis test. Boxes, triangles and capsules count
+// as polygons.
 
 #include <graze/detail/convex/fast_path.hpp>
 #include <graze/detail/convex/manifold/polygon_clip.hpp>
@@ -8,65 +9,70 @@
 namespace GRAZE_NAMESPACE::detail {
 
 struct PolygonPolygon : AnalyticTest {
-    template <std::floating_point T>
+    template <Scalar T>
+    using Small = typename SatPolygons<T>::Small;
+    template <Scalar T>
+    using Large = typename SatPolygons<T>::Large;
+
+    template <Scalar T>
     [[nodiscard]] GRAZE_INLINE static bool accepts(const ConvexProxy<2, T>& proxy) {
-        return LargePolygon<T>::fits(proxy);
+        return Large<T>::fits(proxy);
     }
 
-    template <std::floating_point T>
+    template <Scalar T>
     [[nodiscard]] GRAZE_INLINE static bool is_slow_for_overlap(const ConvexProxy<2, T>& proxy) {
-        return !SimdPolygon<T>::fits(proxy);
+        return !Small<T>::fits(proxy);
     }
 
-    template <std::floating_point T>
+    template <Scalar T>
     [[nodiscard]] GRAZE_INLINE static bool closest_features(const ConvexProxy<2, T>& a, const ConvexProxy<2, T>& b,
                                                             T margin, Separation<2, T>& result) {
         if (are_small(a, b)) [[likely]]
-            return closest_features_as<SimdPolygon<T>>(a, b, margin, result);
+            return closest_features_as<Small<T>>(a, b, margin, result);
         return closest_features_of_large(a, b, margin, result);
     }
 
     /// For a contact that is known. False if its normal is not that of a side.
-    template <std::floating_point T>
+    template <Scalar T>
     [[nodiscard]] GRAZE_KERNEL static bool clip(const ConvexProxy<2, T>& a, const ConvexProxy<2, T>& b,
                                                 const Separation<2, T>& contact, T margin, Manifold<2, T>& manifold) {
-        return are_small(a, b) ? clip_as<SimdPolygon<T>>(a, b, contact, margin, manifold)
-                               : clip_as<LargePolygon<T>>(a, b, contact, margin, manifold);
+        return are_small(a, b) ? clip_as<Small<T>>(a, b, contact, margin, manifold)
+                               : clip_as<Large<T>>(a, b, contact, margin, manifold);
     }
 
     /// From the proxies to their manifold in one go. The normal is set even if they are apart.
-    template <std::floating_point T>
+    template <Scalar T>
     [[nodiscard]] GRAZE_INLINE static bool manifold(const ConvexProxy<2, T>& a, const ConvexProxy<2, T>& b, T margin,
                                                     Manifold<2, T>& result, T& clearance) {
         if (are_small(a, b)) [[likely]]
-            return manifold_as<SimdPolygon<T>>(a, b, margin, result, clearance);
+            return manifold_as<Small<T>>(a, b, margin, result, clearance);
         return manifold_of_large(a, b, margin, result, clearance);
     }
 
 private:
-    template <std::floating_point T>
+    template <Scalar T>
     [[nodiscard]] GRAZE_INLINE static bool are_small(const ConvexProxy<2, T>& a, const ConvexProxy<2, T>& b) {
-        return SimdPolygon<T>::fits(a) && SimdPolygon<T>::fits(b);
+        return Small<T>::fits(a) && Small<T>::fits(b);
     }
 
     // These two stay out of line, since the rest is compiled into each pair of shape types.
 
-    template <std::floating_point T>
+    template <Scalar T>
     [[nodiscard]] GRAZE_OWN_COPY GRAZE_KERNEL static bool closest_features_of_large(const ConvexProxy<2, T>& a,
                                                                                     const ConvexProxy<2, T>& b,
                                                                                     T margin,
                                                                                     Separation<2, T>& result) {
-        return closest_features_as<LargePolygon<T>>(a, b, margin, result);
+        return closest_features_as<Large<T>>(a, b, margin, result);
     }
 
-    template <std::floating_point T>
+    template <Scalar T>
     [[nodiscard]] GRAZE_OWN_COPY GRAZE_KERNEL static bool manifold_of_large(const ConvexProxy<2, T>& a,
                                                                             const ConvexProxy<2, T>& b, T margin,
                                                                             Manifold<2, T>& result, T& clearance) {
-        return manifold_as<LargePolygon<T>>(a, b, margin, result, clearance);
+        return manifold_as<Large<T>>(a, b, margin, result, clearance);
     }
 
-    template <class Polygon, std::floating_point T>
+    template <class Polygon, Scalar T>
     [[nodiscard]] GRAZE_INLINE static bool closest_features_as(const ConvexProxy<2, T>& a, const ConvexProxy<2, T>& b,
                                                                T margin, Separation<2, T>& result) {
         PolygonPair<T, Polygon> pair;
@@ -89,7 +95,7 @@ private:
         return true;
     }
 
-    template <class Polygon, std::floating_point T>
+    template <class Polygon, Scalar T>
     [[nodiscard]] GRAZE_INLINE static bool clip_as(const ConvexProxy<2, T>& a, const ConvexProxy<2, T>& b,
                                                    const Separation<2, T>& contact, T margin,
                                                    Manifold<2, T>& manifold) {
@@ -101,7 +107,7 @@ private:
                                                           margin, contact.tolerance, manifold);
     }
 
-    template <class Polygon, std::floating_point T>
+    template <class Polygon, Scalar T>
     [[nodiscard]] GRAZE_INLINE static bool manifold_as(const ConvexProxy<2, T>& a, const ConvexProxy<2, T>& b, T margin,
                                                        Manifold<2, T>& result, T& clearance) {
         PolygonPair<T, Polygon> pair;

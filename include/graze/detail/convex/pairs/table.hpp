@@ -62,7 +62,8 @@ template <class... Rows>
 struct PairRows {};
 
 // A query takes the first row that serves its kinds and has the member that it needs, in its dimension and scalar.
-// Most rows leave `Fixed` out: it has no SIMD instructions, so GJK serves it better than emulated lanes would.
+// `Fixed` has no SIMD instructions, and GJK serves it better than emulated lanes would. It gets the rows that need no
+// lanes, and the SAT one axis at a time, which spares it EPA.
 // clang-format off
 using PairTable = PairRows<
     //      a                  b                test                  serves single pairs in
@@ -73,8 +74,8 @@ using PairTable = PairRows<
     PairRow<kinds::triangle,   kinds::sphere,   TriangleSphere>,   // 3D, floating point
     PairRow<kinds::triangle,   kinds::capsule,  TriangleCapsule>,  // 3D, floating point
     PairRow<kinds::box,        kinds::capsule,  BoxCapsule>,       // 3D, floating point
-    PairRow<kinds::box,        kinds::triangle, BoxTriangle>,      // 3D, floating point
-    PairRow<kinds::box,        kinds::box,      BoxBox>,           // 3D, floating point
+    PairRow<kinds::box,        kinds::triangle, BoxTriangle>,      // 3D
+    PairRow<kinds::box,        kinds::box,      BoxBox>,           // 3D
     PairRow<kinds::hull,       kinds::sphere,   HullSphere>,       // 3D, floating point
     PairRow<kinds::cylinder,   kinds::sphere,   CylinderSphere>,   // 3D
     PairRow<kinds::cylinder,   kinds::capsule,  CylinderCapsule>,  // 3D, floating point
@@ -82,7 +83,7 @@ using PairTable = PairRows<
     PairRow<kinds::cylinder,   kinds::box,      CylinderBox>,      // 3D, floating point
     PairRow<kinds::cylinder,   kinds::cylinder, CylinderCylinder>, // 3D, floating point
     PairRow<kinds::polygon,    kinds::sphere,   PolygonCircle>,    // 2D, floating point
-    PairRow<kinds::polygon,    kinds::polygon,  PolygonPolygon>,   // 2D, floating point
+    PairRow<kinds::polygon,    kinds::polygon,  PolygonPolygon>,   // 2D
     PairRow<kinds::half_space, kinds::any,      HalfSpaceConvex>   // every space
 >;
 // clang-format on

@@ -6,7 +6,7 @@
 // just the axis's gap apart along it; that proves the axis the best one. If rounding or a tie between features keeps it
 // from finding them, the pair goes to GJK.
 
-#include <graze/detail/convex/sat/box_sat.hpp>
+#include <graze/detail/convex/sat/fixed_box_sat.hpp>
 
 namespace GRAZE_NAMESPACE::detail {
 
@@ -15,7 +15,7 @@ template <Scalar T>
 inline constexpr T witness_slacks = T(8);
 
 /// The center of the corner, edge or face of a box that reaches furthest along `direction`, in the box's own frame.
-template <std::floating_point T>
+template <Scalar T>
 [[nodiscard]] GRAZE_INLINE Vec<3, T> leading_feature(const VecArg<3, T>& half_extents, const VecArg<3, T>& direction,
                                                      T slack) {
     const auto coordinate = [&](T extent, T component) GRAZE_INLINE_LAMBDA {
@@ -25,7 +25,7 @@ template <std::floating_point T>
             coordinate(half_extents.z, direction.z)};
 }
 
-template <std::floating_point T>
+template <Scalar T>
 [[nodiscard]] GRAZE_INLINE Vec<3, T> clamped_to_box(const VecArg<3, T>& point, const VecArg<3, T>& half_extents) {
     return {branchless::clamp(point.x, -half_extents.x, half_extents.x),
             branchless::clamp(point.y, -half_extents.y, half_extents.y),
@@ -33,7 +33,7 @@ template <std::floating_point T>
 }
 
 /// The multiple of `edge` that takes `start` across the box's edge that gave the axis.
-template <std::floating_point T>
+template <Scalar T>
 [[nodiscard]] GRAZE_INLINE T crossing_parameter(const VecArg<3, T>& half_extents, const BoxAxis<T>& axis,
                                                 const VecArg<3, T>& start, const VecArg<3, T>& edge) {
     // Three entries from `2 - i` on are ones with a zero at i, which leaves out the component along the box's edge.
@@ -44,7 +44,7 @@ template <std::floating_point T>
 }
 
 /// Sets the point of the first box where the two meet, and returns how far that is from being so.
-template <std::floating_point T>
+template <Scalar T>
 [[nodiscard]] GRAZE_INLINE T find_contact_point(const VecArg<3, T>& half_extents, const LocalBox<T>& other,
                                                 const BoxAxis<T>& axis, T slack, VecArg<3, T>& on_box) {
     const Vec<3, T> across = axis.normal * axis.gap;
@@ -71,7 +71,7 @@ template <std::floating_point T>
 
 /// Between boxes that are apart, a corner may be nearest to a corner or an edge, which none of the axes shows. A step
 /// to the nearest point of each box in turn, from near there, usually finds the pair. Sets the axis and the point.
-template <std::floating_point T>
+template <Scalar T>
 [[nodiscard]] GRAZE_INLINE bool find_corner_gap(const VecArg<3, T>& half_extents, const LocalBox<T>& other, T slack,
                                                 BoxAxis<T>& axis, VecArg<3, T>& on_box) {
     const Vec<3, T> local =
@@ -95,7 +95,7 @@ template <Vector3 V>
     return u * branchless::min(along_u, T(1) - along_v) + v * along_v;
 }
 
-template <std::floating_point T>
+template <Scalar T>
 [[nodiscard]] GRAZE_INLINE T find_contact_point(const VecArg<3, T>& half_extents, const LocalTriangle<T>& other,
                                                 const BoxAxis<T>& axis, T slack, VecArg<3, T>& on_box) {
     const Vec<3, T> origin = other.origin - axis.normal * axis.gap;
@@ -126,7 +126,7 @@ template <std::floating_point T>
 }
 
 /// For a box and a box or triangle. On failure `result.normal` is still a good hint.
-template <LocalShape Other, std::floating_point T>
+template <LocalShape Other, Scalar T>
 [[nodiscard]] GRAZE_INLINE bool box_sat_contact(const ConvexProxy<3, T>& box, const ConvexProxy<3, T>& b, T margin,
                                                 Separation<3, T>& result) {
     const Other other(box, b);

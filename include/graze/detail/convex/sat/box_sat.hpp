@@ -33,7 +33,7 @@ template <Scalar T>
 }
 
 /// A box in the frame of another.
-template <std::floating_point T>
+template <Scalar T>
 struct LocalBox {
     GRAZE_INLINE LocalBox(const ConvexProxy<3, T>& frame, const ConvexProxy<3, T>& box)
         : center(math::multiply_transposed(frame.axes, box.origin - frame.origin)),
@@ -56,7 +56,7 @@ struct LocalBox {
 };
 
 /// A triangle in the frame of a box.
-template <std::floating_point T>
+template <Scalar T>
 struct LocalTriangle {
     GRAZE_INLINE LocalTriangle(const ConvexProxy<3, T>& frame, const ConvexProxy<3, T>& triangle)
         : origin(math::multiply_transposed(frame.axes, triangle.origin - frame.origin)),
@@ -196,7 +196,7 @@ template <std::floating_point T, LocalShape Other>
 }
 
 /// The tolerance of a box and a shape in its frame.
-template <std::floating_point T, LocalShape Other>
+template <Scalar T, LocalShape Other>
 [[nodiscard]] GRAZE_INLINE T box_tolerance(const ConvexProxy<3, T>& box, const ConvexProxy<3, T>& b,
                                            const Other& other) {
     return tolerance::placement(math::max_component(box.half_extents) + other.size() + box.radius + b.radius,
@@ -204,7 +204,7 @@ template <std::floating_point T, LocalShape Other>
 }
 
 /// A difference between two gaps that is only rounding.
-template <std::floating_point T, LocalShape Other>
+template <Scalar T, LocalShape Other>
 [[nodiscard]] GRAZE_INLINE T box_slack(const ConvexProxy<3, T>& box, const Other& other) {
     constexpr T one_rounding = constant<T>(0.125);  // `tolerance::length` allows eight.
     return tolerance::length((math::max_component(box.half_extents) + other.size()) * one_rounding);

@@ -1,6 +1,6 @@
 #pragma once
 
-// SAT, the separating axis test, for polygons of up to 64 corners in 2D (Ericson, "Real-Time Collision Detection",
+// SAT, the separating axis test, for polygons of up to 240 corners in 2D (Ericson, "Real-Time Collision Detection",
 // 5.2.1; the reference and incident sides are those of Catto's Box2D). Every side of one polygon is measured against
 // every corner of the other, with a side in each lane.
 //
@@ -12,7 +12,7 @@
 // The side with the widest gap always holds the closest point, so one clip gives the contact, the manifold or the
 // distance. It shares no code with the SAT of boxes in 3D, which has no vertices to scan but has edge axes.
 
-#include <graze/detail/convex/sat/simd_polygon.hpp>
+#include <graze/detail/convex/sat/fixed_polygon.hpp>
 #include <graze/detail/convex/segments.hpp>
 
 namespace GRAZE_NAMESPACE::detail {
@@ -36,7 +36,7 @@ struct SideClip {
 };
 
 /// Two polygons; `a` is number 0 and `b` number 1.
-template <std::floating_point T, class Polygon = SimdPolygon<T>>
+template <Scalar T, class Polygon = typename SatPolygons<T>::Small>
 class PolygonPair {
 public:
     /// A side of one of them, and the gap in front of it.
@@ -83,7 +83,7 @@ public:
 
     /// `apart` tells if the shapes are further apart than `margin`, sooner than the gap itself is known.
     [[nodiscard]] GRAZE_INLINE Axis widest_gap(T margin, bool& apart) const
-        requires std::same_as<Polygon, SimdPolygon<T>>
+        requires std::floating_point<T> && std::same_as<Polygon, SimdPolygon<T>>
     {
         const Lanes<T> of_a = gaps(0);
         const Lanes<T> of_b = gaps(1);
@@ -98,7 +98,7 @@ public:
     /// Measuring every side against every corner takes quadratic time. So against many corners, a block of sides first
     /// gets only upper bounds, and is measured in full when it holds the greatest.
     [[nodiscard]] GRAZE_INLINE Axis widest_gap(T margin, bool& apart) const
-        requires std::same_as<Polygon, LargePolygon<T>>
+        requires std::floating_point<T> && std::same_as<Polygon, LargePolygon<T>>
     {
         // Up to here, choosing among the blocks costs more than measuring them all.
         constexpr std::size_t max_unsampled_corners = 24;
@@ -128,11 +128,7 @@ public:
         };
         for (;;) {  // Each round takes a block out of `bounded`.
             const Lanes<T> candidates = max(greatest[0], greatest[1]);
-            const Lanes<T> widest = horizontal_max(candidates);
-            const std::uint64_t of_a = of[0].sides_with(polygons_[0], widest);
-            const std::uint64_t of_b = of[1].sides_with(polygons_[1], widest);
-            const std::size_t owner = static_cast<std::size_t>(of_a == 0);
-            const std::size_t side = Polygon::first_side(of_a | of_b * owner);
+            const auto [owner, side] = side_with(of, horizontal_max(candidates));
             const std::size_t block = side / lane_count;
             if ((bounded[0] | bounded[1]) == 0 || (bounded[owner] >> block & 1U) == 0) {
                 apart = is_apart(candidates);
@@ -149,6 +145,17 @@ public:
             greatest[owner] =
                 of[owner].fill(polygons_[owner], [&](std::size_t i) GRAZE_INLINE_LAMBDA { return of[owner].block(i); });
         }
+    }
+
+    /// The same in `Fixed`.
+    [[nodiscard]] GRAZE_INLINE Axis widest_gap(T margin, bool& apart) const
+        requires std::same_as<Polygon, FixedPolygon>
+    {
+        const T limit = margin + radius() + tolerance_;
+        const SideGap<T> of_a = polygons_[0].widest_gap_to(polygons_[1], offset_, limit);
+        const SideGap<T> of_b = of_a.gap > limit ? of_a : polygons_[1].widest_gap_to(polygons_[0], -offset_, limit);
+        apart = math::max(of_a.gap, of_b.gap) > limit;
+        return of_b.gap > of_a.gap ? Axis{1, of_b.side, of_b.gap} : Axis{0, of_a.side, of_a.gap};
     }
 
     /// From `a` to `b`.
@@ -218,6 +225,18 @@ public:
     }
 
 private:
+    /// The owner and index of the first side that has `value`. Only with a NaN is there none, and then it is side 0.
+    [[nodiscard]] GRAZE_INLINE std::array<std::size_t, 2> side_with(const auto& values, const Lanes<T>& value) const {
+        for (std::size_t first = 0; first < max_sat_corners; first += sides_per_word) {
+            const std::uint64_t of_a = values[0].sides_with(polygons_[0], value, first);
+            const std::uint64_t of_b = values[1].sides_with(polygons_[1], value, first);
+            const auto owner = static_cast<std::size_t>(of_a == 0);
+            if ((of_a | of_b) != 0) [[likely]]
+                return {owner, first + static_cast<std::size_t>(std::countr_zero(of_a | of_b * owner))};
+        }
+        return {0, 0};
+    }
+
     // All are set by `load`.
     std::array<Polygon, 2> polygons_;
     std::array<Vec<2, T>, 2> origins_;

@@ -26,10 +26,50 @@ struct SideGap {
     T gap;
 };
 
+inline constexpr std::size_t sides_per_word = 64;
 inline constexpr std::size_t no_side = ~std::size_t{0};
 
-/// A set of sides is the bits of one word.
-inline constexpr std::size_t max_sat_corners = 64;
+/// Here the SAT has become as slow as GJK and EPA. A power of two would put its arrays in the same sets of the cache.
+inline constexpr std::size_t max_sat_corners = 240;
+
+/// A map that is no rotation, of a polygon with `half_extents`.
+template <std::floating_point T>
+struct PolygonStretch {
+    GRAZE_INLINE PolygonStretch(const Mat<2, T>& map, const Vec<2, T>& half_extents) : axes(map), cofactors(T(0)) {
+        // A stored normal is rounded relative to the whole polygon, and the greater scale magnifies that. The
+        // tolerances follow the mapped size, and cover this much more.
+        constexpr T max_magnification = T(4);
+        // A flatter map could round a normal away altogether.
+        constexpr T min_determinant = T(0x1p-16);
+        const Vec<2, T> scales(math::max_abs(map[0]), math::max_abs(map[1]));
+        const T largest = math::max_component(scales);
+        // Dividing would hold up all that follows, so only an extreme scale, whose square might not fit, does that.
+        Mat<2, T> unit = map;
+        T unit_size = largest;
+        if (!(largest > T(0x1p-20) && largest < T(0x1p20))) [[unlikely]] {
+            unit = map / math::max(largest, tolerance::resolution<T>);
+            unit_size = T(1);
+        }
+        const T determinant = math::determinant(unit);
+        cofactors =
+            Mat<2, T>(-math::perpendicular(unit[1]), math::perpendicular(unit[0])) * math::copysign(T(1), determinant);
+        size = math::max_component(half_extents * scales);
+        is_mirror = determinant < T(0);
+        keeps_normals = math::max_component(half_extents) * largest <= size * max_magnification &&
+                        math::abs(determinant) >= min_determinant * unit_size * unit_size;
+    }
+
+    Mat<2, T> axes;
+    Mat<2, T> cofactors;  ///< Takes outward normals along, up to a positive factor.
+    T size;
+    bool is_mirror;
+    bool keeps_normals;  ///< If not, the polygon is squashed too flat for its stored normals.
+
+    [[nodiscard]] GRAZE_INLINE VecLanes<2, T> unit_normals(const VecLanes<2, T>& stored) const {
+        const VecLanes<2, T> outward = stored.mapped(cofactors);
+        return outward * (Lanes<T>(T(1)) / sqrt(dot(outward, outward)));
+    }
+};
 
 /// A polygon of up to `Capacity` corners, along the world's axes and relative to its center. Side i joins corner i to
 /// the next, and spare lanes repeat earlier ones.
@@ -60,20 +100,34 @@ public:
             return greatest;
         }
 
-        /// A bit for each side that has `value`.
-        [[nodiscard]] GRAZE_INLINE std::uint64_t sides_with(const SimdPolygon& polygon, const Lanes<T>& value) const {
-            std::uint64_t sides = (block(0) == value).bits();
-            polygon.for_each_later_block([&](std::size_t i) GRAZE_INLINE_LAMBDA {
-                sides |= std::uint64_t{(block(i) == value).bits()} << i * lane_count;
-            });
+        /// A bit for each side that has `value`, of the 64 from `first` on.
+        [[nodiscard]] GRAZE_INLINE std::uint64_t sides_with(const SimdPolygon& polygon, const Lanes<T>& value,
+                                                            std::size_t first = 0) const {
+            std::uint64_t sides = 0;
+            const auto add = [&](std::size_t i) GRAZE_INLINE_LAMBDA {
+                sides |= std::uint64_t{(block(i) == value).bits()} << (i * lane_count - first);
+            };
+            if (first == 0 && polygon.count() <= 2 * lane_count) {
+                add(0);
+                if (!is_small && polygon.count() > lane_count) add(1);
+            } else if constexpr (!is_small) {
+                const std::size_t end = std::min(polygon.count(), first + sides_per_word);
+                for (std::size_t i = first / lane_count; i * lane_count < end; ++i) add(i);
+            }
             return sides;
         }
-    };
 
-    /// The first of a set of sides. Only a NaN leaves that empty, and then it is side 0.
-    [[nodiscard]] GRAZE_INLINE static std::size_t first_side(std::uint64_t sides) {
-        return static_cast<std::size_t>(std::countr_zero(sides)) % Capacity;
-    }
+        /// The first side that has the greatest of `greatest`. Only with a NaN is there none, and then it is side 0.
+        [[nodiscard]] GRAZE_INLINE std::size_t best_side(const SimdPolygon& polygon, const Lanes<T>& greatest) const {
+            const Lanes<T> best = horizontal_max(greatest);
+            if constexpr (is_small) return first_lane(block(0) == best);
+            for (std::size_t first = 0; first < polygon.count(); first += sides_per_word) {
+                if (const std::uint64_t sides = sides_with(polygon, best, first); sides != 0) [[likely]]
+                    return first + static_cast<std::size_t>(std::countr_zero(sides));
+            }
+            return 0;
+        }
+    };
 
     /// False for a hull that is a point or has too many corners.
     [[nodiscard]] GRAZE_INLINE static bool fits(const ConvexProxy<2, T>& proxy) {
@@ -114,7 +168,7 @@ public:
         const Lanes<T> best = alignments.fill(*this, [&](std::size_t block) GRAZE_INLINE_LAMBDA {
             return dot(normals(block), VecLanes<2, T>(direction));
         });
-        return first_side(alignments.sides_with(*this, horizontal_max(best)));
+        return alignments.best_side(*this, best);
     }
 
     /// The first side whose normal is `normal` but for rounding, or `no_side`.
@@ -134,7 +188,7 @@ public:
         const Lanes<T> widest = gaps.fill(*this, [&](std::size_t block) GRAZE_INLINE_LAMBDA {
             return dot(normals(block), VecLanes<2, T>(point) - corners(block));
         });
-        const std::size_t index = first_side(gaps.sides_with(*this, horizontal_max(widest)));
+        const std::size_t index = gaps.best_side(*this, widest);
         beyond = (widest > limit).bits() != 0;
         return {index, gaps.values[index]};
     }
@@ -274,25 +328,12 @@ private:
 
     /// Applies the map with the columns `x` and `y`, which is no rotation, to a polygon of `half_extents`.
     GRAZE_OWN_COPY GRAZE_KERNEL bool stretch(Vec<2, T> x, Vec<2, T> y, Vec<2, T> half_extents) {
-        // A stored normal is rounded relative to the whole polygon, and the greater scale magnifies that. The
-        // tolerances follow the mapped size, and cover this much more.
-        constexpr T max_magnification = T(4);
-        // A flatter map could round a normal away altogether.
-        constexpr T min_determinant = T(0x1p-16);
-        const ConvexProxy<2, T> mapped(CoreKind::Hull, {}, Mat<2, T>(x, y));
-        const Vec<2, T> scales(math::max_abs(x), math::max_abs(y));
-        const T magnified_size = math::max_component(half_extents) * math::max_component(scales);
-        const Mat<2, T> map = normal_map(mapped);
-        const T determinant = math::determinant(map);
-        size_ = math::max_component(half_extents * scales);
-        if (!(magnified_size <= size_ * max_magnification && math::abs(determinant) >= min_determinant)) return false;
-
-        is_clockwise_ = determinant < T(0);
-        for (std::size_t block = 0; block < block_count(); ++block) {
-            const VecLanes<2, T> outward = normals(block).mapped(map);
-            set_block(block, corners(block).mapped(mapped.axes),
-                      outward * (Lanes<T>(T(1)) / sqrt(dot(outward, outward))));
-        }
+        const PolygonStretch<T> map(Mat<2, T>(x, y), half_extents);
+        if (!map.keeps_normals) return false;
+        size_ = map.size;
+        is_clockwise_ = map.is_mirror;
+        for (std::size_t block = 0; block < block_count(); ++block)
+            set_block(block, corners(block).mapped(map.axes), map.unit_normals(normals(block)));
         return true;
     }
 
