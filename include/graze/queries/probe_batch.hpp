@@ -24,7 +24,7 @@ void for_each_contained(const S& shape, std::type_identity_t<std::span<const Vec
     if constexpr (std::floating_point<ScalarOf<S>>) {
         const BatchCuller<dimension_of<S>, ScalarOf<S>> culler(proxy_of(shape));
         const auto cull = [&](std::span<const VecOf<S>> block) GRAZE_INLINE_LAMBDA {
-            return culler.judge(gather<dimension_of<S>, ScalarOf<S>>(block, std::identity{}));
+            return culler.judge(gather<dimension_of<S>, ScalarOf<S>>(block));
         };
         cull_and_visit(points, cull, test);
     } else {
@@ -47,10 +47,8 @@ void for_each_hit(std::type_identity_t<std::span<const Ray<N, T>>> rays, const S
         const auto proxy = proxy_of(shape);
         const BatchCuller<N, T> culler(proxy);
         const auto cull = [&](std::span<const Ray<N, T>> block) GRAZE_INLINE_LAMBDA {
-            const auto origins = gather<N, T>(block, [](const Ray<N, T>& ray) { return ray.origin; });
-            const auto directions = gather<N, T>(block, [](const Ray<N, T>& ray) { return ray.direction; });
-            const auto limits = gather<2, T>(block, [](const Ray<N, T>& ray) { return Vec<2, T>(ray.max_t); });
-            return Verdicts{.outside = ~culler.may_hit(origins, directions, VecLanes<2, T>(limits).x) & 0xFFU};
+            const RayLanes<N, T> lanes(block);
+            return Verdicts{.outside = ~culler.may_hit(lanes.origins, lanes.directions, lanes.limits) & 0xFFU};
         };
         if constexpr (N == 3 && !ConvexShape<S>) {
             PacketRays<N, T> packets(rays, proxy);

@@ -1,18 +1,18 @@
 #pragma once
 
 #include <graze/detail/convex/batch/batch_culler.hpp>
+#include <graze/detail/simd/ray_lanes.hpp>
 #include <span>
 
 namespace GRAZE_NAMESPACE::detail {
 
-/// One vector of each of up to eight items; spare lanes repeat the last.
-template <int N, Scalar T, class Item>
-[[nodiscard]] GRAZE_INLINE VecBlock<N, T> gather(std::span<const Item> items,
-                                                 const std::invocable<Item> auto& vector_of) {
+/// Up to eight points. Spare lanes repeat the last.
+template <int N, Scalar T>
+[[nodiscard]] GRAZE_INLINE VecBlock<N, T> gather(std::span<const VecArg<N, T>> points) {
     VecBlock<N, T> block;
     GRAZE_UNROLL
     for (std::size_t lane = 0; lane < lane_count; ++lane)
-        block.set(lane, vector_of(items[std::min(lane, items.size() - 1)]));
+        block.set(lane, points[std::min(lane, points.size() - 1)]);
     return block;
 }
 

@@ -18,7 +18,7 @@ public:
     using Rays = std::span<const Ray<3, T>, lane_count>;
 
     GRAZE_KERNEL static Packing cast(const MeshTree<T>& mesh, Rays rays, PacketHits<3, T>& hits) {
-        const RayBlock<T> block(rays);
+        const RayLanes<3, T> block(rays);
         if (!is_node(mesh.root) || !RayPacket<T>::takes(block)) return Packing::Declined;
         MeshPacketCast search(mesh, rays);
         search.walk(RayPacket<T>(block, mesh.reach));

@@ -6,42 +6,27 @@
 
 #include <graze/detail/bvh/bvh_links.hpp>
 #include <graze/detail/shapes/mesh_probes.hpp>
-#include <graze/detail/simd/lane_tools.hpp>
-#include <span>
+#include <graze/detail/simd/ray_lanes.hpp>
 
 namespace GRAZE_NAMESPACE::detail {
 inline namespace GRAZE_ISA {
 
 template <std::floating_point T>
-struct RayBlock {
-    GRAZE_INLINE explicit RayBlock(std::span<const Ray<3, T>, lane_count> rays) {
-        GRAZE_UNROLL
-        for (std::size_t lane = 0; lane < lane_count; ++lane) {
-            origins.set(lane, rays[lane].origin);
-            directions.set(lane, rays[lane].direction);
-        }
-    }
-
-    [[nodiscard]] GRAZE_INLINE Lanes<T> speeds() const { return max_component(abs_of(VecLanes<3, T>(directions))); }
-
-    VecBlock<3, T> origins;
-    VecBlock<3, T> directions;
-};
-
-template <std::floating_point T>
 class RayPacket {
 public:
     /// `reach` is the largest coordinate of the tree.
-    GRAZE_INLINE RayPacket(const RayBlock<T>& rays, T reach) {
-        const auto& [origins, directions] = rays;
-        const Lanes<T> padding = (max_component(abs_of(VecLanes<3, T>(origins))) + reach) * tolerance::length(T(1)) +
+    GRAZE_INLINE RayPacket(const RayLanes<3, T>& rays, T reach) {
+        const std::array origins{rays.origins.x, rays.origins.y, rays.origins.z};
+        const std::array directions{rays.directions.x, rays.directions.y, rays.directions.z};
+        const Lanes<T> padding = (max_component(abs_of(rays.origins)) + reach) * tolerance::length(T(1)) +
                                  tolerance::resolution<T>;
         const T slowest = ThickRayProbe<T>::floor_of(horizontal_min(rays.speeds()).first());
         unit_ = TimeUnit<T>(slowest);
+        GRAZE_UNROLL
         for (std::size_t axis = 0; axis < 3; ++axis) {
-            const T sign = directions.axes[axis][0] < T(0) ? T(-1) : T(1);
-            const Lanes<T> origin = Lanes<T>::load(origins.axes[axis].data());
-            const Lanes<T> inverse = unit_.inverse / max(abs(Lanes<T>::load(directions.axes[axis].data())), slowest);
+            const T sign = directions[axis].first() < T(0) ? T(-1) : T(1);
+            const Lanes<T>& origin = origins[axis];
+            const Lanes<T> inverse = unit_.inverse / max(abs(directions[axis]), slowest);
             const Lanes<T> front = origin * sign + padding;
             const Lanes<T> back = origin * sign - padding;
             rays_[axis] = {inverse * sign, front * inverse, back * inverse};
@@ -53,9 +38,9 @@ public:
     }
 
     /// Whether finite rays can be a packet. Their speeds must be alike, since they share a unit of time.
-    [[nodiscard]] GRAZE_INLINE static bool takes(const RayBlock<T>& rays) {
-        for (const auto& axis : rays.directions.axes) {
-            const unsigned backwards = (Lanes<T>::load(axis.data()) < T(0)).bits();
+    [[nodiscard]] GRAZE_INLINE static bool takes(const RayLanes<3, T>& rays) {
+        for (const Lanes<T>& axis : {rays.directions.x, rays.directions.y, rays.directions.z}) {
+            const unsigned backwards = (axis < T(0)).bits();
             if (backwards != 0 && backwards != all_lanes) return false;
         }
         constexpr T max_ratio = T(1024);
