@@ -12,8 +12,14 @@ template <Shape S, int N = dimension_of<S>, Scalar T = ScalarOf<S>>
     using Traits = detail::ShapeTraits<S>;
     if (!detail::is_castable(ray)) return {};
     const Ray<N, T> finite{ray.origin, ray.direction, math::min(ray.max_t, unbounded<T>)};
-    if constexpr (!detail::is_compiled && requires { Traits::raycast(shape, ray); }) {
-        return detail::hit_on_part(ray, Traits::raycast(shape, finite));
+    if constexpr (requires { Traits::raycast(shape, ray); }) {
+        if constexpr (detail::is_compiled) {
+            // The shape has no placement and no radius, so its own test in the engine is all that it takes.
+            const auto proxy = detail::proxy_of(shape);
+            return detail::hit_on_part(ray, proxy.composite.ops->raycast(proxy.composite.shape, finite));
+        } else {
+            return detail::hit_on_part(ray, Traits::raycast(shape, finite));
+        }
     } else if constexpr (detail::require_space<S, N, T>()) {
         const auto proxy = detail::proxy_of(shape);
         if (!detail::is_finite(proxy)) return {};

@@ -109,7 +109,7 @@ GRAZE_ALIASES_IN(3, HeightField);
 
 template <Scalar T>
 struct detail::ShapeTraits<HeightField<3, T>> : Space<3, T> {
-    static ShapeProxy<3, T> proxy(const HeightField<3, T>& field) {
+    GRAZE_INLINE static ShapeProxy<3, T> proxy(const HeightField<3, T>& field) {
         return CompositeProxy<3, T>{.shape = &Internals::of(field), .ops = &composite_ops<3, T, HeightField<3, T>>()};
     }
 
