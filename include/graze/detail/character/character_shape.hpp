@@ -6,7 +6,7 @@
 // a shape of the same size whose corners are rounded by a little more than the rounding of its position. Its core is
 // then always clear of what it touches, and the normal is well defined.
 
-#include <graze/detail/proxy/support.hpp>
+#include <graze/detail/proxy/reaches.hpp>
 #include <graze/response/character.hpp>
 
 namespace GRAZE_NAMESPACE::detail {
@@ -57,14 +57,7 @@ public:
 
     /// How far it reaches from its position along a unit direction.
     [[nodiscard]] GRAZE_INLINE T reach(const V& direction) const {
-        const T of_origin = math::dot(rounded.origin, direction) + rounded.radius;
-        if (rounded.kind == CoreKind::Segment)
-            return of_origin + math::max(math::dot(rounded.axes[0], direction), T(0));
-        if (rounded.kind != CoreKind::Box && rounded.kind != CoreKind::Cylinder)
-            return of_origin + math::dot(core_support(rounded, direction), direction);
-        const V local = math::abs(math::multiply_transposed(rounded.axes, direction)) * rounded.half_extents;
-        if (rounded.kind == CoreKind::Box) return of_origin + math::dot(local, V(T(1)));
-        return of_origin + math::length(Vec<2, T>(local)) + at(local, N - 1);
+        return math::dot(rounded.origin, direction) + reaches_along(rounded, direction).second;
     }
 
     /// The point that reaches furthest along a unit direction; of a flat side, its center.

@@ -14,6 +14,7 @@
 
 #include <graze/detail/character/nearby_parts.hpp>
 #include <graze/detail/convex/dispatch.hpp>
+#include <graze/detail/proxy/reaches.hpp>
 
 namespace GRAZE_NAMESPACE::detail {
 
@@ -208,25 +209,6 @@ private:
         Face<N, T> face;
         find_face(proxy, normal, face);
         return math::dot(face.normal, normal) > cos_same_normal;
-    }
-
-    /// How far a proxy reaches from its origin, against a unit axis and along it. Most need no support points for that.
-    [[nodiscard]] GRAZE_INLINE static std::pair<T, T> reaches_along(const ConvexProxy<N, T>& proxy, const V& axis) {
-        const V own = math::multiply_transposed(proxy.axes, axis);
-        const auto both_ways = [&](T reach) GRAZE_INLINE_LAMBDA {
-            return std::pair(reach + proxy.radius, reach + proxy.radius);
-        };
-        if (proxy.kind == CoreKind::Box) return both_ways(math::dot(math::abs(own), proxy.half_extents));
-        if constexpr (N == 3) {
-            if (proxy.kind == CoreKind::Cylinder)
-                return both_ways(math::length(Vec<2, T>(own)) * proxy.half_extents.x +
-                                 math::abs(own.z) * proxy.half_extents.z);
-        }
-        if (proxy.kind == CoreKind::Triangle)
-            return {proxy.radius - math::min(math::min(own.x, own.y), T(0)),
-                    proxy.radius + math::max(math::max(own.x, own.y), T(0))};
-        return {proxy.radius - math::dot(core_support(proxy, -axis), axis),
-                proxy.radius + math::dot(core_support(proxy, axis), axis)};
     }
 
     /// The separating axis test on the two outlines, seen along the path. The length is negative if they are apart.
