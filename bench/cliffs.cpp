@@ -108,7 +108,7 @@ auto copies_of(const auto& shape) {
 template <int N, Query Q, bool AgainstSphere = false>
 void corners(benchmark::State& state) {
     Sweep<Q> sweep;
-    for (const int count : {N + 1, 5, 8, 9, 12, 16, 17, 24, 25, 32, 33, 48, 64, 65, 96, 128, 176, 240, 241}) {
+    for (const int count : {N + 1, 5, 6, 7, 8, 9, 12, 16, 17, 24, 25, 32, 33, 48, 64, 65, 96, 128, 176, 240, 241}) {
         const std::string name = std::to_string(1000 + count).substr(1);  // Three digits, since counters are sorted.
         const auto hulls = copies_of(round_hull<N>(count));
         if constexpr (AgainstSphere) sweep.template add<N>(name, hulls, copies_of(specimen<Sphere<N, float>>()));

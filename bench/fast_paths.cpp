@@ -19,36 +19,37 @@ using namespace graze::detail;
 constexpr std::size_t pair_count = 8192;
 
 /// Pairs of shapes about a unit across, whose centers are up to `reach` apart on each axis.
-template <int N>
+template <int N, Scalar T = float>
 struct Pairs {
     Pairs(CoreKind kind_a, CoreKind kind_b, double reach) {
-        std::vector<Vec<N, float>> corners(N == 2 ? 8 : 16);
-        for (auto& corner : corners) corner = random.direction<N, float>() * 0.5F;
-        hull = *ConvexHull<N, float>::from_points(corners);
+        std::vector<Vec<N, T>> corners(N == 2 ? 8 : 16);
+        for (auto& corner : corners) corner = random.direction<N, T>() * T(0.5);
+        hull = *ConvexHull<N, T>::from_points(corners);
         for (std::size_t i = 0; i < pair_count; ++i) {
-            a.push_back(make(kind_a, random.pose<N, float>(reach)));
-            b.push_back(make(kind_b, random.pose<N, float>(0)));
+            a.push_back(make(kind_a, random.pose<N, T>(reach)));
+            b.push_back(make(kind_b, random.pose<N, T>(0)));
         }
     }
 
-    ConvexProxy<N, float> make(CoreKind kind, const Pose<N, float>& pose) {
-        const auto corner = [&] { return pose.position + random.direction<N, float>() * 0.6F; };
+    ConvexProxy<N, T> make(CoreKind kind, const Pose<N, T>& pose) {
+        const auto corner = [&] { return pose.position + random.direction<N, T>() * T(0.6); };
         switch (kind) {
-            case CoreKind::Point: return ConvexProxy<N, float>::point(pose.position, 0.4F);
-            case CoreKind::Segment: return ConvexProxy<N, float>::segment(corner(), corner(), 0.25F);
-            case CoreKind::Triangle: return ConvexProxy<N, float>::triangle(corner(), corner(), corner());
-            case CoreKind::Box: return proxy_at(Obb<N, float>{.half_extents = random.vector<N, float>(0.3, 0.6)}, pose);
+            case CoreKind::Point: return ConvexProxy<N, T>::point(pose.position, T(0.4));
+            case CoreKind::Segment: return ConvexProxy<N, T>::segment(corner(), corner(), T(0.25));
+            case CoreKind::Triangle: return ConvexProxy<N, T>::triangle(corner(), corner(), corner());
+            case CoreKind::Box: return proxy_at(Obb<N, T>{.half_extents = random.vector<N, T>(0.3, 0.6)}, pose);
             case CoreKind::Cylinder:
-                if constexpr (N == 3) return proxy_at(Cylinder3f{{0, -0.5F, 0}, {0, 0.5F, 0}, 0.4F}, pose);
+                if constexpr (N == 3 && std::same_as<T, float>)
+                    return proxy_at(Cylinder3f{{0, -0.5F, 0}, {0, 0.5F, 0}, 0.4F}, pose);
                 [[fallthrough]];
             default: return proxy_at(*hull, pose);
         }
     }
 
     test::Random random{1};
-    std::optional<ConvexHull<N, float>> hull;
-    std::vector<ConvexProxy<N, float>> a;
-    std::vector<ConvexProxy<N, float>> b;
+    std::optional<ConvexHull<N, T>> hull;
+    std::vector<ConvexProxy<N, T>> a;
+    std::vector<ConvexProxy<N, T>> b;
 };
 
 void race(benchmark::State& state, const std::invocable auto& fast, const std::invocable auto& general) {
@@ -73,11 +74,11 @@ auto for_all(std::size_t count, std::invocable<std::size_t> auto query) {
 }
 
 /// The pair's analytic test or SAT, against GJK and EPA.
-template <int N, CoreKind A, CoreKind B>
+template <int N, CoreKind A, CoreKind B, Scalar T = float>
 void closest(benchmark::State& state) {
-    const Pairs<N> pairs(A, B, 1);
-    race(state, for_all(pair_count, [&](std::size_t i) { return closest_features(pairs.a[i], pairs.b[i], 0.0F); }),
-         for_all(pair_count, [&](std::size_t i) { return gjk_epa(pairs.a[i], pairs.b[i], 0.0F, {}); }));
+    const Pairs<N, T> pairs(A, B, 1);
+    race(state, for_all(pair_count, [&](std::size_t i) { return closest_features(pairs.a[i], pairs.b[i], T(0)); }),
+         for_all(pair_count, [&](std::size_t i) { return gjk_epa(pairs.a[i], pairs.b[i], T(0), {}); }));
 }
 
 /// The manifold of shapes that touch, with the pair's own clipper or with the general one.
@@ -143,6 +144,9 @@ BENCHMARK(closest<3, CoreKind::Cylinder, Triangle>)->Name("fast_path/sat/cylinde
 BENCHMARK(closest<3, CoreKind::Cylinder, Box>)->Name("fast_path/sat/cylinder-box");
 BENCHMARK(closest<3, CoreKind::Cylinder, CoreKind::Cylinder>)->Name("fast_path/sat/cylinder-cylinder");
 BENCHMARK(closest<2, Hull, Hull>)->Name("fast_path/sat/polygon-polygon");
+BENCHMARK(closest<3, Box, Box, Fixed>)->Name("fast_path/fixed_sat/box-box");
+BENCHMARK(closest<3, Box, Triangle, Fixed>)->Name("fast_path/fixed_sat/box-triangle");
+BENCHMARK(closest<2, Hull, Hull, Fixed>)->Name("fast_path/fixed_sat/polygon-polygon");
 BENCHMARK(clip<3, Box, Box>)->Name("fast_path/clip/box-box");
 BENCHMARK(clip<3, Box, Triangle>)->Name("fast_path/clip/box-triangle");
 BENCHMARK(clip<2, Hull, Hull>)->Name("fast_path/clip/polygon-polygon");

@@ -16,8 +16,10 @@ namespace {
 
 using namespace graze;
 
+enum class Mix : std::uint8_t { FourShapes, Boxes };
+
 /// Bodies a unit across on a lattice of `spacing`, added in random order. The first `moving` of them jostle.
-template <Scalar T = float>
+template <Scalar T = float, Mix Shapes = Mix::FourShapes>
 class Crowd {
 public:
     Crowd(std::size_t count, std::size_t moving, double spacing,
@@ -37,7 +39,7 @@ public:
             std::swap(homes_.back(), homes_[random.below(i + 1)]);
         }
         for (std::size_t i = 0; i < count; ++i)
-            ids_.push_back(*world.add(shapes[i % shapes.size()], {.pose = homes_[i]}));
+            ids_.push_back(*world.add(shapes[Shapes == Mix::Boxes ? 1 : i % shapes.size()], {.pose = homes_[i]}));
         for (int frame = 0; frame < (moving > 100000 ? 3 : 40); ++frame) step(SerialExecutor{});
     }
 
@@ -123,10 +125,10 @@ void world_serial_share(benchmark::State& state) {
     state.counters["with_set_poses"] = 1 - executor.shared_seconds / frames.count();
 }
 
-template <Scalar T>
+template <Scalar T, Mix Shapes = Mix::FourShapes>
 void world_scalar(benchmark::State& state) {
-    Crowd<T> other(10000, 10000, 1);
-    Crowd floats(10000, 10000, 1);
+    Crowd<T, Shapes> other(10000, 10000, 1);
+    Crowd<float, Shapes> floats(10000, 10000, 1);
     state.counters["times_float"] = median_ratio(
         state, [&] { return other.seconds(SerialExecutor{}); }, [&] { return floats.seconds(SerialExecutor{}); });
 }
@@ -191,6 +193,7 @@ BENCHMARK(world_serial_share)->Unit(benchmark::kMillisecond);
 BENCHMARK(world_threads)->Arg(2)->Iterations(31)->UseManualTime()->Unit(benchmark::kMillisecond);
 BENCHMARK(world_scalar<double>)->Iterations(7)->UseManualTime()->Unit(benchmark::kMillisecond);
 BENCHMARK(world_scalar<Fixed>)->Iterations(7)->UseManualTime()->Unit(benchmark::kMillisecond);
+BENCHMARK(world_scalar<Fixed, Mix::Boxes>)->Iterations(7)->UseManualTime()->Unit(benchmark::kMillisecond);
 BENCHMARK(world_size)->RangeMultiplier(10)->Range(1000, 1000000)->Iterations(3000000);
 BENCHMARK(world_sleepers)->Arg(1000)->Arg(100000)->Unit(benchmark::kMicrosecond);
 BENCHMARK(world_memory)->Args({100000, 5})->Args({100000, 100})->Unit(benchmark::kMillisecond);
