@@ -2,6 +2,7 @@
 #include <numbers>
 
 #include "scene.hpp"
+#include "support/random.hpp"
 
 namespace {
 
@@ -262,6 +263,58 @@ TEST_CASE("capsules of any size are as far apart as the same ones at a unit's si
             const auto found =
                 distance(Capsule3f{a.a * factor, a.b * factor, 0}, Capsule3f{b.a * factor, b.b * factor, 0});
             CHECK_NEAR(found.value / factor, distance(a, b).value, 1e-5);
+        }
+    }
+}
+
+TEMPLATE_TEST_CASE("a rounded box that meets a huge one corner to corner has its point on its surface", "[contact]",
+                   double, Fixed) {
+    using T = TestType;
+    using V = Vec<2, T>;
+    for (int round = 0; round < 400; ++round) {
+        CAPTURE(round);
+        const Rotation<2, T> turn(T(round >> 2) / T(20));
+        const V side(T((round & 1) != 0 ? 1 : -1), T((round & 2) != 0 ? 1 : -1));
+        const Obb<2, T> core{{}, {T(0.5), T(1)}, turn};
+        const Obb<2, T> huge{turn * (side * V(T(400.5), T(701))), {T(400), T(700)}, turn};
+        const auto found = contact(rounded(core, T(0.25)), huge);
+        REQUIRE(found);
+        const V excess = math::abs(turn.unrotate(found->point_a)) - core.half_extents;
+        CHECK_NEAR(math::length(math::max(excess, V(T(0)))), 0.25, 1e-5);
+        CHECK_NEAR(found->depth, 0.25, 1e-5);
+    }
+}
+
+TEMPLATE_TEST_CASE("hulls that are one and the same point have a unit normal", "[contact]", ALL_SPACES) {
+    using T = typename TestType::Scalar;
+    constexpr int n = TestType::dimension;
+    const Vec<n, T> point = TestType::vec(0.3, 0.4, 0.7);
+    const auto hull = *ConvexHull<n, T>::from_points({point});
+    test::Random random(9);
+    for (int round = 0; round < 200; ++round) {
+        const Rotation<n, T> turn = random.rotation<n, T>();
+        const auto found = contact(hull, placed(hull, {point - turn * point, turn}), {.margin = T(0.001)});
+        REQUIRE(found);
+        CHECK_NEAR(math::length(found->normal), 1, 1e-6);
+    }
+}
+
+TEMPLATE_TEST_CASE("a hull that is squashed to a needle or a sheet has the depth of that", "[contact]", SOLID_SPACES) {
+    using T = typename TestType::Scalar;
+    std::array<Vec<3, T>, 8> corners;
+    for (std::size_t i = 0; i < corners.size(); ++i)
+        corners[i] = TestType::vec((i & 1U) != 0 ? 1 : -1, (i & 2U) != 0 ? 1 : -1, (i & 4U) != 0 ? 1 : -1);
+    const auto cube = *ConvexHull<3, T>::from_points(corners);
+    const Obb<3, T> box{{}, TestType::vec(0.4, 0.3, 0.5)};
+    test::Random random(10);
+    for (const Vec<3, T>& scale :
+         {TestType::vec(0.7, 0, 0), TestType::vec(0.7, 1e-7, 1e-6), TestType::vec(0.7, 0.5, 0)}) {
+        for (int round = 0; round < 100; ++round) {
+            const Pose<3, T> pose{TestType::vec(0.3, 0.1, 0.2), random.rotation<3, T>()};
+            const auto expected = contact(Obb<3, T>{pose.position, scale, pose.rotation}, box);
+            const auto found = manifold(placed(scaled(cube, scale), pose), box);
+            REQUIRE((expected && !found.empty()));
+            CHECK_NEAR(found.deepest().depth, expected->depth, 1e-5);
         }
     }
 }

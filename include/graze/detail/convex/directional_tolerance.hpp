@@ -186,8 +186,12 @@ template <int N, Scalar T>
 
         Vec<N, T> point = support(b, -face.normal);
         // A flat side may reach out over the rim, and then only the point that was found is on both shapes.
-        if (b.kind != CoreKind::Point && !is_over_face(face, point - a.origin, coarse.tolerance))
-            point = coarse.point_b + face.normal * math::dot(point - coarse.point_b, face.normal);
+        if (b.kind != CoreKind::Point && !is_over_face(face, point - a.origin, coarse.tolerance)) {
+            const T drop = math::dot(point - coarse.point_b, face.normal);
+            // At a corner, another face may be as good as the one that was found, but has other points.
+            if (math::abs(drop) > coarse.tolerance * T(2) + doubt) continue;
+            point = coarse.point_b + face.normal * drop;
+        }
         best = {gap, tolerance, face.normal, point - face.normal * gap, point};
     }
     return best;

@@ -156,6 +156,23 @@ void curved_face(const ConvexProxy<N, T>& proxy, const VecArg<N, T>& direction, 
     face.normal = math::normalize(math::multiply(proxy.rigid ? proxy.axes : normal_map(proxy), face.normal));
 }
 
+/// In `Fixed`, a map that squashes a core leaves few digits of the normals of its narrow faces, which then lean along
+/// them. Such a normal is found again from the corners.
+template <int N, Scalar T>
+GRAZE_INLINE void mend_squashed_normal([[maybe_unused]] const ConvexProxy<N, T>& proxy,
+                                       [[maybe_unused]] Face<N, T>& face) {
+    if constexpr (N == 3 && std::same_as<T, Fixed>) {
+        const auto& corners = face.corners;
+        if (proxy.rigid || corners.size() < 3) return;
+        const Vec3x u = corners[corners.size() / 3].position - corners[0].position;
+        const Vec3x v = corners[2 * corners.size() / 3].position - corners[0].position;
+        const Fixed lean = math::max(math::abs(math::dot(u, face.normal)), math::abs(math::dot(v, face.normal)));
+        if (lean <= tolerance::length(math::max(math::max_abs(u), math::max_abs(v)))) return;
+        const Vec3x normal = math::normalize_or(triangle_normal(u, v), face.normal);
+        face.normal = math::dot(normal, face.normal) < Fixed(0) ? -normal : normal;
+    }
+}
+
 /// Fills an empty `face` for a unit `direction`, relative to the proxy's origin. It stays empty where the core is
 /// round.
 template <int N, Scalar T>
@@ -163,8 +180,8 @@ void find_face(const ConvexProxy<N, T>& proxy, const VecArg<N, T>& direction, Fa
     switch (proxy.kind) {
         case CoreKind::Segment: return segment_face(Vec<N, T>{}, proxy.axes[0], direction, face);
         case CoreKind::Triangle: return triangle_face(proxy, direction, face);
-        case CoreKind::Box: return box_face(proxy, direction, face);
-        case CoreKind::Hull: return hull_face(proxy, direction, face);
+        case CoreKind::Box: box_face(proxy, direction, face); return mend_squashed_normal(proxy, face);
+        case CoreKind::Hull: hull_face(proxy, direction, face); return mend_squashed_normal(proxy, face);
         case CoreKind::Cylinder:
         case CoreKind::Curved: return curved_face(proxy, direction, face);
         default: return;

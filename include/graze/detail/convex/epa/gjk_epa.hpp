@@ -44,7 +44,8 @@ template <int N, Scalar T>
         const MinkowskiPoint<N, T> vertex = minkowski.support(direction);
         if (step > 0 && !(math::dot(vertex.point - simplex.vertices[0].point, axis) > precision)) break;
         if (!add_and_reduce(simplex, vertex, vertex.point + offset, direction)) break;
-        axis = math::normalize(direction);
+        // Cores without any size count as distant even where they touch, and then there is no direction.
+        axis = math::normalize_or(direction, axis);
     }
     minkowski.offset = offset;
     // Dropping the target into the simplex's plane first keeps the choice between its edges out of the rounding.
