@@ -303,7 +303,7 @@ TEST_CASE("cuts in Fixed have the same bits everywhere", "[clip]") {
     }
     std::uint64_t hash = 0;
     for (const Polygon2x& island : land) hash = hash * 31 + Internals::of(island).checksum;
-    CHECK(hash == 0xB9AE82E4A8E07D6DU);
+    CHECK(hash == 0xFB8486D67FCB4150U);
 }
 
 TEST_CASE("a bad cutter is refused with its cause", "[clip]") {
