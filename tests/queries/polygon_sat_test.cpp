@@ -112,6 +112,7 @@ constexpr double polygon_slack = test::rounding<T>(1e-5);
 TEMPLATE_TEST_CASE("polygons of any size and scale have the gap that brute force finds", "[contact]", ALL_SCALARS) {
     using T = TestType;
     int touching = 0;
+    int within_limit = 0;
     int by_sat = 0;
     for_each_polygon_pair<T>([&](const auto& a, const auto& b, test::Random& random) {
         const double gap = polygon_gap(a.corners, b.corners);
@@ -123,8 +124,11 @@ TEMPLATE_TEST_CASE("polygons of any size and scale have the gap that brute force
         REQUIRE(points.empty() == !found);
         CHECK(overlaps(a.shape, b.shape, {.margin = margin}) == found.has_value());
 
+        const auto proxy_a = detail::proxy_of(a.shape).convex;
+        const auto proxy_b = detail::proxy_of(b.shape).convex;
+        within_limit += detail::needs_gjk(proxy_a, proxy_b) ? 0 : 1;
         detail::Separation<2, T> fast;
-        if (detail::try_fast_path(detail::proxy_of(a.shape).convex, detail::proxy_of(b.shape).convex, margin, fast)) {
+        if (detail::try_fast_path(proxy_a, proxy_b, margin, fast)) {
             ++by_sat;
             CHECK(static_cast<double>(fast.distance) <= gap + polygon_slack<T>);
         }
@@ -141,8 +145,8 @@ TEMPLATE_TEST_CASE("polygons of any size and scale have the gap that brute force
         }
     });
     CHECK(touching > 500);
-    // Of the 1,348 pairs within its limit. In `Fixed` it takes only those of few corners that are not scaled.
-    CHECK(by_sat > (std::same_as<T, Fixed> ? 60 : 1300));
+    CHECK(within_limit > (std::same_as<T, Fixed> ? 60 : 1200));
+    CHECK(by_sat * 100 > within_limit * 97);
 }
 
 TEMPLATE_TEST_CASE("a circle is as far from a polygon of any size and scale as brute force finds", "[contact]", float,

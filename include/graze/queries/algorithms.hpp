@@ -45,8 +45,8 @@ template <ConvexShape A, ConvexShape B>
 
 }  // namespace epa
 
-/// The separating axis test, as the plain queries run it: for a box against a box or triangle in 3D,
-/// and for polygons of up to 240 corners in 2D, or 24 in `Fixed`. Other pairs have a faster method, and get that.
+/// The separating axis test, as the plain queries run it: for a box against a box or triangle in 3D, and for most
+/// polygons in 2D. Other pairs have a faster method, and get that.
 namespace sat {
 
 template <ConvexShape A, ConvexShape B>

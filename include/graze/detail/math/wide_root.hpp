@@ -1,7 +1,8 @@
 #pragma once
 
 // Square roots of 128-bit integers, by multiplication alone: a table gives the first 9 bits of the root's reciprocal,
-// and each step of Newton's method doubles them. A division would take as long as a whole step.
+// and two steps of Newton's method make that 34. Dividing instead takes several times as long, and far longer on older
+// processors or without 128-bit integers.
 
 #include <array>
 #include <graze/detail/math/uint128.hpp>
@@ -17,14 +18,17 @@ public:
         const std::uint64_t x = high_half(square << 2 * shift);
         constexpr std::uint64_t three = std::uint64_t{3} << 62U;
         const std::uint64_t seed = seeds[(x >> 55U) - first_seed];
+        // The seed has 15 bits after its point, and the bracket 62, of which 30 are kept. Halved, their product has 46.
+        // `rough` keeps 31, so that its square has 62 again.
         const std::uint64_t rough = seed * ((three - (x >> 32U) * (seed * seed)) >> 32U) >> 15U;
-        // Newton's method comes from below. What is taken off keeps rounding from lifting it over.
+        // Newton's method comes from below. Rounding may lift it by a unit or two, which are taken off again.
         return {shift, upper_product(rough << 32U, three - upper_product(x, rough * rough)) - 4};
     }
 
     /// To the nearest whole number. `square` is the one that this is the root of, and must be under 2^126.
     [[nodiscard]] GRAZE_INLINE constexpr std::uint64_t nearest(Uint128 square) const {
         const Uint128 scaled = square << 2 * shift_;
+        // The root is the square times the reciprocal. Half of the remainder, times that again, doubles its right bits.
         std::uint64_t estimate = upper_product(high_half(scaled), reciprocal_) << 2U;
         estimate += upper_product(low_half((scaled - Uint128(estimate) * estimate) >> 32U), reciprocal_) >> 31U;
         std::uint64_t root = (estimate >> shift_) + (estimate >> (shift_ - 1) & 1U);
@@ -35,6 +39,7 @@ public:
 
     /// `value` over the root, in steps of 2^-32, to within one of them. `value` must be no larger than the root.
     [[nodiscard]] GRAZE_INLINE constexpr std::int64_t fraction(std::int64_t value) const {
+        // The product has 62 bits after its point. It is cut to 33, and then rounded.
         const auto size = static_cast<std::uint64_t>(value < 0 ? -value : value);
         const auto quotient =
             static_cast<std::int64_t>(((upper_product(size << shift_, reciprocal_) >> 29U) + 1) >> 1U);
@@ -63,7 +68,7 @@ private:
     }
 
     unsigned shift_;            ///< What takes the root's leading bit to the top of 64.
-    std::uint64_t reciprocal_;  ///< Of the shifted root, as a fraction of 2^64, in steps of 2^-62. 34 bits hold.
+    std::uint64_t reciprocal_;  ///< 2^64 over the shifted root, with 62 bits after its point.
 };
 
 }  // namespace GRAZE_NAMESPACE::detail

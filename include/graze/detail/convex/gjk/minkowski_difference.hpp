@@ -33,6 +33,7 @@ public:
     /// `direction` must be rescaled.
     GRAZE_INLINE Vec<N, T> operator()(const Vec<N, T>& direction) const {
         if constexpr (std::same_as<T, Fixed>) {
+            // No hull is loaded, so only a box has this many.
             if (count_ == box_corner_count) return box_corner(direction);
         }
         if (count_ == 0) [[unlikely]]
@@ -49,7 +50,7 @@ public:
     [[nodiscard]] GRAZE_INLINE Vec<N, T> to_world(const Vec<N, T>& point) const { return origin_ + (center_ + point); }
 
 private:
-    /// Hulls of up to 64 vertices are copied to the stack. For larger ones, each direction is rotated instead.
+    /// Hulls of up to this many blocks are copied to the stack. For larger ones, each direction is rotated instead.
     static constexpr std::size_t max_blocks = std::same_as<T, Fixed> ? 0 : 8;
     static constexpr std::size_t box_corner_count = std::size_t{1} << N;
 
@@ -145,7 +146,7 @@ private:
         count_ = hull.vertices.size();
     }
 
-    alignas(32) std::array<VecBlock<N, T>, std::max<std::size_t>(max_blocks, 1)> blocks_;  // Set up to `count_`.
+    alignas(32) std::array<VecBlock<N, T>, std::max<std::size_t>(max_blocks, 1)> blocks_;  // Only those in use are set.
     InlineVector<ConvexProxy<N, T>, 1> unloaded_;  // The proxy, if it must be asked each time.
     Vec<N, T> origin_;
     T radius_;

@@ -1,7 +1,7 @@
 #pragma once
 
-// Two polygons of up to 240 corners, or 24 in `Fixed`, by the separating axis test. Boxes, triangles and capsules count
-// as polygons.
+// Two polygons, by the separating axis test. Boxes and triangles count as polygons, and in floating point so do
+// capsules. Hulls of very many corners are left to GJK and EPA.
 
 #include <graze/detail/convex/fast_path.hpp>
 #include <graze/detail/convex/manifold/polygon_clip.hpp>

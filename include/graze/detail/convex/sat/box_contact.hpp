@@ -6,13 +6,15 @@
 // just the axis's gap apart along it; that proves the axis the best one. If rounding or a tie between features keeps it
 // from finding them, the pair goes to GJK.
 
+#include <graze/detail/convex/sat/box_sat.hpp>
 #include <graze/detail/convex/sat/fixed_box_sat.hpp>
 
 namespace GRAZE_NAMESPACE::detail {
 
-/// A contact point takes several more operations than a gap, so it may be off by this many times a gap's slack.
+/// A contact point takes several more operations than a gap, so it may be off by this many times a gap's slack. In
+/// `Fixed` the slack is already 16 steps or more.
 template <Scalar T>
-inline constexpr T witness_slacks = T(8);
+inline constexpr T witness_slacks = T(std::same_as<T, Fixed> ? 1 : 8);
 
 /// The center of the corner, edge or face of a box that reaches furthest along `direction`, in the box's own frame.
 template <Scalar T>

@@ -129,17 +129,4 @@ private:
     std::uint32_t ids_;  // Four bits for each of the first four corners.
 };
 
-/// What the SAT takes most polygons as, and what it takes any as.
-template <Scalar T>
-struct SatPolygons {
-    using Small = SimdPolygon<T>;
-    using Large = LargePolygon<T>;
-};
-
-template <>
-struct SatPolygons<Fixed> {
-    using Small = FixedPolygon;
-    using Large = FixedPolygon;
-};
-
 }  // namespace GRAZE_NAMESPACE::detail

@@ -1,8 +1,8 @@
 #pragma once
 
-// SAT, the separating axis test, for polygons of up to 240 corners in 2D (Ericson, "Real-Time Collision Detection",
-// 5.2.1; the reference and incident sides are those of Catto's Box2D). Every side of one polygon is measured against
-// every corner of the other, with a side in each lane.
+// SAT, the separating axis test, for polygons in 2D (Ericson, "Real-Time Collision Detection", 5.2.1; the reference and
+// incident sides are those of Catto's Box2D). Every side of one polygon is measured against every corner of the other:
+// in floating point with a side in each lane, and in `Fixed` one by one.
 //
 //               \  incident  /
 //                \          /         The side with the widest gap is the reference, and the side of the other polygon
@@ -13,9 +13,23 @@
 // distance. It shares no code with the SAT of boxes in 3D, which has no vertices to scan but has edge axes.
 
 #include <graze/detail/convex/sat/fixed_polygon.hpp>
+#include <graze/detail/convex/sat/simd_polygon.hpp>
 #include <graze/detail/convex/segments.hpp>
 
 namespace GRAZE_NAMESPACE::detail {
+
+/// What the SAT takes most polygons as, and what it takes any as.
+template <Scalar T>
+struct SatPolygons {
+    using Small = SimdPolygon<T>;
+    using Large = LargePolygon<T>;
+};
+
+template <>
+struct SatPolygons<Fixed> {
+    using Small = FixedPolygon;
+    using Large = FixedPolygon;
+};
 
 /// The part of an incident side that lies over a reference side. Positions are from the center of the reference.
 template <Scalar T>
@@ -128,7 +142,9 @@ public:
         };
         for (;;) {  // Each round takes a block out of `bounded`.
             const Lanes<T> candidates = max(greatest[0], greatest[1]);
-            const auto [owner, side] = side_with(of, horizontal_max(candidates));
+            const std::array found = find_side(of, horizontal_max(candidates));
+            const std::size_t owner = found[0];
+            const std::size_t side = found[1];
             const std::size_t block = side / lane_count;
             if ((bounded[0] | bounded[1]) == 0 || (bounded[owner] >> block & 1U) == 0) {
                 apart = is_apart(candidates);
@@ -226,8 +242,8 @@ public:
 
 private:
     /// The owner and index of the first side that has `value`. Only with a NaN is there none, and then it is side 0.
-    [[nodiscard]] GRAZE_INLINE std::array<std::size_t, 2> side_with(const auto& values, const Lanes<T>& value) const {
-        for (std::size_t first = 0; first < max_sat_corners; first += sides_per_word) {
+    [[nodiscard]] GRAZE_INLINE std::array<std::size_t, 2> find_side(const auto& values, const Lanes<T>& value) const {
+        for (std::size_t first = 0; first < max_sat_corners<T>; first += sides_per_word) {
             const std::uint64_t of_a = values[0].sides_with(polygons_[0], value, first);
             const std::uint64_t of_b = values[1].sides_with(polygons_[1], value, first);
             const auto owner = static_cast<std::size_t>(of_a == 0);

@@ -26,11 +26,14 @@ struct SideGap {
     T gap;
 };
 
-inline constexpr std::size_t sides_per_word = 64;
 inline constexpr std::size_t no_side = ~std::size_t{0};
 
-/// Here the SAT has become as slow as GJK and EPA. A power of two would put its arrays in the same sets of the cache.
-inline constexpr std::size_t max_sat_corners = 240;
+/// A set of sides is the bits of one word, so a larger polygon is searched this many sides at a time.
+inline constexpr std::size_t sides_per_word = 64;
+
+/// Here the SAT has become about as slow as GJK and EPA. Two such polygons lie on the stack.
+template <std::floating_point T>
+inline constexpr std::size_t max_sat_corners = std::same_as<T, float> ? 240 : 152;
 
 /// A map that is no rotation, of a polygon with `half_extents`.
 template <std::floating_point T>
@@ -44,9 +47,10 @@ struct PolygonStretch {
         const Vec<2, T> scales(math::max_abs(map[0]), math::max_abs(map[1]));
         const T largest = math::max_component(scales);
         // Dividing would hold up all that follows, so only an extreme scale, whose square might not fit, does that.
+        constexpr T extreme_scale = T(0x1p20);
         Mat<2, T> unit = map;
         T unit_size = largest;
-        if (!(largest > T(0x1p-20) && largest < T(0x1p20))) [[unlikely]] {
+        if (!(largest > T(1) / extreme_scale && largest < extreme_scale)) [[unlikely]] {
             unit = map / math::max(largest, tolerance::resolution<T>);
             unit_size = T(1);
         }
@@ -100,7 +104,7 @@ public:
             return greatest;
         }
 
-        /// A bit for each side that has `value`, of the 64 from `first` on.
+        /// A bit for each side that has `value`, of one word's worth from `first` on.
         [[nodiscard]] GRAZE_INLINE std::uint64_t sides_with(const SimdPolygon& polygon, const Lanes<T>& value,
                                                             std::size_t first = 0) const {
             std::uint64_t sides = 0;
@@ -373,6 +377,6 @@ private:
 
 /// Any polygon that the SAT takes.
 template <std::floating_point T>
-using LargePolygon = SimdPolygon<T, max_sat_corners>;
+using LargePolygon = SimdPolygon<T, max_sat_corners<T>>;
 
 }  // namespace GRAZE_NAMESPACE::detail
