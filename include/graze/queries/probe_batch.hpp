@@ -23,9 +23,8 @@ void for_each_contained(const S& shape, std::type_identity_t<std::span<const Vec
     };
     if constexpr (std::floating_point<ScalarOf<S>>) {
         const BatchCuller<dimension_of<S>, ScalarOf<S>> culler(proxy_of(shape));
-        const auto cull = [&](std::span<const VecOf<S>> block) GRAZE_INLINE_LAMBDA {
-            return culler.judge(gather<dimension_of<S>, ScalarOf<S>>(block));
-        };
+        const auto cull = [&](std::span<const VecOf<S>> block)
+                              GRAZE_INLINE_LAMBDA { return culler.judge(gather<dimension_of<S>, ScalarOf<S>>(block)); };
         cull_and_visit(points, cull, test);
     } else {
         cull_and_visit(points, [](auto /*block*/) { return Verdicts{}; }, test);

@@ -11,8 +11,7 @@ template <int N, Scalar T>
 [[nodiscard]] GRAZE_INLINE VecBlock<N, T> gather(std::span<const VecArg<N, T>> points) {
     VecBlock<N, T> block;
     GRAZE_UNROLL
-    for (std::size_t lane = 0; lane < lane_count; ++lane)
-        block.set(lane, points[std::min(lane, points.size() - 1)]);
+    for (std::size_t lane = 0; lane < lane_count; ++lane) block.set(lane, points[std::min(lane, points.size() - 1)]);
     return block;
 }
 

@@ -18,8 +18,8 @@ public:
     GRAZE_INLINE RayPacket(const RayLanes<3, T>& rays, T reach) {
         const std::array origins{rays.origins.x, rays.origins.y, rays.origins.z};
         const std::array directions{rays.directions.x, rays.directions.y, rays.directions.z};
-        const Lanes<T> padding = (max_component(abs_of(rays.origins)) + reach) * tolerance::length(T(1)) +
-                                 tolerance::resolution<T>;
+        const Lanes<T> padding =
+            (max_component(abs_of(rays.origins)) + reach) * tolerance::length(T(1)) + tolerance::resolution<T>;
         const T slowest = ThickRayProbe<T>::floor_of(horizontal_min(rays.speeds()).first());
         unit_ = TimeUnit<T>(slowest);
         GRAZE_UNROLL
