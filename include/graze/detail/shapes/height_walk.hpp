@@ -195,6 +195,27 @@ private:
         else return (*probe_)(boxes);
     }
 
+    /// Returns `test_row(row, keys)`, for one of `rows` whose heights have been put in `blocks`.
+    [[nodiscard]] GRAZE_INLINE auto row_test(const BoxBlock<3, T>& rows, BoxBlock<3, T>& blocks, T limit) const {
+        if constexpr (requires { probe_->entry(rows, 0); }) {
+            // All rows have the same columns, so a ray's times along the level axes are found once.
+            const Lanes<T> last = probe_->in_own_unit(limit);
+            return [this, &blocks, last, x_entry = max(probe_->entry(blocks, 0), T(0)),
+                    x_exit = min(probe_->exit(blocks, 0), last), z_entry = probe_->entry(rows, 2),
+                    z_exit = probe_->exit(rows, 2)](unsigned row, Lanes<T>& keys) GRAZE_INLINE_LAMBDA {
+                const Lanes<T> entry = max(max(x_entry, lane_of(z_entry, row)), probe_->entry(blocks, 1));
+                keys = probe_->key_of(entry, last);
+                return (entry <= min(min(x_exit, lane_of(z_exit, row)), probe_->exit(blocks, 1))).bits();
+            };
+        } else {
+            return [this, &rows, &blocks, limit](unsigned row, Lanes<T>& keys) GRAZE_INLINE_LAMBDA {
+                Lanes<T>(rows.planes[2][row]).store(blocks.planes[2].data());
+                Lanes<T>(rows.planes[5][row]).store(blocks.planes[5].data());
+                return test(blocks, limit, keys);
+            };
+        }
+    }
+
     /// `page` is the one that holds the window.
     GRAZE_INLINE void find(const HeightWindow& window, int level, const HeightRanges<T> auto& page, T limit,
                            Candidates& found) const {
@@ -214,15 +235,14 @@ private:
         alignas(32) BoxBlock<3, T> blocks;
         left.store(blocks.planes[0].data());
         right.store(blocks.planes[3].data());
+        const auto test_row = row_test(rows, blocks, limit);
         const unsigned columns = (1U << window.size.x) - 1;
         for (unsigned crossed = test(rows, limit, keys) & ((1U << window.size.z) - 1); crossed != 0;) {
             const unsigned row = pop_lane(crossed);
             const auto [low, high] = page.row({window.first.x, window.first.z + static_cast<std::int32_t>(row)});
             low.store(blocks.planes[1].data());
             high.store(blocks.planes[4].data());
-            Lanes<T>(rows.planes[2][row]).store(blocks.planes[2].data());
-            Lanes<T>(rows.planes[5][row]).store(blocks.planes[5].data());
-            found.bits |= std::uint64_t{test(blocks, limit, keys) & columns} << (row * lane_count);
+            found.bits |= std::uint64_t{test_row(row, keys) & columns} << (row * lane_count);
             if constexpr (is_ranked) keys.store(&found.keys[row * lane_count]);
         }
     }

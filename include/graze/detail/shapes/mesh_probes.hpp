@@ -65,21 +65,27 @@ public:
     [[nodiscard]] GRAZE_INLINE unsigned operator()(const BoxBlock<3, T>& block, T limit, Lanes<T>& keys) const {
         const Lanes<T> last = in_own_unit(limit);
         const unsigned hits = meets(block, last, keys);
-        keys = min(keys, last) * unit_.length;
+        keys = key_of(keys, last);
         return hits;
     }
 
     [[nodiscard]] GRAZE_INLINE T in_own_unit(T time) const { return time * unit_.inverse; }
 
     [[nodiscard]] GRAZE_INLINE unsigned meets(const BoxBlock<3, T>& block, const Lanes<T>& last, Lanes<T>& keys) const {
-        const auto entry = [&](std::size_t i) {
-            return block.row(entry_planes_[i]) * slabs_[i].inverse_speed - slabs_[i].front;
-        };
-        const auto exit = [&](std::size_t i) {
-            return block.row(exit_planes_[i]) * slabs_[i].inverse_speed - slabs_[i].back;
-        };
-        keys = max(max(entry(0), entry(1)), max(entry(2), T(0)));
-        return (keys <= min(min(exit(0), exit(1)), min(exit(2), last))).bits();
+        keys = max(max(entry(block, 0), entry(block, 1)), max(entry(block, 2), T(0)));
+        return (keys <= min(min(exit(block, 0), exit(block, 1)), min(exit(block, 2), last))).bits();
+    }
+
+    /// When the ray enters the boxes' slabs along one axis, and when it leaves them, in its own unit.
+    [[nodiscard]] GRAZE_INLINE Lanes<T> entry(const BoxBlock<3, T>& block, std::size_t axis) const {
+        return block.row(entry_planes_[axis]) * slabs_[axis].inverse_speed - slabs_[axis].front;
+    }
+    [[nodiscard]] GRAZE_INLINE Lanes<T> exit(const BoxBlock<3, T>& block, std::size_t axis) const {
+        return block.row(exit_planes_[axis]) * slabs_[axis].inverse_speed - slabs_[axis].back;
+    }
+
+    [[nodiscard]] GRAZE_INLINE Lanes<T> key_of(const Lanes<T>& own_time, const Lanes<T>& last) const {
+        return min(own_time, last) * unit_.length;
     }
 
     /// A floor on each component keeps the reciprocals finite. It bends the ray by far less than the padding over its
