@@ -57,7 +57,7 @@ public:
 
     /// How far it reaches from its position along a unit direction.
     [[nodiscard]] GRAZE_INLINE T reach(const V& direction) const {
-        return math::dot(rounded.origin, direction) + reaches_along(rounded, direction).second;
+        return math::dot(rounded.origin, direction) + reaches_along(rounded, direction, /*needs_both=*/false).second;
     }
 
     /// The point that reaches furthest along a unit direction; of a flat side, its center.
